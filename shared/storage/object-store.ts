@@ -1,0 +1,36 @@
+/** One state of one object. */
+export interface StoredObject {
+  readonly key: string;
+  readonly size: number;
+  readonly version: string;
+}
+
+export interface ReadOptions {
+  /** Read this version, or fail with an InputError where the store no longer has it. */
+  readonly version?: string;
+  /** The bytes from `start` up to, but without, `end`. */
+  readonly range?: readonly [start: number, end: number];
+}
+
+/** All that the pipeline knows of a disk or a bucket. Keys use `/`, and a prefix ends with one. */
+export interface ObjectStore {
+  /** Every object under a prefix, at any depth, in key order. */
+  list(prefix: string): Promise<StoredObject[]>;
+  head(key: string): Promise<StoredObject | undefined>;
+  read(key: string, options?: ReadOptions): Promise<Uint8Array>;
+  /** Readers see the whole object or none of it. */
+  write(key: string, body: Uint8Array | string | AsyncIterable<Uint8Array>): Promise<void>;
+}
+
+export async function readJson<T>(store: ObjectStore, key: string): Promise<T> {
+  return JSON.parse(new TextDecoder().decode(await store.read(key)));
+}
+
+export function writeJson(store: ObjectStore, key: string, value: unknown): Promise<void> {
+  return store.write(key, `${JSON.stringify(value, null, 1)}\n`);
+}
+
+/** Spark's `_SUCCESS`, `.DS_Store`, Excel's `~$` lock files and the like sit beside data but are not data. */
+export function isHidden(relativeKey: string): boolean {
+  return relativeKey.split('/').some((segment) => /^([_.]|~\$)/.test(segment));
+}

@@ -1,0 +1,79 @@
+import type { StoredObject } from '../storage/object-store.ts';
+
+export interface InputFile extends StoredObject {
+  /** What messages and rejected.csv call it. */
+  readonly name: string;
+  /** Its path below the folder that was given as input, where `key=value` folders are columns. */
+  readonly relativePath: string;
+}
+
+/** A column to read. With `either`, it is numeric when most of its non-missing cells are numbers. */
+export interface ColumnRequest {
+  readonly name: string;
+  readonly use: 'id' | 'number' | 'label' | 'either';
+}
+
+/** Why a cell or a row cannot be used. `reason` never quotes data, so that rejections group by it. */
+export interface Fault {
+  readonly value: string;
+  readonly reason: string;
+}
+
+export interface NumberColumn {
+  readonly kind: 'number';
+  /** Finite, or NaN where the cell is unusable. */
+  readonly values: Float64Array;
+  faultAt(row: number): Fault;
+}
+
+export interface LabelColumn {
+  readonly kind: 'label';
+  /** An index into `keys` and `labels`, or -1 where the cell is unusable. */
+  readonly codes: Int32Array;
+  /** Distinct, and the same for every spelling of a label and in every file format. */
+  readonly keys: readonly string[];
+  /** For each key, a spelling to show. */
+  readonly labels: readonly string[];
+  faultAt(row: number): Fault;
+}
+
+export interface IdColumn {
+  readonly kind: 'id';
+  /** Exactly as given; empty where missing. */
+  textAt(row: number): string;
+  /** Two words per row, a function of the id's text alone, so the same in every file format. */
+  hashes(): Uint32Array;
+  /** The ids of some rows, in the type that they came in. */
+  take(rows: Int32Array): OutputValues;
+}
+
+export type Column = NumberColumn | LabelColumn | IdColumn;
+
+/** Consecutive non-empty data rows, with one column for each request. */
+export interface Block {
+  readonly rows: number;
+  readonly columns: readonly Column[];
+  /** Rows that do not fit the header, by their index in the block. */
+  readonly malformed: ReadonlyMap<number, Fault>;
+}
+
+/** A run of a block's rows that came from one file, by its index among the inputs. */
+export interface Origin {
+  readonly file: number;
+  readonly rows: number;
+}
+
+/** Written as DOUBLE (NaN is missing), INT32, INT64 and text; the last may be given as codes into its labels. */
+export type OutputValues =
+  | Float64Array
+  | Int32Array
+  | BigInt64Array
+  | readonly (string | null)[]
+  | { readonly codes: Int32Array; readonly labels: readonly string[] };
+
+export interface OutputColumn {
+  readonly name: string;
+  readonly values: OutputValues;
+}
+
+export type OutputFormat = 'parquet' | 'csv';
