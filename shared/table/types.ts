@@ -11,6 +11,8 @@ export interface InputFile extends StoredObject {
 export interface ColumnRequest {
   readonly name: string;
   readonly use: 'id' | 'number' | 'label' | 'either';
+  /** The label keys that a fitted model knows. They settle whether `NA` is a label, and lift the limit on categories. */
+  readonly keys?: readonly string[];
 }
 
 /** Why a cell or a row cannot be used. `reason` never quotes data, so that rejections group by it. */
@@ -63,13 +65,21 @@ export interface Origin {
   readonly rows: number;
 }
 
-/** Written as DOUBLE (NaN is missing), INT32, INT64 and text; the last may be given as codes into its labels. */
+/** Texts as UTF-8, end to end. Text i lies between `offsets[i]` and `offsets[i + 1]`; an empty one is missing. */
+export interface Utf8Texts {
+  readonly bytes: Uint8Array;
+  readonly offsets: Uint32Array;
+}
+
+export interface CodedTexts {
+  /** An index into `labels`, or -1 for missing. */
+  readonly codes: Int32Array;
+  readonly labels: readonly string[];
+}
+
+/** Written as DOUBLE (NaN is missing), INT32, INT64 and, the last three, as text. */
 export type OutputValues =
-  | Float64Array
-  | Int32Array
-  | BigInt64Array
-  | readonly (string | null)[]
-  | { readonly codes: Int32Array; readonly labels: readonly string[] };
+  Float64Array | Int32Array | BigInt64Array | readonly (string | null)[] | CodedTexts | Utf8Texts;
 
 export interface OutputColumn {
   readonly name: string;

@@ -1,0 +1,66 @@
+import { type ColumnBuilder, columnBuilder, IdsBuilder } from './column-builders.ts';
+import type { Custom, IdType, RawBlock } from './raw-block.ts';
+import type { ColumnRequest, Fault, Origin } from './types.ts';
+
+const MAX_ROWS = 131_072;
+const MAX_CELLS = 2 ** 23;
+
+/** Where some rows came from, and the type of each requested column there, were it an id. */
+export interface Provenance {
+  readonly file: number;
+  readonly custom: Custom;
+  readonly idTypes?: readonly IdType[];
+}
+
+/** Gathers rows from one file after another. A reader adds up to `room` cells to each column, then calls `commit`. */
+export class BlockBuilder {
+  columns: ColumnBuilder[];
+  rows = 0;
+  private readonly requests: readonly ColumnRequest[];
+  private readonly capacity: number;
+  private origins: Origin[] = [];
+  private customs = new Set<Custom>();
+  private malformed: [number, Fault][] = [];
+
+  constructor(requests: readonly ColumnRequest[], capacity?: number) {
+    this.requests = requests;
+    this.capacity = capacity ?? Math.min(MAX_ROWS, Math.ceil(MAX_CELLS / requests.length));
+    this.columns = this.emptyColumns();
+  }
+
+  get room(): number {
+    return this.capacity - this.rows;
+  }
+
+  /** Marks one of the rows not yet committed. */
+  reject(offset: number, fault: Fault): void {
+    this.malformed.push([this.rows + offset, fault]);
+  }
+
+  commit(rows: number, { file, custom, idTypes }: Provenance): void {
+    const earlier = this.origins.at(-1)?.file === file ? this.origins.pop() : undefined;
+    this.origins.push({ file, rows: rows + (earlier?.rows ?? 0) });
+    this.customs.add(custom);
+    this.rows += rows;
+    for (const [j, column] of this.columns.entries()) {
+      if (column instanceof IdsBuilder) column.widen(idTypes?.[j] ?? 'text');
+    }
+  }
+
+  /** The rows so far. The builder starts afresh. */
+  take(): RawBlock {
+    const { rows, origins, malformed } = this;
+    const columns = this.columns.map((column) => column.finish());
+    const block = { rows, origins, malformed, customs: [...this.customs], columns };
+    this.columns = this.emptyColumns();
+    this.rows = 0;
+    this.origins = [];
+    this.customs = new Set();
+    this.malformed = [];
+    return block;
+  }
+
+  private emptyColumns(): ColumnBuilder[] {
+    return this.requests.map((request) => columnBuilder(request, this.capacity));
+  }
+}

@@ -1,0 +1,199 @@
+import { InputError } from '../errors.ts';
+import { LIMITS, withCommas } from './limits.ts';
+import { quoted } from './names.ts';
+import { ID_TYPES, type IdType, type RawCells, type RawColumn, type RawIds, Shape } from './raw-block.ts';
+import type { ColumnRequest } from './types.ts';
+
+/** A cell from any kind of file. Bytes are UTF-8. */
+export type Cell = string | number | bigint | boolean | Date | Uint8Array | null | undefined;
+
+export interface ColumnBuilder {
+  add(cell: Cell): void;
+  /** NaN is a blank. */
+  addNumbers(numbers: Float64Array): void;
+  finish(): RawColumn;
+}
+
+const encoder = new TextEncoder();
+const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
+
+export function cellText(cell: Cell): string {
+  if (typeof cell === 'string') return cell;
+  if (cell === null || cell === undefined || Number.isNaN(cell)) return '';
+  if (cell instanceof Date) return cell.toJSON()?.replace('T00:00:00.000Z', '') ?? '';
+  return cell instanceof Uint8Array ? decoder.decode(cell) : String(cell);
+}
+
+function checkLength(text: string, column: string): void {
+  if (text.length <= LIMITS.cellLength) return;
+  throw new InputError(
+    `Column ${quoted(column)} has a cell longer than the limit of ${withCommas(LIMITS.cellLength)} characters: ` +
+      `${quoted(text)}. Shorten it, or look for a stray quote.`,
+  );
+}
+
+const [MINUS, POINT, COMMA, ZERO] = [...'-.,0'].map((sign) => sign.charCodeAt(0));
+const EXACT_DIGITS = 15;
+const POWERS_OF_TEN = Array.from({ length: EXACT_DIGITS + 1 }, (_, power) => Number(`1e${power}`));
+
+class CellsBuilder implements ColumnBuilder {
+  private readonly request: ColumnRequest;
+  private readonly values: Float64Array;
+  private readonly shapes: Uint8Array;
+  private readonly texts = new Map<string, number>();
+  private rows = 0;
+  private allPlain = true;
+
+  constructor(request: ColumnRequest, capacity: number) {
+    this.request = request;
+    this.values = new Float64Array(capacity);
+    this.shapes = new Uint8Array(capacity);
+  }
+
+  add(cell: Cell): void {
+    if (typeof cell === 'number' && Number.isFinite(cell)) {
+      this.push(cell, Shape.Plain);
+      return;
+    }
+    const text = cellText(cell);
+    if (text === '') this.push(Number.NaN, Shape.Plain);
+    else if (this.request.use === 'label' || !this.addSimpleNumber(text)) this.addText(text);
+  }
+
+  addNumbers(numbers: Float64Array): void {
+    for (let i = 0; i < numbers.length; i++) {
+      if (Math.abs(numbers[i]) === Number.POSITIVE_INFINITY) this.add(numbers[i]);
+      else this.values[this.rows++] = numbers[i];
+    }
+  }
+
+  finish(): RawCells {
+    return {
+      values: this.values.subarray(0, this.rows),
+      shapes: this.shapes.subarray(0, this.allPlain ? 0 : this.rows),
+      texts: [...this.texts.keys()],
+    };
+  }
+
+  private push(value: number, shape: number): void {
+    if (shape !== Shape.Plain) this.allPlain = false;
+    this.shapes[this.rows] = shape;
+    this.values[this.rows++] = value;
+  }
+
+  private addText(text: string): void {
+    let index = this.texts.get(text);
+    if (index === undefined) {
+      checkLength(text, this.request.name);
+      index = this.texts.size;
+      // A copy, since a substring keeps the whole of its source in memory.
+      this.texts.set(` ${text}`.slice(1), index);
+    }
+    this.push(index, Shape.Text);
+  }
+
+  /** Digits with at most one mark among them, which is nearly every cell. The rest wait for `writtenNumber`. */
+  private addSimpleNumber(text: string): boolean {
+    const start = text.charCodeAt(0) === MINUS ? 1 : 0;
+    let markAt = text.length;
+    let digits = 0;
+    for (let i = start; i < text.length; i++) {
+      const code = text.charCodeAt(i);
+      if (code >= ZERO && code <= ZERO + 9) digits = digits * 10 + (code - ZERO);
+      else if ((code === POINT || code === COMMA) && markAt === text.length && i < text.length - 1) markAt = i;
+      else return false;
+    }
+    const whole = markAt - start;
+    const decimals = Math.max(text.length - markAt - 1, 0);
+    const leadingZero = text.charCodeAt(start) === ZERO;
+    if (whole === 0 || whole > EXACT_DIGITS || (leadingZero && whole > 1)) return false;
+    const comma = decimals > 0 && text.charCodeAt(markAt) === COMMA;
+    const value =
+      whole + decimals <= EXACT_DIGITS
+        ? (start ? -digits : digits) / POWERS_OF_TEN[decimals]
+        : Number(comma ? text.replace(',', '.') : text);
+    if (decimals === 0) this.push(value, Shape.Plain);
+    else if (decimals === 3 && whole <= 3 && !leadingZero)
+      this.push(value, comma ? Shape.UnsureComma : Shape.UnsurePoint);
+    else this.push(value, comma ? Shape.Comma : Shape.Point);
+    return true;
+  }
+}
+
+export class IdsBuilder implements ColumnBuilder {
+  private readonly name: string;
+  private readonly offsets: Uint32Array;
+  private bytes: Uint8Array;
+  private rows = 0;
+  private end = 0;
+  private type: IdType = 'int32';
+
+  constructor(name: string, capacity: number) {
+    this.name = name;
+    this.offsets = new Uint32Array(capacity + 1);
+    this.bytes = new Uint8Array(capacity * 12);
+  }
+
+  /** Says what type the ids that follow have in their file. */
+  widen(type: IdType): void {
+    if (ID_TYPES.indexOf(type) > ID_TYPES.indexOf(this.type)) this.type = type;
+  }
+
+  add(cell: Cell): void {
+    if (cell instanceof Uint8Array && cell.length <= LIMITS.cellLength) this.appendBytes(cell);
+    else if (typeof cell === 'number' && cell >= 0 && cell < 2 ** 31 && Number.isInteger(cell)) this.appendDigits(cell);
+    else this.appendText(cellText(cell));
+    // Only a text column can hold a missing id.
+    if (this.end === this.offsets[this.rows]) this.type = 'text';
+    this.offsets[++this.rows] = this.end;
+  }
+
+  addNumbers(numbers: Float64Array): void {
+    for (let i = 0; i < numbers.length; i++) this.add(numbers[i]);
+  }
+
+  finish(): RawIds {
+    return {
+      type: this.type,
+      bytes: this.bytes.subarray(0, this.end),
+      offsets: this.offsets.subarray(0, this.rows + 1),
+    };
+  }
+
+  private reserve(length: number): Uint8Array {
+    if (this.end + length > this.bytes.length) {
+      const larger = new Uint8Array(2 * (this.end + length));
+      larger.set(this.bytes);
+      this.bytes = larger;
+    }
+    return this.bytes;
+  }
+
+  private appendBytes(id: Uint8Array): void {
+    const bytes = this.reserve(id.length);
+    for (let i = 0; i < id.length; i++) bytes[this.end + i] = id[i];
+    this.end += id.length;
+  }
+
+  private appendDigits(id: number): void {
+    const bytes = this.reserve(10);
+    let length = 1;
+    while (id >= POWERS_OF_TEN[length]) length++;
+    for (let i = length - 1, rest = id | 0; i >= 0; i--, rest = (rest / 10) | 0)
+      bytes[this.end + i] = ZERO + (rest % 10);
+    this.end += length;
+  }
+
+  private appendText(id: string): void {
+    checkLength(id, this.name);
+    const bytes = this.reserve(3 * id.length);
+    // The encoder costs more to call than a short ASCII id does to copy.
+    let ascii = 0;
+    for (; ascii < id.length && id.charCodeAt(ascii) < 128; ascii++) bytes[this.end++] = id.charCodeAt(ascii);
+    if (ascii < id.length) this.end += encoder.encodeInto(id.slice(ascii), bytes.subarray(this.end)).written;
+  }
+}
+
+export function columnBuilder(request: ColumnRequest, capacity: number): ColumnBuilder {
+  return request.use === 'id' ? new IdsBuilder(request.name, capacity) : new CellsBuilder(request, capacity);
+}

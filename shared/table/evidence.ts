@@ -1,0 +1,110 @@
+import { LIMITS } from './limits.ts';
+import { tidy } from './names.ts';
+import { type Custom, ID_TYPES, type IdType, type RawBlock, type RawCells, Shape } from './raw-block.ts';
+import { isMissingLabel, isMissingNumber, labelKey, writtenNumber } from './spellings.ts';
+import type { ColumnRequest } from './types.ts';
+
+/** What some rows show about one column. It merges to the same whole however the rows are ordered or split. */
+export interface ColumnEvidence {
+  idType: IdType;
+  /** How many numbers have each `Shape`; under `Shape.Text`, the cells that are neither numbers nor missing. */
+  shapes: number[];
+  /** How many numbers carry each percent or currency sign. */
+  units: [unit: string, count: number][];
+  /** Zeros without a sign, which are the same in every unit. */
+  bareZeros: number;
+  /** Each key with the spelling that sorts first. The list stops just past the limit on categories. */
+  labels: [key: string, spelling: string][];
+}
+
+export interface BlockEvidence {
+  readonly customs: readonly Custom[];
+  readonly files: readonly number[];
+  readonly columns: readonly ColumnEvidence[];
+}
+
+const noEvidence = (): ColumnEvidence => ({
+  idType: 'int32',
+  shapes: Object.values(Shape).map(() => 0),
+  units: [],
+  bareZeros: 0,
+  labels: [],
+});
+
+function addCount(counts: Map<string, number>, key: string, count: number): void {
+  counts.set(key, (counts.get(key) ?? 0) + count);
+}
+
+function addLabel(labels: Map<string, string>, key: string, spelling: string): void {
+  const known = labels.get(key);
+  if (known === undefined ? labels.size <= LIMITS.categories : spelling < known) labels.set(key, spelling);
+}
+
+/** Counts the cells held as numbers into `evidence`, and returns how often each text occurs. */
+function countCells({ values, shapes, texts }: RawCells, evidence: ColumnEvidence): Int32Array {
+  const byShape = new Int32Array(evidence.shapes.length);
+  const byText = new Int32Array(texts.length);
+  let zeros = 0;
+  for (let row = 0; row < values.length; row++) {
+    const shape = shapes.length > 0 ? shapes[row] : Shape.Plain;
+    if (shape === Shape.Text) byText[values[row]]++;
+    else if (!Number.isNaN(values[row])) byShape[shape]++;
+    if (values[row] === 0 && shape !== Shape.Text) zeros++;
+  }
+  evidence.shapes = [...byShape];
+  evidence.bareZeros = zeros;
+  return byText;
+}
+
+function surveyCells(cells: RawCells, { use }: ColumnRequest): ColumnEvidence {
+  const evidence = noEvidence();
+  const units = new Map<string, number>();
+  const labels = new Map<string, string>();
+  for (const [index, count] of countCells(cells, evidence).entries()) {
+    const text = cells.texts[index];
+    const number = use === 'label' ? undefined : writtenNumber(text);
+    if (number) {
+      evidence.shapes[number.shape] += count;
+      if (number.unit) addCount(units, number.unit, count);
+      else if (number.value === 0) evidence.bareZeros += count;
+      continue;
+    }
+    if (!isMissingNumber(text)) evidence.shapes[Shape.Text] += count;
+    const key = labelKey(text);
+    if (!isMissingLabel(key) && (use !== 'number' || key === 'na')) addLabel(labels, key, tidy(text));
+  }
+  if (use === 'label') {
+    const typed = new Set(cells.values.filter((_, row) => cells.shapes[row] !== Shape.Text));
+    for (const value of typed) if (!Number.isNaN(value)) addLabel(labels, labelKey(String(value)), String(value));
+  }
+  return { ...evidence, units: [...units], labels: [...labels] };
+}
+
+export function surveyBlock(raw: RawBlock, requests: readonly ColumnRequest[]): BlockEvidence {
+  return {
+    customs: raw.customs,
+    files: raw.origins.map((origin) => origin.file),
+    columns: raw.columns.map((column, j) =>
+      'type' in column ? { ...noEvidence(), idType: column.type } : surveyCells(column, requests[j]),
+    ),
+  };
+}
+
+export function mergeEvidence(parts: readonly ColumnEvidence[]): ColumnEvidence {
+  const whole = noEvidence();
+  const units = new Map<string, number>();
+  const labels = new Map<string, string>();
+  for (const part of parts) {
+    if (ID_TYPES.indexOf(part.idType) > ID_TYPES.indexOf(whole.idType)) whole.idType = part.idType;
+    whole.shapes = whole.shapes.map((count, shape) => count + part.shapes[shape]);
+    whole.bareZeros += part.bareZeros;
+    for (const [unit, count] of part.units) addCount(units, unit, count);
+    for (const [key, spelling] of part.labels) addLabel(labels, key, spelling);
+  }
+  const byKey = ([a]: [string, unknown], [b]: [string, unknown]): number => (a < b ? -1 : 1);
+  return { ...whole, units: [...units].sort(byKey), labels: [...labels].sort(byKey) };
+}
+
+export function numberCount({ shapes }: ColumnEvidence): number {
+  return shapes.reduce((total, count) => total + count) - shapes[Shape.Text];
+}

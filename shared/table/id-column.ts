@@ -1,0 +1,57 @@
+import { mix } from '../numeric/hash.ts';
+import type { IdType } from './raw-block.ts';
+import type { IdColumn, Utf8Texts } from './types.ts';
+import { takeTexts, textAt } from './utf8-texts.ts';
+
+const MINUS = 45;
+const ZERO = 48;
+
+function hashes({ bytes, offsets }: Utf8Texts): Uint32Array {
+  const words = new Uint32Array(2 * (offsets.length - 1));
+  for (let row = 0; row < offsets.length - 1; row++) {
+    let a = 0x811c9dc5 | 0;
+    let b = 0x2545f491;
+    for (let i = offsets[row], end = offsets[row + 1]; i < end; i++) {
+      a = Math.imul(a ^ bytes[i], 0x9e3779b1);
+      a ^= a >>> 15;
+      b = Math.imul(b + bytes[i], 0x85ebca77);
+      b ^= b >>> 13;
+    }
+    words[2 * row] = mix(a ^ mix(b));
+    words[2 * row + 1] = mix(b);
+  }
+  return words;
+}
+
+/** Parses into the two halves of each integer, which spares a BigInt per row. */
+function integers({ bytes, offsets }: Utf8Texts, rows: Int32Array): Int32Array {
+  const halves = new Int32Array(2 * rows.length);
+  for (let k = 0; k < rows.length; k++) {
+    const [start, end] = [offsets[rows[k]], offsets[rows[k] + 1]];
+    const negative = bytes[start] === MINUS;
+    let low = 0;
+    let high = 0;
+    for (let i = negative ? start + 1 : start; i < end; i++) {
+      low = low * 10 + bytes[i] - ZERO;
+      const carry = Math.floor(low / 2 ** 32);
+      high = high * 10 + carry;
+      low -= carry * 2 ** 32;
+    }
+    halves[2 * k] = negative ? -low : low;
+    halves[2 * k + 1] = negative ? -high - Number(low > 0) : high;
+  }
+  return halves;
+}
+
+export function idColumn(ids: Utf8Texts, type: IdType): IdColumn {
+  return {
+    kind: 'id',
+    textAt: (row) => textAt(ids, row),
+    hashes: () => hashes(ids),
+    take(rows) {
+      if (type === 'text') return takeTexts(ids, rows);
+      const halves = integers(ids, rows);
+      return type === 'int64' ? new BigInt64Array(halves.buffer) : rows.map((_, k) => halves[2 * k]);
+    },
+  };
+}

@@ -1,0 +1,17 @@
+const INVISIBLE = /[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]/g;
+
+/** A text as it is shown: composed, without invisible marks or surrounding spaces. */
+export function tidy(text: string): string {
+  return text.replace(INVISIBLE, '').trim().normalize('NFC');
+}
+
+/** The same for every spelling of a name that differs only in letter case, spacing or Unicode normal form. */
+export function nameKey(text: string): string {
+  // Through upper case, so that ß meets SS.
+  return tidy(text).normalize('NFKC').replace(/\s+/g, ' ').toUpperCase().toLowerCase().normalize('NFC');
+}
+
+/** Users' text in a message: quoted, on one line and short. */
+export function quoted(text: string): string {
+  return JSON.stringify(text.length > 60 ? `${text.slice(0, 60)}…` : text);
+}
