@@ -1,0 +1,72 @@
+import { z } from 'zod';
+import { sum } from '../../numeric/vectors.ts';
+import { LEVEL_COUNT, LEVELS } from '../levels.ts';
+import type { Standings } from '../ranking.ts';
+
+/** Sums over scored rows. Those of parts add up to that of the whole. */
+export interface ScoreTally {
+  /** Rows at each score. */
+  readonly scores: number[];
+  /** The weight of rows with 0 to 99 quantiles under the response, and under or at it. */
+  readonly below: number[];
+  readonly upTo: number[];
+  readonly pinball: number[];
+  readonly crossed: number;
+}
+
+export const LevelCalibration = z.object({
+  tau: z.number(),
+  /** P(y <= q), which should be at least tau. */
+  coverage: z.number(),
+  /** P(y < q), which should be at most tau. The two differ where responses tie with the quantile. */
+  strictCoverage: z.number(),
+  /** The mean, on the model's scale. */
+  pinballLoss: z.number(),
+});
+export type LevelCalibration = z.infer<typeof LevelCalibration>;
+
+export function tallyScores(standings: Standings, weights?: Float64Array): ScoreTally {
+  const [scores, below, upTo] = [LEVEL_COUNT, LEVEL_COUNT + 1, LEVEL_COUNT + 1].map((length) => new Float64Array(length));
+  for (let i = 0; i < standings.score.length; i++) {
+    const weight = weights ? weights[i] : 1;
+    scores[standings.score[i] - 1]++;
+    below[standings.below[i]] += weight;
+    upTo[standings.upTo[i]] += weight;
+  }
+  const pinball = LEVELS.map((level, k) => standings.distances[k] / 2 + (0.5 - level) * standings.gaps[k]);
+  return { scores: [...scores], below: [...below], upTo: [...upTo], pinball, crossed: standings.crossed };
+}
+
+export const addLists = (a: readonly number[], b: readonly number[]): number[] => a.map((value, k) => value + b[k]);
+
+export function mergeScoreTallies(a: ScoreTally, b: ScoreTally): ScoreTally {
+  return {
+    scores: addLists(a.scores, b.scores),
+    below: addLists(a.below, b.below),
+    upTo: addLists(a.upTo, b.upTo),
+    pinball: addLists(a.pinball, b.pinball),
+    crossed: a.crossed + b.crossed,
+  };
+}
+
+/** Empty when no row was scored. */
+export function calibrationOf({ below, upTo, pinball }: ScoreTally): LevelCalibration[] {
+  const weight = sum(below);
+  if (weight === 0) return [];
+  return LEVELS.map((tau, k) => ({
+    tau,
+    coverage: sum(below.slice(0, k + 1)) / weight,
+    strictCoverage: sum(upTo.slice(0, k + 1)) / weight,
+    pinballLoss: pinball[k] / weight,
+  }));
+}
+
+/** How far a level lies outside the range from P(y < q) to P(y <= q). */
+export function missOf({ tau, coverage, strictCoverage }: Omit<LevelCalibration, 'pinballLoss'>): number {
+  return Math.max(strictCoverage - tau, tau - coverage, 0);
+}
+
+/** The miss that chance explains: three standard errors, as many levels are looked at. */
+export function samplingError(tau: number, rows: number): number {
+  return 3 * Math.sqrt((tau * (1 - tau)) / rows) + 1 / rows;
+}

@@ -1,0 +1,76 @@
+import { accept, rulesOf } from '../acceptance.ts';
+import { type Cells, lengthOf, takeCells } from '../cells.ts';
+import { Encoder } from '../encoder.ts';
+import { decileOf } from '../levels.ts';
+import { type Model, rankerOf } from '../model.ts';
+import { Standings } from '../ranking.ts';
+
+/** How the same drivers' scores move from one model to another. */
+export interface Comparison {
+  /** Rows that both models score, and those that only one does. */
+  readonly rows: number;
+  readonly onlyBefore: number;
+  readonly onlyAfter: number;
+  readonly meanChange: number;
+  readonly meanAbsoluteChange: number;
+  readonly maxChange: number;
+  /** The share that moves by more than 10 points. */
+  readonly movedOver10: number;
+  /** The mean absolute change that sampling error alone could give two fits of these sizes. */
+  readonly expectedChange: number;
+  /** Rows by their decile before, then after. */
+  readonly migration: readonly (readonly number[])[];
+}
+
+/** Each row's score, or 0 where the model rejects it. `cells` are in the order of its `requestsOf`. */
+export function scoresOrZero(model: Model, cells: readonly Cells[]): Int32Array {
+  const scores = new Int32Array(lengthOf(cells[0]));
+  const { accepted } = accept(rulesOf(model.encoding), cells, scores.length);
+  const standings = new Standings(accepted.length);
+  const ranker = rankerOf(model);
+  for (const piece of new Encoder(model.encoding).pieces(cells.map((column) => takeCells(column, accepted)))) ranker.rank(piece, standings, piece.first);
+  accepted.forEach((row, k) => {
+    scores[row] = standings.score[k];
+  });
+  return scores;
+}
+
+/** Counts pairs of scores, a part of the rows at a time. */
+export class Migration {
+  private readonly pairs = new Float64Array(100 * 100);
+
+  add(before: Int32Array, after: Int32Array): void {
+    for (let i = 0; i < before.length; i++) this.pairs[100 * before[i] + after[i]]++;
+  }
+
+  compare(before: Model, after: Model): Comparison {
+    const migration = Array.from({ length: 10 }, () => Array<number>(10).fill(0));
+    const totals = { rows: 0, onlyBefore: 0, onlyAfter: 0, change: 0, absolute: 0, maxChange: 0, far: 0 };
+    this.pairs.forEach((count, at) => {
+      const [from, to] = [Math.floor(at / 100), at % 100];
+      if (from > 0 && to === 0) totals.onlyBefore += count;
+      if (from === 0 && to > 0) totals.onlyAfter += count;
+      if (from === 0 || to === 0 || count === 0) return;
+      migration[decileOf(from)][decileOf(to)] += count;
+      totals.rows += count;
+      totals.change += count * (to - from);
+      totals.absolute += count * Math.abs(to - from);
+      totals.maxChange = Math.max(totals.maxChange, Math.abs(to - from));
+      if (Math.abs(to - from) > 10) totals.far += count;
+    });
+    const { rows, onlyBefore, onlyAfter, maxChange } = totals;
+    const leverage = (model: Model): number => model.coefficients[0].length / model.training.rows;
+    return {
+      rows,
+      onlyBefore,
+      onlyAfter,
+      meanChange: totals.change / (rows || 1),
+      meanAbsoluteChange: totals.absolute / (rows || 1),
+      maxChange,
+      movedOver10: totals.far / (rows || 1),
+      // A score's standard error is 100 sqrt(tau (1 - tau) leverage); its mean size over the levels is this.
+      expectedChange: 100 * Math.sqrt(Math.PI / 32) * Math.sqrt(leverage(before) + leverage(after)),
+      migration,
+    };
+  }
+}

@@ -1,0 +1,80 @@
+import type { Dependency } from '../quantile/whitening.ts';
+import { TARGET_RMSE } from './audit.ts';
+import { columnNames, type Encoding, THIN_CATEGORY } from './encoding.ts';
+import type { Model } from './model.ts';
+import { variableName } from './variable.ts';
+import { counted, listed, whole } from './wording.ts';
+
+const ROWS_PER_COEFFICIENT = 20;
+const MOST_DROPPED_NAMED = 10;
+
+/** What a reviewer should know of a model before relying on it. */
+export function modelWarnings(model: Model, dependencies: readonly Dependency[]): string[] {
+  return [...droppedWarnings(model.encoding, dependencies), ...variableWarnings(model.encoding), ...supportWarnings(model), ...accuracyWarnings(model)];
+}
+
+function droppedWarnings(encoding: Encoding, dependencies: readonly Dependency[]): string[] {
+  const names = columnNames(encoding);
+  const warnings = dependencies.slice(0, MOST_DROPPED_NAMED).map(({ column, on }) => {
+    const cause = on.length === 0 ? 'it is constant' : `it follows from ${listed(on.map((other) => names[other]))}`;
+    return `${names[column]} was dropped, as ${cause}. Scores are the same without it.`;
+  });
+  const rest = dependencies.slice(MOST_DROPPED_NAMED).map(({ column }) => names[column]);
+  return rest.length === 0 ? warnings : [...warnings, `Also dropped as redundant: ${listed(rest, 50)}.`];
+}
+
+function variableWarnings({ variables }: Encoding): string[] {
+  return variables.flatMap((variable) => {
+    if (variable.kind === 'number') {
+      const freedom = (variable.knots?.length ?? 0) - 1;
+      const isShort = variable.spline && freedom < variable.spline;
+      return isShort ? [`${variableName(variable)} has ${counted(freedom, 'degree')} of freedom, as tied values put some knots together.`] : [];
+    }
+    if (variable.categories.length === 1) return [`${variable.column} was dropped, as it is constant. Scores are the same without it.`];
+    const thin = variable.categories.filter(({ rows }) => rows < THIN_CATEGORY).map(({ label, rows }) => `${label} (${whole(rows)})`);
+    if (thin.length === 0) return [];
+    return [
+      `${variable.column} has ${counted(thin.length, 'thin category', 'thin categories')}, of under ${THIN_CATEGORY} rows: ${listed(thin)}. ` +
+        'Their drivers have no real peers and are flagged; consider merging them.',
+    ];
+  });
+}
+
+function supportWarnings({ training, coefficients, dropped, reference }: Model): string[] {
+  const warnings: string[] = [];
+  const columns = coefficients[0].length - dropped.length;
+  const supported = Math.ceil((100 * ROWS_PER_COEFFICIENT * columns) / training.rows);
+  if (supported > 1) {
+    const levels = supported > 50 ? 'Every level has' : `Levels under ${supported / 100} and over ${(100 - supported) / 100} have`;
+    warnings.push(
+      `Too few rows for the outer levels: ${whole(training.rows)} rows for ${counted(columns, 'coefficient')}. ` +
+        `${levels} fewer than ${ROWS_PER_COEFFICIENT} rows per coefficient beyond, so scores there are less certain.`,
+    );
+  }
+  const ties = reference.coverage.map((coverage, k) => coverage - reference.strictCoverage[k]);
+  const tied = ties.flatMap((share, k) => (share > 0.02 + (4 * columns) / reference.rows ? [k + 1] : []));
+  if (tied.length > 0) {
+    warnings.push(
+      `The response has a mass point: up to ${Math.round(100 * Math.max(...ties))}% of drivers tie with their fitted quantile, at ${counted(tied.length, 'level')} ` +
+        `between ${tied[0] / 100} and ${tied[tied.length - 1] / 100}. They get the middle score of their tie, and standard errors there are left blank.`,
+    );
+  }
+  return warnings;
+}
+
+function accuracyWarnings({ interpolation, validation }: Model): string[] {
+  const warnings: string[] = [];
+  if (interpolation.rmse > TARGET_RMSE) {
+    warnings.push(`With these anchors, scores are ${interpolation.rmse.toFixed(1)} points RMSE from the exact ones. --anchors auto keeps that under ${TARGET_RMSE}.`);
+  }
+  if (!validation) return warnings;
+  if (validation.miscalibration > 1) {
+    warnings.push(`On held-out rows, coverage misses its level by up to ${validation.miscalibration.toFixed(1)} points beyond sampling error.`);
+  }
+  if (validation.skill < -0.01) warnings.push('On held-out rows the model does worse than one with no covariates. Try fewer terms.');
+  for (const { column, groups } of validation.groups) {
+    const off = groups.filter(({ calibrated }) => !calibrated).map(({ label }) => label);
+    if (off.length > 0) warnings.push(`On held-out rows, scores are not calibrated for some groups of ${column}: ${listed(off)}.`);
+  }
+  return warnings;
+}

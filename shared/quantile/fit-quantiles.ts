@@ -1,0 +1,48 @@
+import { InputError } from '../errors.ts';
+import { coefficientsOf, frameOf, rowsIn, tiltOf } from './frame.ts';
+import { Sweep } from './sweep.ts';
+import { type Design, LARGEST_VALUE } from './whitening.ts';
+
+export interface QuantileFit {
+  /** One vector for each level, in the order asked. */
+  readonly coefficients: Float64Array[];
+}
+
+/**
+ * Exact linear quantile regressions, on one thread. x is row-major, `y.length` by `columns`, any intercept being one
+ * of them. A column that earlier ones determine gets the coefficient 0.
+ */
+export function fitQuantiles(data: Design, levels: readonly number[]): QuantileFit {
+  checkArguments(data, levels);
+  const frame = frameOf(data);
+  if (frame.mixtures.length === 0) return { coefficients: levels.map(() => new Float64Array(data.columns)) };
+  const rows = rowsIn(frame, data);
+  const ascending = [...new Set(levels)].sort((a, b) => a - b);
+  const solutions = new Sweep(rows, tiltOf(rows)).solveAll(ascending);
+  const byLevel = new Map(solutions.map(({ vertex }, k) => [ascending[k], vertex]));
+  return { coefficients: levels.map((level) => coefficientsOf(frame, byLevel.get(level) ?? [])) };
+}
+
+function checkArguments({ x, y, columns, weights }: Design, levels: readonly number[]): void {
+  if (!Number.isInteger(columns) || columns < 1) throw new InputError(`columns must be a positive integer, not ${columns}.`);
+  if (x.length !== y.length * columns) {
+    throw new InputError(`x has ${x.length} values, but ${y.length} rows of ${columns} columns need ${y.length * columns}.`);
+  }
+  if (y.length <= columns) throw new InputError(`${y.length} rows are too few for ${columns} coefficients.`);
+  for (const level of levels) {
+    if (!(level > 0 && level < 1)) throw new InputError(`Levels must lie strictly between 0 and 1, and ${level} does not.`);
+  }
+  checkFinite('x', x);
+  checkFinite('y', y);
+  if (weights && (weights.length !== y.length || !weights.every((weight) => weight > 0 && weight < Infinity))) {
+    throw new InputError('weights must hold one positive, finite number for each row.');
+  }
+}
+
+function checkFinite(name: string, values: Float64Array): void {
+  for (let i = 0; i < values.length; i++) {
+    if (!(Math.abs(values[i]) <= LARGEST_VALUE)) {
+      throw new InputError(`${name}[${i}] is ${values[i]}; values must be finite and at most ${LARGEST_VALUE} in size.`);
+    }
+  }
+}

@@ -1,0 +1,119 @@
+import { cholesky } from '../numeric/cholesky.ts';
+import { GramSum } from '../numeric/gram-sum.ts';
+import { mixerOf } from '../numeric/mixer.ts';
+import { sum } from '../numeric/vectors.ts';
+
+/** A row-major design matrix with its response. Weights are positive, and count as copies of a row. */
+export interface Design {
+  readonly x: Float64Array;
+  readonly y: Float64Array;
+  readonly columns: number;
+  readonly weights?: Float64Array;
+}
+
+/** Turns the columns into uncorrelated ones of mean square 1, leaving out those that earlier ones determine. */
+export interface Whitening {
+  /** Subtracted first. All 0 without an intercept. */
+  readonly centre: readonly number[];
+  /** For each whitened column, its multiples of the centred columns up to its own, which is the last. */
+  readonly mixtures: readonly (readonly number[])[];
+  readonly dependencies: readonly Dependency[];
+}
+
+export interface Dependency {
+  readonly column: number;
+  /** The combination of centred columns, this one last and taken once, that is 0 on every row. */
+  readonly relation: readonly number[];
+  /** The earlier columns that matter in the relation. None for a constant. */
+  readonly on: readonly number[];
+  /** The root mean square that the relation may have and still count as 0. */
+  readonly tolerance: number;
+}
+
+/** Past this, sums of squares of products overflow. */
+export const LARGEST_VALUE = 1e50;
+
+const REDUNDANT = 1e-7;
+const WELL_CONDITIONED = 1e-4;
+
+/** The first column that holds one value, other than 0, throughout; or -1. */
+export function interceptOf({ x, columns }: Design): number {
+  for (let j = 0; j < columns; j++) {
+    let at = j;
+    while (at < x.length && x[at] === x[j]) at += columns;
+    if (at >= x.length && x[j] !== 0) return j;
+  }
+  return -1;
+}
+
+/** Cholesky on the Gram matrix, repeated on its own output until it is accurate. */
+export function whiteningOf(design: Design, intercept: number): Whitening {
+  const { columns } = design;
+  const { centre, means } = centresOf(design, intercept);
+  let mixtures: number[][] = centre.map((_, j) => Array.from({ length: j + 1 }, (_, k) => Number(k === j)));
+  let gram = gramOf(design, centre);
+  const spreads = centre.map((c, j) => Math.sqrt(Math.max(gram[j * columns + j] - (means[j] - c) ** 2, 0)));
+  // The second term is the rounding in the values themselves.
+  const tolerances = centre.map((c, j) => REDUNDANT * spreads[j] + 1e-14 * Math.abs(c));
+  const dependencies: Dependency[] = [];
+  for (;;) {
+    const size = mixtures.length;
+    const { lower, unexplained } = cholesky(gram, size, 1e-10);
+    const next: number[][] = [];
+    const kept: number[][] = [];
+    mixtures.forEach((mixture, i) => {
+      const column = mixture.length - 1;
+      const rest = mixture.slice();
+      for (let k = 0; k < i; k++) for (let j = 0; j < next[k].length; j++) rest[j] -= lower[i * size + k] * next[k][j];
+      next.push(rest.map((value) => value / (lower[i * size + i] || 1)));
+      if (Math.sqrt(gram[i * size + i]) > tolerances[column] * mixture[column]) {
+        kept.push(next[i]);
+        return;
+      }
+      const relation = mixture.map((value) => value / mixture[column]);
+      const matters = (value: number, j: number): boolean =>
+        j < column && j !== intercept && Math.abs(value) * spreads[j] > 10 * tolerances[column];
+      const on = relation.flatMap((value, j) => (matters(value, j) ? [j] : []));
+      dependencies.push({ column, relation, on, tolerance: tolerances[column] });
+    });
+    if (kept.length === size && unexplained.every((share) => share >= WELL_CONDITIONED)) {
+      return { centre, mixtures: kept, dependencies: dependencies.sort((a, b) => a.column - b.column) };
+    }
+    // What was factored beside a redundant column may lean on its noise, so that round is done again without it.
+    mixtures = kept.length === size ? kept : mixtures.filter((_, i) => kept.includes(next[i]));
+    gram = gramOf(design, centre, mixtures);
+  }
+}
+
+/** Columns that are mostly 0, such as categories, stay uncentred: they lose no accuracy, and are quicker to mix. */
+function centresOf({ x, y, columns, weights }: Design, intercept: number): { centre: number[]; means: number[] } {
+  if (intercept < 0) return { centre: Array(columns).fill(0), means: Array(columns).fill(0) };
+  const sums = new Float64Array(columns);
+  const zeros = new Int32Array(columns);
+  let total = 0;
+  for (let i = 0; i < y.length; i++) {
+    const weight = weights ? weights[i] : 1;
+    total += weight;
+    for (let j = 0, at = i * columns; j < columns; j++, at++) {
+      sums[j] += weight * (x[at] - x[j]);
+      zeros[j] += +(x[at] === 0);
+    }
+  }
+  const means = Array.from(sums, (sum, j) => (j === intercept ? 0 : x[j] + sum / total));
+  return { centre: means.map((mean, j) => (zeros[j] > y.length / 2 && !weights ? 0 : mean)), means };
+}
+
+/** The mean of `w z z'`, where z is a centred row or its mixtures. */
+function gramOf({ x, y, columns, weights }: Design, centre: readonly number[], mixtures?: Whitening['mixtures']): Float64Array {
+  const mixer = mixtures && mixerOf(mixtures, centre);
+  const shift = Float64Array.from(centre);
+  const z = new Float64Array(mixtures?.length ?? columns);
+  const gram = new GramSum(z.length);
+  for (let i = 0; i < y.length; i++) {
+    if (mixer) mixer(x, i * columns, z, 0);
+    else for (let j = 0; j < columns; j++) z[j] = x[i * columns + j] - shift[j];
+    gram.add(z, 0, weights ? weights[i] : 1);
+  }
+  const total = weights ? sum(weights) : y.length;
+  return gram.value().map((value) => value / total);
+}
