@@ -13,7 +13,8 @@ const RESPONSES = {
   'heavy-tailed': (random: Random, signal: number) => signal + Math.tan(Math.PI * (random.uniform() - 0.5)),
   skewed: (random: Random, signal: number) => Math.exp(signal + random.normal()),
   'tied counts': (random: Random, signal: number) => poisson(random, Math.exp(0.5 + 0.4 * signal)),
-  'mostly zeros': (random: Random, signal: number) => Math.log(Math.max(Math.ceil(4 * (0.5 * signal + random.normal() - 1.2)), 0.5)),
+  'mostly zeros': (random: Random, signal: number) =>
+    Math.log(Math.max(Math.ceil(4 * (0.5 * signal + random.normal() - 1.2)), 0.5)),
 };
 
 export const KINDS = [...Object.keys(RESPONSES), 'discrete', 'categories', 'sorted'] as const;
@@ -23,7 +24,8 @@ export function designOf(kind: string, rows: number, columns: number, seed: numb
   if (kind === 'sorted') return sortedByResponse(designOf('smooth', rows, columns, seed));
   const random = seededRandom(seed);
   const slopes = Array.from({ length: columns }, () => random.normal() / Math.sqrt(columns));
-  const respond = RESPONSES[kind as keyof typeof RESPONSES] ?? RESPONSES[kind === 'discrete' ? 'tied counts' : 'smooth'];
+  const respond =
+    RESPONSES[kind as keyof typeof RESPONSES] ?? RESPONSES[kind === 'discrete' ? 'tied counts' : 'smooth'];
   const x = new Float64Array(rows * columns);
   const y = new Float64Array(rows);
   for (let i = 0; i < rows; i++) {

@@ -8,8 +8,14 @@ await bundle({
   entryPoints: { cli: 'cli/main.ts', worker: 'cli/worker.ts', index: 'index.ts' },
   outdir: 'dist',
   splitting: true,
-  chunkNames: 'chunks/[name]-[hash]',
   external: ['tinypool'],
+});
+await bundle({
+  entryPoints: ['shared/model/scorer.ts'],
+  outdir: 'dist',
+  platform: 'browser',
+  target: 'es2023',
+  banner: {},
 });
 await import('./build-cloud.mjs');
 execSync('tsc --project tsconfig.types.json', { stdio: 'inherit' });

@@ -38,13 +38,23 @@ export function rulesOf({ response, variables }: Formula | Encoding): Rule[] {
     known: 'categories' in variable ? new Set(variable.categories.map(({ key }) => key)) : undefined,
   });
   // Drivers with a response of 0 are the safest, so log keeps them, at the floor.
-  const zeroAllowed = response.transform === 'log' ? { least: 0, outsideDomain: 'a response under log cannot be negative' } : {};
+  const zeroAllowed =
+    response.transform === 'log' ? { least: 0, outsideDomain: 'a response under log cannot be negative' } : {};
   return [{ ...ruleOf(response), ...zeroAllowed }, ...variables.map(ruleOf)];
 }
 
-export const weightRule = (column: string): Rule => ({ column, least: 0, outsideDomain: 'a weight cannot be negative' });
+export const weightRule = (column: string): Rule => ({
+  column,
+  least: 0,
+  outsideDomain: 'a weight cannot be negative',
+});
 
-export function accept(rules: readonly Rule[], columns: readonly FaultyCells[], rows: number, malformed?: ReadonlyMap<number, Fault>): Acceptance {
+export function accept(
+  rules: readonly Rule[],
+  columns: readonly FaultyCells[],
+  rows: number,
+  malformed?: ReadonlyMap<number, Fault>,
+): Acceptance {
   const found = new Map<number, Rejection>();
   for (const [row, fault] of malformed ?? []) found.set(row, { row, column: '', ...fault });
   rules.forEach((rule, k) => {
@@ -81,7 +91,10 @@ function faultOf(rule: Rule, cells: FaultyCells, row: number): Fault {
   }
   if (cells.kind === 'number' && !Number.isNaN(cells.values[row])) {
     const value = cells.values[row];
-    return { value: String(value), reason: value < rule.least ? rule.outsideDomain : `larger than ${LARGEST_VALUE} in size` };
+    return {
+      value: String(value),
+      reason: value < rule.least ? rule.outsideDomain : `larger than ${LARGEST_VALUE} in size`,
+    };
   }
   return cells.faultAt?.(row) ?? { value: '', reason: 'missing' };
 }

@@ -9,7 +9,9 @@ export type AnchorChoice =
 /** Reads the value of `--anchors`. */
 export function parseAnchorChoice(text: string): AnchorChoice {
   const refuse = (problem: string): never => {
-    throw new InputError(`--anchors "${text}" ${problem}. Use auto, all, 13, even:13, ecdf:13 or a list such as 0.01,0.5,0.99.`);
+    throw new InputError(
+      `--anchors "${text}" ${problem}. Use auto, all, 13, even:13, ecdf:13 or a list such as 0.01,0.5,0.99.`,
+    );
   };
   if (text === 'auto') return { kind: 'auto' };
   if (text === 'all') return { kind: 'list', percentiles: PERCENTILES };
@@ -20,7 +22,9 @@ export function parseAnchorChoice(text: string): AnchorChoice {
     if (counted[1] === 'even') return { kind: 'list', percentiles: evenAnchors(count) };
     return { kind: counted[1] ? 'ecdf' : 'placed', count };
   }
-  const listed = text.split(',').map((level) => percentileOf(Number(level)) ?? refuse('is not made of the levels 0.01, 0.02 ... 0.99'));
+  const listed = text
+    .split(',')
+    .map((level) => percentileOf(Number(level)) ?? refuse('is not made of the levels 0.01, 0.02 ... 0.99'));
   if (!listed.includes(1) || !listed.includes(LEVEL_COUNT)) refuse('must include 0.01 and 0.99');
   return { kind: 'list', percentiles: [...new Set(listed)].sort((a, b) => a - b) };
 }

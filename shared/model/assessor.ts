@@ -38,9 +38,17 @@ export class Assessor {
     this.encoder = new Encoder(model.encoding);
     this.ranker = rankerOf(model);
     this.thinKeys = model.encoding.variables.map(
-      (variable) => new Set(variable.kind === 'category' ? variable.categories.filter(({ rows }) => rows < THIN_CATEGORY).map(({ key }) => key) : []),
+      (variable) =>
+        new Set(
+          variable.kind === 'category'
+            ? variable.categories.filter(({ rows }) => rows < THIN_CATEGORY).map(({ key }) => key)
+            : [],
+        ),
     );
-    this.relations = mixerOf(model.dropped.map(({ relation }) => relation), model.centre);
+    this.relations = mixerOf(
+      model.dropped.map(({ relation }) => relation),
+      model.centre,
+    );
     this.leverage = model.leverage && mixerOf(model.leverage.mixtures, model.centre);
     this.mixed = new Float64Array(this.encoder.columns);
   }
@@ -63,7 +71,8 @@ export class Assessor {
     const flags = new Int32Array(lengthOf(cells[0]));
     flagOutside(flags, valuesOf(cells[0]), response.floor ?? -Infinity, Infinity, FLOORED);
     variables.forEach((variable, k) => {
-      if (variable.kind === 'number') flagOutside(flags, valuesOf(cells[k + 1]), variable.min, variable.max, EXTRAPOLATED);
+      if (variable.kind === 'number')
+        flagOutside(flags, valuesOf(cells[k + 1]), variable.min, variable.max, EXTRAPOLATED);
       else if (this.thinKeys[k].size > 0) {
         const { codes, keys } = labelsOf(cells[k + 1]);
         const bits = keys.map((key) => (this.thinKeys[k].has(key) ? THIN : 0));
@@ -78,7 +87,8 @@ export class Assessor {
     const { dropped } = this.model;
     for (let i = 0; i < y.length; i++) {
       this.relations(x, i * columns, this.mixed, 0);
-      for (let k = 0; k < dropped.length; k++) if (Math.abs(this.mixed[k]) > dropped[k].tolerance) flags[first + i] |= EXTRAPOLATED;
+      for (let k = 0; k < dropped.length; k++)
+        if (Math.abs(this.mixed[k]) > dropped[k].tolerance) flags[first + i] |= EXTRAPOLATED;
     }
   }
 
@@ -95,7 +105,8 @@ export class Assessor {
       const score = standings.score[row];
       const interpolation = Z_SQUARED * mseByDecile[decileOf(score)];
       const centre = (score + 50 * spread) / (1 + spread);
-      const reach = Math.sqrt(spread * (score * (100 - score) + 2500 * spread) + (1 + spread) * interpolation) / (1 + spread);
+      const reach =
+        Math.sqrt(spread * (score * (100 - score) + 2500 * spread) + (1 + spread) * interpolation) / (1 + spread);
       const hasPeers = !(flags[row] & THIN) && reach < Infinity;
       interval.low[row] = hasPeers ? Math.max(Math.floor(centre - reach + 0.5), 1) : 1;
       interval.high[row] = hasPeers ? Math.min(Math.floor(centre + reach + 0.5), LEVEL_COUNT) : LEVEL_COUNT;

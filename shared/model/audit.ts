@@ -60,11 +60,21 @@ export class Audit {
   /** The best anchors for any count from `fewest` up. */
   placer(interpolation: Interpolation, fewest: number): (count: number) => number[] {
     const { design, planes, rule } = this;
-    return anchorPlacer({ design, planes, scale: this.scales[interpolation], tolerance: rule.tolerance }, fewest, this.stride);
+    return anchorPlacer(
+      { design, planes, scale: this.scales[interpolation], tolerance: rule.tolerance },
+      fewest,
+      this.stride,
+    );
   }
 
-  choose(choice: AnchorChoice, interpolation: Interpolation): { anchors: readonly number[]; error: InterpolationError } {
-    const measured = (anchors: readonly number[]) => ({ anchors, error: this.errorOf(this.scoresWith(anchors, interpolation)) });
+  choose(
+    choice: AnchorChoice,
+    interpolation: Interpolation,
+  ): { anchors: readonly number[]; error: InterpolationError } {
+    const measured = (anchors: readonly number[]) => ({
+      anchors,
+      error: this.errorOf(this.scoresWith(anchors, interpolation)),
+    });
     if (choice.kind === 'list') return measured(choice.percentiles);
     if (choice.kind === 'ecdf') return measured(ecdfAnchors(this.responseQuantiles, choice.count));
     if (choice.kind !== 'auto') return measured(this.placer(interpolation, choice.count)(choice.count));

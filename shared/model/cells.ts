@@ -64,7 +64,8 @@ export function joinCells(parts: readonly Cells[]): Cells {
 }
 
 /** The spelling that sorts first, so that the one shown does not depend on the order of the rows. */
-export const firstSpelling = (known: string | undefined, other: string): string => (known !== undefined && known < other ? known : other);
+export const firstSpelling = (known: string | undefined, other: string): string =>
+  known !== undefined && known < other ? known : other;
 
 /** Numbers in their order, then text in its order. */
 export function compareKeys(a: string, b: string): number {

@@ -52,18 +52,29 @@ export function mergeCensuses(a: Census, b: Census): Census {
 export function encodingOf(formula: Formula, [response, ...censuses]: readonly Census[]): Encoding {
   if (response.kind !== 'number') throw new Error('The response was not read as numbers.');
   if (response.min === response.max) {
-    throw new InputError(`The response "${formula.response.column}" is constant (always ${response.min}), so drivers cannot be ranked by it.`);
+    throw new InputError(
+      `The response "${formula.response.column}" is constant (always ${response.min}), so drivers cannot be ranked by it.`,
+    );
   }
   const variables = formula.variables.map((variable, k): EncodedVariable => {
     const census = censuses[k];
     if (census.kind === 'label') {
-      return { ...variable, kind: 'category', categories: census.categories.toSorted((a, b) => compareKeys(a.key, b.key)) };
+      return {
+        ...variable,
+        kind: 'category',
+        categories: census.categories.toSorted((a, b) => compareKeys(a.key, b.key)),
+      };
     }
     const knots = variable.spline ? [census.min, census.max].map(TRANSFORMS[variable.transform].apply) : undefined;
     return { ...variable, kind: 'number', min: census.min, max: census.max, knots };
   });
-  const floor = formula.response.transform === 'log' ? Math.max(response.leastPositive / 2, Number.MIN_VALUE) : undefined;
-  return checked({ response: { ...formula.response, floor }, variables, terms: formula.terms.map((term) => [...term]) });
+  const floor =
+    formula.response.transform === 'log' ? Math.max(response.leastPositive / 2, Number.MIN_VALUE) : undefined;
+  return checked({
+    response: { ...formula.response, floor },
+    variables,
+    terms: formula.terms.map((term) => [...term]),
+  });
 }
 
 /** Puts each spline's inner knots at evenly spaced quantiles of a sample, as R's `ns` does. */

@@ -15,9 +15,16 @@ export function coefficientTable(model: Model): OutputColumn[] {
   const rows = PERCENTILES.flatMap((percentile) => {
     const fitted = model.anchors.includes(percentile);
     const inference = fitted ? model.inference?.find((level) => level.percentile === percentile) : undefined;
-    return terms.map(({ name, column }) => ({ ...inference?.terms[column], tau: percentile / 100, name, estimate: model.coefficients[percentile - 1][column], fitted }));
+    return terms.map(({ name, column }) => ({
+      ...inference?.terms[column],
+      tau: percentile / 100,
+      name,
+      estimate: model.coefficients[percentile - 1][column],
+      fitted,
+    }));
   });
-  const numbers = (key: 'tau' | 'estimate' | 'standardError' | 'lower' | 'upper' | 'pValue'): Float64Array => Float64Array.from(rows, (row) => row[key] ?? Number.NaN);
+  const numbers = (key: 'tau' | 'estimate' | 'standardError' | 'lower' | 'upper' | 'pValue'): Float64Array =>
+    Float64Array.from(rows, (row) => row[key] ?? Number.NaN);
   return [
     { name: 'tau', values: numbers('tau') },
     { name: 'term', values: rows.map(({ name }) => name) },

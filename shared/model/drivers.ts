@@ -28,7 +28,12 @@ export type DriverResult = ScoredDriver | RejectedDriver;
 const KEPT = [50, 90];
 
 /** One result for each row of a block that holds the model's columns, in the order of `requestsOf`, and then any id. */
-export function driverResults(assessor: Assessor, rules: readonly Rule[], block: Block, explains: boolean): DriverResult[] {
+export function driverResults(
+  assessor: Assessor,
+  rules: readonly Rule[],
+  block: Block,
+  explains: boolean,
+): DriverResult[] {
   const columns = block.columns.slice(0, rules.length) as Cells[];
   const ids = block.columns[rules.length];
   const idAt = (row: number): string | undefined => (ids?.kind === 'id' && ids.textAt(row)) || undefined;
@@ -39,7 +44,8 @@ export function driverResults(assessor: Assessor, rules: readonly Rule[], block:
   const { invert } = TRANSFORMS[assessor.model.encoding.response.transform];
 
   const results = new Array<DriverResult>(block.rows);
-  for (const { row, column, value, reason } of rejections) results[row] = { id: idAt(row), rejected: { column, value, reason } };
+  for (const { row, column, value, reason } of rejections)
+    results[row] = { id: idAt(row), rejected: { column, value, reason } };
   for (let k = 0; k < accepted.length; k++) {
     results[accepted[k]] = {
       id: idAt(accepted[k]),

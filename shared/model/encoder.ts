@@ -67,7 +67,12 @@ function coderOf(variable: EncodedVariable): (cells: Cells) => Encoded {
   };
 }
 
-function fillTerm(x: Float64Array, columns: number, { start, width, parts }: TermLayout, encoded: readonly Encoded[]): void {
+function fillTerm(
+  x: Float64Array,
+  columns: number,
+  { start, width, parts }: TermLayout,
+  encoded: readonly Encoded[],
+): void {
   if (width === 0) return;
   const rows = x.length / columns;
   // Categories pick a row's column, or none at a baseline; numbers give the value there.
@@ -77,10 +82,14 @@ function fillTerm(x: Float64Array, columns: number, { start, width, parts }: Ter
     const part = encoded[variable];
     if (part instanceof Int32Array) {
       picked ??= new Int32Array(rows);
-      for (let i = 0; i < rows; i++) picked[i] = picked[i] < 0 || part[i] < skipped ? -1 : picked[i] + (part[i] - skipped) * stride;
+      for (let i = 0; i < rows; i++)
+        picked[i] = picked[i] < 0 || part[i] < skipped ? -1 : picked[i] + (part[i] - skipped) * stride;
     } else {
       products = products.flatMap(({ offset, values }) =>
-        part.map((own, k) => ({ offset: offset + k * stride, values: values?.map((value, i) => value * own[i]) ?? own })),
+        part.map((own, k) => ({
+          offset: offset + k * stride,
+          values: values?.map((value, i) => value * own[i]) ?? own,
+        })),
       );
     }
   }

@@ -34,12 +34,14 @@ export type EncodedVariable = Encoding['variables'][number];
 
 /** The response's column, then each variable's. Lists of cells follow this order. */
 export function requestsOf({ response, variables }: Formula | Encoding): ColumnRequest[] {
-  const useOf = (variable: Variable | EncodedVariable): ColumnRequest['use'] => {
-    if ('kind' in variable) return variable.kind === 'category' ? 'label' : 'number';
-    if (variable.factor) return 'label';
-    return variable.transform === 'identity' && !variable.spline ? 'either' : 'number';
+  const requestOf = (variable: Variable | EncodedVariable): ColumnRequest => {
+    const name = variable.column;
+    if ('categories' in variable) return { name, use: 'label', keys: variable.categories.map(({ key }) => key) };
+    if (variable.factor) return { name, use: 'label' };
+    const isOpen = !('kind' in variable) && variable.transform === 'identity' && !variable.spline;
+    return { name, use: isOpen ? 'either' : 'number' };
   };
-  return [{ name: response.column, use: 'number' }, ...variables.map((variable) => ({ name: variable.column, use: useOf(variable) }))];
+  return [{ name: response.column, use: 'number' }, ...variables.map(requestOf)];
 }
 
 export interface TermLayout {
@@ -48,7 +50,12 @@ export interface TermLayout {
   readonly start: number;
   readonly width: number;
   /** A part's columns are `stride` apart. `skipped` is 1 where a category leaves out its baseline. */
-  readonly parts: readonly { readonly variable: number; readonly width: number; readonly stride: number; readonly skipped: number }[];
+  readonly parts: readonly {
+    readonly variable: number;
+    readonly width: number;
+    readonly stride: number;
+    readonly skipped: number;
+  }[];
 }
 
 /** The design's columns: the intercept, then each term's, coded as R's treatment contrasts are. */
@@ -61,13 +68,19 @@ export function layoutOf({ variables, terms }: Encoding): { terms: TermLayout[];
       const variable = variables[index];
       const hasMargin = present.has(term.filter((other) => other !== index).join());
       const skipped = Number(variable.kind === 'category' && hasMargin);
-      const own = variable.kind === 'category' ? variable.categories.length - skipped : (variable.knots?.length ?? 2) - 1;
+      const own =
+        variable.kind === 'category' ? variable.categories.length - skipped : (variable.knots?.length ?? 2) - 1;
       const part = { variable: index, width: own, stride: width, skipped };
       width *= own;
       return part;
     });
     columns += width;
-    return { name: term.map((index) => variableName(variables[index])).join(':'), start: columns - width, width, parts };
+    return {
+      name: term.map((index) => variableName(variables[index])).join(':'),
+      start: columns - width,
+      width,
+      parts,
+    };
   });
   return { terms: layouts, columns };
 }
@@ -79,7 +92,8 @@ export function columnNames(encoding: Encoding): string[] {
         .map((part) => {
           const variable = encoding.variables[part.variable];
           const own = Math.floor(column / part.stride) % part.width;
-          if (variable.kind === 'category') return `${variable.column}[${variable.categories[own + part.skipped].label}]`;
+          if (variable.kind === 'category')
+            return `${variable.column}[${variable.categories[own + part.skipped].label}]`;
           return variable.knots ? `${variableName(variable)}${own + 1}` : variableName(variable);
         })
         .join(':'),

@@ -26,7 +26,8 @@ export function explanationOf({ model, encoder, ranker }: Assessor, design: Desi
   let average = ranker.predicted[MEDIAN];
   const contributions = encoder.terms.map(({ name, start, width }) => {
     let value = 0;
-    for (let j = start; j < start + width; j++) value += median[j] * (design.x[row * design.columns + j] - model.means[j]);
+    for (let j = start; j < start + width; j++)
+      value += median[j] * (design.x[row * design.columns + j] - model.means[j]);
     average -= value;
     return { term: name, value };
   });

@@ -67,7 +67,8 @@ class Parser {
     this.responseColumn = response.column;
     this.expect('~');
     const terms = this.sum(0).filter((term) => term.length > 0);
-    if (this.peek().text === '^') this.fail('powers are not supported; use ns(x, 3) for a curve, or a*b for an interaction');
+    if (this.peek().text === '^')
+      this.fail('powers are not supported; use ns(x, 3) for a curve, or a*b for an interaction');
     if (this.peek().kind !== 'end') this.fail('expected + or the end. A name with spaces or signs goes in `backticks`');
     const used = [...new Set(terms.flat())].sort((a, b) => a - b);
     const variables = used.map((index) => this.variables[index]);
@@ -85,7 +86,8 @@ class Parser {
       if (this.take('+')) terms = this.checked([...terms, ...this.product(depth)]);
       else if (this.take('-')) {
         const removed = new Set(this.product(depth).map(termKey));
-        if (removed.has('')) this.fail('the intercept cannot be removed, as scores would then depend on units', this.next - 1);
+        if (removed.has(''))
+          this.fail('the intercept cannot be removed, as scores would then depend on units', this.next - 1);
         terms = terms.filter((term) => !removed.has(termKey(term)));
       } else return terms;
     }
@@ -124,7 +126,9 @@ class Parser {
       return terms;
     }
     if (this.take('.')) {
-      return this.checked(this.otherColumns(this.responseColumn).map((column) => [this.intern({ column, transform: 'identity' })]));
+      return this.checked(
+        this.otherColumns(this.responseColumn).map((column) => [this.intern({ column, transform: 'identity' })]),
+      );
     }
     if (this.peek().kind !== 'number') return [[this.intern(this.variable(0))]];
     if (this.peek().text === '0') this.fail('the intercept cannot be removed, as scores would then depend on units');
@@ -148,7 +152,8 @@ class Parser {
       this.fail('only ns can hold another function, and only log, log1p or sqrt', at);
     }
     const variable = this.applied(text, inner);
-    if (!this.take(')')) this.fail(`expected ")": ${text} takes one column${text === 'log' ? ', and log1p(x) is log(x + 1)' : ''}`);
+    if (!this.take(')'))
+      this.fail(`expected ")": ${text} takes one column${text === 'log' ? ', and log1p(x) is log(x + 1)' : ''}`);
     return variable;
   }
 
@@ -190,6 +195,8 @@ class Parser {
   private fail(problem: string, at = this.next): never {
     const rest = this.text.slice(this.tokens[at].position);
     const place = rest ? `at "${rest.length > 30 ? `${rest.slice(0, 30)}...` : rest}"` : 'at its end';
-    throw new InputError(`The formula cannot be read ${place}: ${problem}. An example: log(speeding) ~ log(km) + region`);
+    throw new InputError(
+      `The formula cannot be read ${place}: ${problem}. An example: log(speeding) ~ log(km) + region`,
+    );
   }
 }

@@ -14,7 +14,8 @@ const NORMAL: Scale = LEVELS.map((level) => normalQuantile(level, 0, 1));
 export function shapedScale(rows: Rows, weights?: Float64Array): Scale {
   const { count, columns, x, y, weight } = rows;
   const plane = new Float64Array(columns);
-  for (let i = 0; i < count; i++) for (let j = 0; j < columns; j++) plane[j] += (weight[i] * y[i] * x[i * columns + j]) / count;
+  for (let i = 0; i < count; i++)
+    for (let j = 0; j < columns; j++) plane[j] += (weight[i] * y[i] * x[i * columns + j]) / count;
   const residuals = new Float64Array(count);
   project(x, 0, count, plane, residuals);
   for (let i = 0; i < count; i++) residuals[i] = y[i] - residuals[i];
@@ -28,13 +29,18 @@ export function scaleBetween(scale: Scale, from: number, to: number): Scale {
 }
 
 /** All 99 coefficient vectors from those at the anchors. */
-export function interpolate(anchors: readonly number[], planeAt: (percentile: number) => ArrayLike<number>, scale: Scale): Float64Array[] {
+export function interpolate(
+  anchors: readonly number[],
+  planeAt: (percentile: number) => ArrayLike<number>,
+  scale: Scale,
+): Float64Array[] {
   const planes: Float64Array[] = [Float64Array.from(planeAt(anchors[0]))];
   anchors.slice(1).forEach((upper, gap) => {
     const [from, to] = [anchors[gap] - 1, upper - 1];
     const along = scaleBetween(scale, from, to);
     const last = Float64Array.from(planeAt(upper));
-    for (let k = from + 1; k < to; k++) planes.push(between(planes[from], last, (along[k] - along[from]) / (along[to] - along[from])));
+    for (let k = from + 1; k < to; k++)
+      planes.push(between(planes[from], last, (along[k] - along[from]) / (along[to] - along[from])));
     planes.push(last);
   });
   return planes;

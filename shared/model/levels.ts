@@ -8,7 +8,9 @@ export const LEVELS: readonly number[] = PERCENTILES.map((percentile) => percent
 /** The percentile that a level stands for, if it is one of the 99. */
 export function percentileOf(level: number): number | undefined {
   const percentile = Math.round(100 * level);
-  return Math.abs(100 * level - percentile) < 1e-9 && percentile >= 1 && percentile <= LEVEL_COUNT ? percentile : undefined;
+  return Math.abs(100 * level - percentile) < 1e-9 && percentile >= 1 && percentile <= LEVEL_COUNT
+    ? percentile
+    : undefined;
 }
 
 /** 0 for scores 1-10, up to 9 for scores 91-99. */

@@ -78,7 +78,9 @@ export function modelText(model: Model): string {
 /** Takes model.json's text, or the same parsed. `name` is what messages call it. */
 export function parseModel(source: unknown, name = 'model.json'): Model {
   const refuse = (problem: string): never => {
-    throw new InputError(`${name} is damaged, or is not a tauscore model: ${problem}. Restore it, or fit the model again.`);
+    throw new InputError(
+      `${name} is damaged, or is not a tauscore model: ${problem}. Restore it, or fit the model again.`,
+    );
   };
   let raw = source;
   try {
@@ -86,9 +88,13 @@ export function parseModel(source: unknown, name = 'model.json'): Model {
   } catch {
     refuse('it is not complete JSON');
   }
-  const envelope = z.object({ formatVersion: z.int(), checksum: z.unknown().optional() }).safeParse(raw).data ?? refuse('it has no formatVersion');
+  const envelope =
+    z.object({ formatVersion: z.int(), checksum: z.unknown().optional() }).safeParse(raw).data ??
+    refuse('it has no formatVersion');
   if (envelope.formatVersion > FORMAT_VERSION) {
-    throw new InputError(`${name} has format version ${envelope.formatVersion}, from a newer tauscore. This one reads up to version ${FORMAT_VERSION}: upgrade it.`);
+    throw new InputError(
+      `${name} has format version ${envelope.formatVersion}, from a newer tauscore. This one reads up to version ${FORMAT_VERSION}: upgrade it.`,
+    );
   }
   const { data: model, error } = Content.safeParse(raw);
   if (error) return refuse(`"${error.issues[0].path.join('.')}" is missing or wrong`);
@@ -101,6 +107,10 @@ export function parseModel(source: unknown, name = 'model.json'): Model {
   return fits ? model : refuse('its parts disagree on the number of columns');
 }
 
-export function rankerOf({ coefficients, options, tolerance }: Pick<Model, 'coefficients' | 'options' | 'tolerance'>): Ranker {
+export function rankerOf({
+  coefficients,
+  options,
+  tolerance,
+}: Pick<Model, 'coefficients' | 'options' | 'tolerance'>): Ranker {
   return new Ranker(coefficients, { scoreRule: options.scoreRule, tolerance });
 }

@@ -9,7 +9,9 @@ import { percentileOf } from './levels.ts';
 const column = z.string().trim().min(1);
 const splitAtCommas = (value: unknown): unknown => (typeof value === 'string' ? value.split(',') : value);
 const asNumber = (value: unknown): unknown => (typeof value === 'string' && value.trim() ? Number(value) : value);
-const level = z.number().refine((value) => percentileOf(value) !== undefined, 'expected one of the levels 0.01, 0.02 ... 0.99');
+const level = z
+  .number()
+  .refine((value) => percentileOf(value) !== undefined, 'expected one of the levels 0.01, 0.02 ... 0.99');
 const points = z.number().min(0).max(100);
 
 /** When a refit may become current by itself. All in percentage points, beyond sampling error where there is any. */
@@ -32,18 +34,30 @@ export const Options = z.strictObject({
   id: column.optional().describe('the column that identifies a driver (default: rows are numbered)'),
   weights: column.optional().describe('a column of weights: 3 counts as three copies of a row, 0 as none'),
   anchors: z
-    .preprocess((value) => (typeof value === 'number' || Array.isArray(value) ? String(value) : value), z.string().trim())
+    .preprocess(
+      (value) => (typeof value === 'number' || Array.isArray(value) ? String(value) : value),
+      z.string().trim(),
+    )
     .default('auto')
     .describe('levels to fit exactly: auto (default), all, 13, even:13, ecdf:13 or 0.01,0.5,0.99'),
   interpolation: z.enum(['shaped', 'linear']).default('shaped').describe("shaped (default) or linear, the paper's"),
   scoreRule: z.enum(['midrank', 'paper']).default('midrank').describe('midrank (default) or paper, its equation 5'),
   format: z.enum(['parquet', 'csv']).default('parquet').describe('of the scores: parquet (default) or csv'),
-  quantiles: z.preprocess(splitAtCommas, z.array(z.preprocess(asNumber, level))).optional().describe('further peer quantiles to write, as in 0.1,0.75'),
+  quantiles: z
+    .preprocess(splitAtCommas, z.array(z.preprocess(asNumber, level)))
+    .optional()
+    .describe('further peer quantiles to write, as in 0.1,0.75'),
   groups: z.preprocess(splitAtCommas, z.array(column)).optional().describe('columns to report scores and coverage by'),
-  protected: z.preprocess(splitAtCommas, z.array(column)).optional().describe('columns to report by, and to refuse in the formula'),
+  protected: z
+    .preprocess(splitAtCommas, z.array(column))
+    .optional()
+    .describe('columns to report by, and to refuse in the formula'),
   claims: column.optional().describe('a column of claim counts, or of yes and no, to report lift on'),
   exposure: column.optional().describe("the claims' exposure, as in policy years"),
-  evidence: z.enum(['on', 'off']).default('on').describe('off leaves out standard errors, validation, intervals and the report'),
+  evidence: z
+    .enum(['on', 'off'])
+    .default('on')
+    .describe('off leaves out standard errors, validation, intervals and the report'),
   threads: z.preprocess(asNumber, z.int().min(1).max(1024)).optional().describe("(default: the machine's cores)"),
   ...ReadOptions.shape,
   refitNightly: z.boolean().default(false),
@@ -68,10 +82,13 @@ function describeIssue(issue: z.core.$ZodIssue): string {
   const [key, ...inner] = issue.path.map(String);
   if (issue.code === 'unrecognized_keys') {
     const known = Object.keys((key === 'gate' ? GateLimits : key === 'hold' ? HoldLimits : Options).shape);
-    const unknown = (name: string): string => `The config has an unknown key "${name}". Did you mean "${closest(name.slice(0, 50), known)}"?`;
+    const unknown = (name: string): string =>
+      `The config has an unknown key "${name}". Did you mean "${closest(name.slice(0, 50), known)}"?`;
     return issue.keys.map(unknown).join('\n');
   }
   if (key === undefined) return 'The config must be a JSON object, as in {"formula": "speeding ~ km"}.';
-  const name = ['gate', 'hold', 'refitNightly'].includes(key) ? `The config's ${[key, ...inner].join('.')}` : flagOf(key);
+  const name = ['gate', 'hold', 'refitNightly'].includes(key)
+    ? `The config's ${[key, ...inner].join('.')}`
+    : flagOf(key);
   return `${name} is not valid: ${issue.message.replace(/^Invalid (input|option): /, '')}.`;
 }

@@ -33,7 +33,11 @@ export function anchorPlacer(data: PlacementData, fewest: number, stride: number
 }
 
 /** For the gap from one level's index to a higher one, at `from * N + to`. Infinite past `reach[from]`. */
-function gapCosts({ design, planes, scale, tolerance }: PlacementData, reach: Int32Array, stride: number): Float64Array {
+function gapCosts(
+  { design, planes, scale, tolerance }: PlacementData,
+  reach: Int32Array,
+  stride: number,
+): Float64Array {
   const costs = new Float64Array(N * N);
   const predict = mixerOf(planes, Array(design.columns).fill(0));
   const scales = [scale, scaleBetween([], 0, 0)].map((values) => Float64Array.from(values));
@@ -66,9 +70,17 @@ function gapCosts({ design, planes, scale, tolerance }: PlacementData, reach: In
 }
 
 /** The halves at the levels strictly inside a gap, once they are interpolated. The search starts at level `near`. */
-function halvesAcross(along: Float64Array, residuals: Float64Array, from: number, to: number, near: number, tolerance: number): number {
+function halvesAcross(
+  along: Float64Array,
+  residuals: Float64Array,
+  from: number,
+  to: number,
+  near: number,
+  tolerance: number,
+): number {
   const fall = residuals[from] - residuals[to];
-  if (fall === 0) return (to - from - 1) * (Number(residuals[from] > tolerance) + Number(residuals[from] >= -tolerance));
+  if (fall === 0)
+    return (to - from - 1) * (Number(residuals[from] > tolerance) + Number(residuals[from] >= -tolerance));
   const rate = (along[to] - along[from]) / fall;
   const zero = along[from] + rate * residuals[from];
   const margin = Math.abs(rate) * tolerance;

@@ -71,7 +71,8 @@ export class Ranker {
     const { tolerance, scoreRule } = this.rule;
     if (scoreRule === 'paper') {
       let nearest = 0;
-      for (let k = 1; k < LEVEL_COUNT; k++) if (Math.abs(y - predicted[k]) < Math.abs(y - predicted[nearest])) nearest = k;
+      for (let k = 1; k < LEVEL_COUNT; k++)
+        if (Math.abs(y - predicted[k]) < Math.abs(y - predicted[nearest])) nearest = k;
       return nearest + 1;
     }
     const upTo = countUpTo(sorted, y + tolerance);

@@ -25,5 +25,9 @@ export function createScorer(modelJson: unknown): Scorer {
   const rules = rulesOf(model.encoding);
   const requests = requestsOf(model.encoding);
   if (model.options.id) requests.push({ name: model.options.id, use: 'id' });
-  return { score: (drivers, options) => driverResults(assessor, rules, recordsBlock(drivers, requests), options?.explain ?? true) };
+  const reading = { percent: model.options.percent };
+  return {
+    score: (drivers, options) =>
+      driverResults(assessor, rules, recordsBlock(drivers, requests, reading), options?.explain ?? true),
+  };
 }

@@ -34,7 +34,8 @@ function simulatedDriver(random: Random): Record<(typeof MEASURES)[number] | 'Ma
   const urban = 100 * logistic(-1.16 + 0.76 * (-0.35 * distance + 0.937 * random.normal()));
   const night = 80 * logistic(-2.71 + 0.14 * male + 0.9 * random.normal());
   const age = 18.11 + 16.89 * logistic(-0.47 + 0.76 * random.normal());
-  const centre = 6.40 + 1.2 * (lnKm - 9.27) - 0.018 * (urban - 26) + 0.004 * (night - 7) - 0.012 * (age - 25) + 0.28 * (male - 0.5);
+  const centre =
+    6.4 + 1.2 * (lnKm - 9.27) - 0.018 * (urban - 26) + 0.004 * (night - 7) - 0.012 * (age - 25) + 0.28 * (male - 0.5);
   const spread = 0.98 * Math.exp(0.005 * (urban - 26) - 0.1 * (Math.max(lnKm, 6) - 9.27) - 0.08 * (male - 0.5));
   const speeding = Math.min(Math.exp(centre + spread * skewed(random.normal(), 0.03)), 0.7 * Math.exp(lnKm));
   const neverSpeeds = random.uniform() < 0.002;

@@ -18,7 +18,14 @@ export function naturalSpline(knots: readonly number[]): (values: Float64Array) 
   const curves = widths.map((_, own) => {
     const heights = knots.map((_, k) => Number(k === own + 1));
     const slopes = widths.map((width, k) => (heights[k + 1] - heights[k]) / width);
-    const bends = [0, ...solveCholesky(factor, slopes.slice(1).map((slope, k) => slope - slopes[k])), 0];
+    const bends = [
+      0,
+      ...solveCholesky(
+        factor,
+        slopes.slice(1).map((slope, k) => slope - slopes[k]),
+      ),
+      0,
+    ];
     return { heights, bends };
   });
   // Past an end the cubic term is dropped: that end has no bend, and the line carries on with the same slope.
@@ -31,7 +38,8 @@ export function naturalSpline(knots: readonly number[]): (values: Float64Array) 
       const right = (values[i] - knots[k]) / widths[k];
       const [leftBend, rightBend] = [(cubic(1 - right) * widths[k] ** 2) / 6, (cubic(right) * widths[k] ** 2) / 6];
       curves.forEach(({ heights, bends }, j) => {
-        columns[j][i] = (1 - right) * heights[k] + right * heights[k + 1] + leftBend * bends[k] + rightBend * bends[k + 1];
+        columns[j][i] =
+          (1 - right) * heights[k] + right * heights[k + 1] + leftBend * bends[k] + rightBend * bends[k + 1];
       });
     }
     return columns;

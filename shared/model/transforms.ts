@@ -12,7 +12,17 @@ interface Transform {
 export const TRANSFORMS: Readonly<Record<TransformName, Transform>> = {
   identity: { apply: (value) => value, invert: (value) => value, least: -Infinity, outsideDomain: '' },
   log: { apply: Math.log, invert: Math.exp, least: Number.MIN_VALUE, outsideDomain: 'log needs a value above 0' },
-  log1p: { apply: Math.log1p, invert: Math.expm1, least: -1 + Number.EPSILON / 2, outsideDomain: 'log1p needs a value above -1' },
+  log1p: {
+    apply: Math.log1p,
+    invert: Math.expm1,
+    least: -1 + Number.EPSILON / 2,
+    outsideDomain: 'log1p needs a value above -1',
+  },
   // A plane can dip below 0, where no square root lies.
-  sqrt: { apply: Math.sqrt, invert: (value) => Math.max(value, 0) ** 2, least: 0, outsideDomain: 'sqrt needs a value of 0 or more' },
+  sqrt: {
+    apply: Math.sqrt,
+    invert: (value) => Math.max(value, 0) ** 2,
+    least: 0,
+    outsideDomain: 'sqrt needs a value of 0 or more',
+  },
 };

@@ -10,7 +10,12 @@ const MOST_DROPPED_NAMED = 10;
 
 /** What a reviewer should know of a model before relying on it. */
 export function modelWarnings(model: Model, dependencies: readonly Dependency[]): string[] {
-  return [...droppedWarnings(model.encoding, dependencies), ...variableWarnings(model.encoding), ...supportWarnings(model), ...accuracyWarnings(model)];
+  return [
+    ...droppedWarnings(model.encoding, dependencies),
+    ...variableWarnings(model.encoding),
+    ...supportWarnings(model),
+    ...accuracyWarnings(model),
+  ];
 }
 
 function droppedWarnings(encoding: Encoding, dependencies: readonly Dependency[]): string[] {
@@ -28,10 +33,17 @@ function variableWarnings({ variables }: Encoding): string[] {
     if (variable.kind === 'number') {
       const freedom = (variable.knots?.length ?? 0) - 1;
       const isShort = variable.spline && freedom < variable.spline;
-      return isShort ? [`${variableName(variable)} has ${counted(freedom, 'degree')} of freedom, as tied values put some knots together.`] : [];
+      return isShort
+        ? [
+            `${variableName(variable)} has ${counted(freedom, 'degree')} of freedom, as tied values put some knots together.`,
+          ]
+        : [];
     }
-    if (variable.categories.length === 1) return [`${variable.column} was dropped, as it is constant. Scores are the same without it.`];
-    const thin = variable.categories.filter(({ rows }) => rows < THIN_CATEGORY).map(({ label, rows }) => `${label} (${whole(rows)})`);
+    if (variable.categories.length === 1)
+      return [`${variable.column} was dropped, as it is constant. Scores are the same without it.`];
+    const thin = variable.categories
+      .filter(({ rows }) => rows < THIN_CATEGORY)
+      .map(({ label, rows }) => `${label} (${whole(rows)})`);
     if (thin.length === 0) return [];
     return [
       `${variable.column} has ${counted(thin.length, 'thin category', 'thin categories')}, of under ${THIN_CATEGORY} rows: ${listed(thin)}. ` +
@@ -45,7 +57,8 @@ function supportWarnings({ training, coefficients, dropped, reference }: Model):
   const columns = coefficients[0].length - dropped.length;
   const supported = Math.ceil((100 * ROWS_PER_COEFFICIENT * columns) / training.rows);
   if (supported > 1) {
-    const levels = supported > 50 ? 'Every level has' : `Levels under ${supported / 100} and over ${(100 - supported) / 100} have`;
+    const levels =
+      supported > 50 ? 'Every level has' : `Levels under ${supported / 100} and over ${(100 - supported) / 100} have`;
     warnings.push(
       `Too few rows for the outer levels: ${whole(training.rows)} rows for ${counted(columns, 'coefficient')}. ` +
         `${levels} fewer than ${ROWS_PER_COEFFICIENT} rows per coefficient beyond, so scores there are less certain.`,
@@ -65,16 +78,22 @@ function supportWarnings({ training, coefficients, dropped, reference }: Model):
 function accuracyWarnings({ interpolation, validation }: Model): string[] {
   const warnings: string[] = [];
   if (interpolation.rmse > TARGET_RMSE) {
-    warnings.push(`With these anchors, scores are ${interpolation.rmse.toFixed(1)} points RMSE from the exact ones. --anchors auto keeps that under ${TARGET_RMSE}.`);
+    warnings.push(
+      `With these anchors, scores are ${interpolation.rmse.toFixed(1)} points RMSE from the exact ones. --anchors auto keeps that under ${TARGET_RMSE}.`,
+    );
   }
   if (!validation) return warnings;
   if (validation.miscalibration > 1) {
-    warnings.push(`On held-out rows, coverage misses its level by up to ${validation.miscalibration.toFixed(1)} points beyond sampling error.`);
+    warnings.push(
+      `On held-out rows, coverage misses its level by up to ${validation.miscalibration.toFixed(1)} points beyond sampling error.`,
+    );
   }
-  if (validation.skill < -0.01) warnings.push('On held-out rows the model does worse than one with no covariates. Try fewer terms.');
+  if (validation.skill < -0.01)
+    warnings.push('On held-out rows the model does worse than one with no covariates. Try fewer terms.');
   for (const { column, groups } of validation.groups) {
     const off = groups.filter(({ calibrated }) => !calibrated).map(({ label }) => label);
-    if (off.length > 0) warnings.push(`On held-out rows, scores are not calibrated for some groups of ${column}: ${listed(off)}.`);
+    if (off.length > 0)
+      warnings.push(`On held-out rows, scores are not calibrated for some groups of ${column}: ${listed(off)}.`);
   }
   return warnings;
 }

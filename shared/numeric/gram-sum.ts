@@ -26,7 +26,9 @@ export class GramSum {
     const { size, lower } = this;
     this.waiting.fill(0, this.filled);
     this.flush();
-    return lower.map((value, at) => (at % size > at / size ? lower[(at % size) * size + Math.floor(at / size)] : value));
+    return lower.map((value, at) =>
+      at % size > at / size ? lower[(at % size) * size + Math.floor(at / size)] : value,
+    );
   }
 
   private flush(): void {

@@ -73,7 +73,9 @@ export class Ranked {
   /** A value that minimises the pinball loss at a level: the middle one, where there are several. */
   minimiser(level: number): number {
     const valueAt = (position: number): number =>
-      this.sorted[Math.min(this.reached ? countUpTo(this.reached, position) : Math.floor(position), this.sorted.length - 1)];
+      this.sorted[
+        Math.min(this.reached ? countUpTo(this.reached, position) : Math.floor(position), this.sorted.length - 1)
+      ];
     return (valueAt(level * this.total * (1 - 1e-12)) + valueAt(level * this.total * (1 + 1e-12))) / 2;
   }
 

@@ -28,7 +28,13 @@ export function distanceToSegment(point: Float64Array, from: Float64Array, to: F
 }
 
 /** Writes to `out` the product of `vector` with `count` rows of a row-major matrix, from row `first` on. */
-export function project(matrix: Float64Array, first: number, count: number, vector: Float64Array, out: Float64Array): void {
+export function project(
+  matrix: Float64Array,
+  first: number,
+  count: number,
+  vector: Float64Array,
+  out: Float64Array,
+): void {
   const width = vector.length;
   let i = 0;
   // Four rows at a time share each load of the vector and keep four independent sums in flight.

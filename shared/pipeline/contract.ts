@@ -1,4 +1,8 @@
 import { z } from 'zod';
+import type { RowCounts } from '../model/metrics.ts';
+import type { Gate, Hold } from '../model/monitoring/verdicts.ts';
+
+export type { Gate, Hold, RowCounts };
 
 /** `run` fits and then scores the same rows; `score` uses a stored model. */
 export const Task = z.enum(['run', 'fit', 'score']);
@@ -19,6 +23,10 @@ export const PlanInput = RunInput.extend({
   options: z.unknown(),
   /** The model.json that `score` uses. */
   model: Source.optional(),
+  /** The model.json that this run's model is compared with. */
+  incumbent: Source.optional(),
+  /** The rows that the previous run of the same book read. */
+  previousRows: z.int().nonnegative().optional(),
 });
 export type PlanInput = z.infer<typeof PlanInput>;
 
@@ -40,22 +48,15 @@ export interface Anchors {
   readonly anchors: readonly number[];
 }
 
-export interface RowCounts {
-  readonly read: number;
-  readonly scored: number;
-  readonly rejected: number;
-}
-
 export const MANIFEST = 'manifest.json';
 
 /** Where the steps leave the result. The caller moves it to its place, with the manifest last. */
 export const outputPrefix = (work: string): string => `${work}out/`;
 
 /** The content of manifest.json. */
-export interface Manifest {
+export interface Manifest extends Published {
   readonly formatVersion: 1;
   readonly task: Task;
-  readonly rows: RowCounts;
   /** The result's other files, relative to the manifest. */
   readonly files: readonly string[];
   readonly inputs: readonly Required<Source>[];
@@ -64,4 +65,8 @@ export interface Manifest {
 
 export interface Published {
   readonly rows: RowCounts;
+  /** After `run` and `fit`. */
+  readonly gate?: Gate;
+  /** After `score`. */
+  readonly hold?: Hold;
 }

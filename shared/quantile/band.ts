@@ -55,7 +55,8 @@ export class Band {
   }
 
   offer(rows: Rows): void {
-    STATS.passes++; STATS.passRows += rows.count;
+    STATS.passes++;
+    STATS.passRows += rows.count;
     const bins = new Uint16Array(rows.count);
     for (let first = 0; first < rows.count; first += CHUNK) this.locate(rows, first, bins);
     this.folded.add(rows.crossed.value());

@@ -24,13 +24,17 @@ export function fitQuantiles(data: Design, levels: readonly number[]): QuantileF
 }
 
 function checkArguments({ x, y, columns, weights }: Design, levels: readonly number[]): void {
-  if (!Number.isInteger(columns) || columns < 1) throw new InputError(`columns must be a positive integer, not ${columns}.`);
+  if (!Number.isInteger(columns) || columns < 1)
+    throw new InputError(`columns must be a positive integer, not ${columns}.`);
   if (x.length !== y.length * columns) {
-    throw new InputError(`x has ${x.length} values, but ${y.length} rows of ${columns} columns need ${y.length * columns}.`);
+    throw new InputError(
+      `x has ${x.length} values, but ${y.length} rows of ${columns} columns need ${y.length * columns}.`,
+    );
   }
   if (y.length <= columns) throw new InputError(`${y.length} rows are too few for ${columns} coefficients.`);
   for (const level of levels) {
-    if (!(level > 0 && level < 1)) throw new InputError(`Levels must lie strictly between 0 and 1, and ${level} does not.`);
+    if (!(level > 0 && level < 1))
+      throw new InputError(`Levels must lie strictly between 0 and 1, and ${level} does not.`);
   }
   checkFinite('x', x);
   checkFinite('y', y);
@@ -42,7 +46,9 @@ function checkArguments({ x, y, columns, weights }: Design, levels: readonly num
 function checkFinite(name: string, values: Float64Array): void {
   for (let i = 0; i < values.length; i++) {
     if (!(Math.abs(values[i]) <= LARGEST_VALUE)) {
-      throw new InputError(`${name}[${i}] is ${values[i]}; values must be finite and at most ${LARGEST_VALUE} in size.`);
+      throw new InputError(
+        `${name}[${i}] is ${values[i]}; values must be finite and at most ${LARGEST_VALUE} in size.`,
+      );
     }
   }
 }

@@ -84,6 +84,7 @@ export function coefficientsOf(frame: Frame, plane: ArrayLike<number>): Float64A
     for (let j = 0; j < mixture.length; j++) coefficients[j] += mixture[j] * plane[k] * (frame.responseScale || 1);
   });
   const { intercept } = frame;
-  if (intercept) coefficients[intercept.column] += (frame.responseCentre - dot(coefficients, frame.centre)) / intercept.value;
+  if (intercept)
+    coefficients[intercept.column] += (frame.responseCentre - dot(coefficients, frame.centre)) / intercept.value;
   return coefficients;
 }

@@ -34,7 +34,10 @@ const BRACKET_SAMPLE = 16_000;
 const fitted = new Float64Array(CHUNK);
 
 /** Calls `visit` with each chunk's residuals. */
-function overResiduals(plane: Float64Array, visit: (rows: Rows, first: number, count: number, residuals: Float64Array) => void): Visitor {
+function overResiduals(
+  plane: Float64Array,
+  visit: (rows: Rows, first: number, count: number, residuals: Float64Array) => void,
+): Visitor {
   return (rows) => {
     for (let first = 0; first < rows.count; first += CHUNK) {
       const count = Math.min(CHUNK, rows.count - first);
@@ -46,12 +49,17 @@ function overResiduals(plane: Float64Array, visit: (rows: Rows, first: number, c
 }
 
 /** Takes one pass on a mass point, and otherwise two. */
-export function* levelSums({ level, plane, baseline }: FittedLevel, { sample, meanWeight }: Sampled): Passes<LevelSums> {
+export function* levelSums(
+  { level, plane, baseline }: FittedLevel,
+  { sample, meanWeight }: Sampled,
+): Passes<LevelSums> {
   const seen = sampleResiduals(sample, plane, meanWeight !== undefined);
   // Every fit passes through as many rows as it has columns; a mass point holds far more.
   const onMassPoint = seen.tiedRows > 4 * sample.columns && seen.tiedShare > 0.01;
   for (let margin = 2 / Math.sqrt(seen.rows); ; margin *= 4) {
-    const quartiles = onMassPoint ? [] : [0.25, 0.75].map((share) => new Bracket(seen.ranked, share, margin, meanWeight));
+    const quartiles = onMassPoint
+      ? []
+      : [0.25, 0.75].map((share) => new Bracket(seen.ranked, share, margin, meanWeight));
     const moments = new Moments(level, baseline);
     yield overResiduals(plane, (rows, first, count, residuals) => {
       moments.add(rows, first, count, residuals);
@@ -78,7 +86,8 @@ function sampleResiduals(sample: Rows, plane: Float64Array, isWeighted: boolean)
     tiedWeight += sample.weight[i];
   }
   const stride = Math.ceil(sample.count / BRACKET_SAMPLE);
-  const thinned = (values: Float64Array): Float64Array => new Float64Array(Math.floor(sample.count / stride)).map((_, k) => values[k * stride]);
+  const thinned = (values: Float64Array): Float64Array =>
+    new Float64Array(Math.floor(sample.count / stride)).map((_, k) => values[k * stride]);
   const ranked = new Ranked(thinned(residuals), isWeighted ? thinned(sample.weight) : undefined);
   return { ranked, rows: sample.count / stride, tiedRows, tiedShare: tiedWeight / sample.count };
 }
@@ -98,7 +107,11 @@ function* hessianOf(plane: Float64Array, width: number, meanWeight: number): Pas
   yield overResiduals(plane, (rows, first, count, residuals) => {
     for (let k = 0; k < count; k++) {
       if (Math.abs(residuals[k]) > KERNEL_REACH * width) continue;
-      gram.add(rows.x, (first + k) * rows.columns, rows.weight[first + k] * peak * Math.exp(-0.5 * (residuals[k] / width) ** 2));
+      gram.add(
+        rows.x,
+        (first + k) * rows.columns,
+        rows.weight[first + k] * peak * Math.exp(-0.5 * (residuals[k] / width) ** 2),
+      );
     }
   });
   return Array.from(gram.value());
@@ -179,7 +192,10 @@ class Bracket {
 
   /** NaN if the bracket missed it. */
   quantile(copies: number): number {
-    const ranked = new Ranked(Float64Array.from(this.values), this.meanWeight ? Float64Array.from(this.weights) : undefined);
+    const ranked = new Ranked(
+      Float64Array.from(this.values),
+      this.meanWeight ? Float64Array.from(this.weights) : undefined,
+    );
     const unit = Math.min(this.meanWeight ?? 1, 1);
     const position = this.share * (copies - unit) - this.weightBelow;
     return position >= 0 && position + unit <= ranked.total ? ranked.at(position, unit) : Number.NaN;

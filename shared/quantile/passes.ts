@@ -14,7 +14,10 @@ export function inMemory<Result>(rows: Rows, passes: Passes<Result>): Result {
 }
 
 /** Runs several pieces of work side by side, so that one reading of the rows serves a pass of each. */
-export async function streamed<Result>(read: () => AsyncIterable<Rows>, work: readonly Passes<Result>[]): Promise<Result[]> {
+export async function streamed<Result>(
+  read: () => AsyncIterable<Rows>,
+  work: readonly Passes<Result>[],
+): Promise<Result[]> {
   let steps = work.map((passes) => passes.next());
   for (;;) {
     const visitors = steps.flatMap((step) => (step.done ? [] : [step.value]));

@@ -15,7 +15,11 @@ export interface Population {
 }
 
 /** The exact solution on all the rows, from that on a sample. Holds a band, never the rows. */
-export function* polish(level: number, guess: readonly number[], { rows, tilt, sampleRows, maxQuota }: Population): Passes<Solution> {
+export function* polish(
+  level: number,
+  guess: readonly number[],
+  { rows, tilt, sampleRows, maxQuota }: Population,
+): Passes<Solution> {
   const columns = guess.length;
   const needed = quotaFor(rows, columns, level * (1 - level) * (1 / sampleRows - 1 / rows));
   const total = new VectorSum(columns);

@@ -13,7 +13,9 @@ export interface Attempt {
 }
 
 const SMOOTHING_COLUMNS = +(process.env.SC ?? 1);
-const CORE = +(process.env.CORE ?? 8), SHRINK = +(process.env.SHRINK ?? 8), WIN = +(process.env.WIN ?? 3);
+const CORE = +(process.env.CORE ?? 8),
+  SHRINK = +(process.env.SHRINK ?? 8),
+  WIN = +(process.env.WIN ?? 3);
 
 /** The quota of a band that goes straight to the simplex. */
 export const coreQuota = (columns: number): number => 60 + CORE * columns;
@@ -22,7 +24,10 @@ export const coreQuota = (columns: number): number => 60 + CORE * columns;
 export function minimise(rows: Rows, objective: Objective, attempt: Attempt): Solution | undefined {
   if (rows.count <= 4 * coreQuota(rows.columns)) return simplex(rows, objective, attempt.start);
   const quota = Math.max(Math.min(attempt.quota, rows.count / 4), coreQuota(rows.columns));
-  return inMemory(rows, refine(rows.count, () => objective, { start: attempt.start, quota }));
+  return inMemory(
+    rows,
+    refine(rows.count, () => objective, { start: attempt.start, quota }),
+  );
 }
 
 /**
@@ -35,17 +40,46 @@ export function* refine(rows: number, objective: () => Objective, attempt: Attem
   for (let round = 0; ; round++) {
     const { point, perturbation } = start;
     // Rows that the last step crossed are kept too: where solutions go back and forth, those are what is missing.
-    const band = new Band({ from: point, to: round < 2 ? point : previous, perturbation, quota, crossedQuota: quota, rows });
+    const band = new Band({
+      from: point,
+      to: round < 2 ? point : previous,
+      perturbation,
+      quota,
+      crossedQuota: quota,
+      rows,
+    });
     yield (block) => band.offer(block);
     const bandObjective = within(band, objective());
     const { columns } = band.rows;
     if (band.radius === Infinity) return simplex(band.rows, bandObjective, start);
-    const smooth = columns >= SMOOTHING_COLUMNS && start === attempt.start && band.rows.count > 4 * coreQuota(columns) && band.radius > 0;
-    const solution = band.rows.count > 0.9 * rows ? simplex(band.rows, bandObjective, start) : minimise(band.rows, bandObjective, {
-      start: smooth ? smoothed(band.rows, bandObjective, start, (band.radius * WIN * columns) / quota) : start,
-      quota: smooth || start !== attempt.start ? 0 : quota / SHRINK,
-    });
-    if (process.env.TRACE) console.log('rows', rows, 'round', round, 'quota', quota, 'band', band.rows.count, 'radius', band.radius, 'moved', solution && distanceToSegment(solution.point, point, point), solution?.perturbation);
+    const smooth =
+      columns >= SMOOTHING_COLUMNS &&
+      start === attempt.start &&
+      band.rows.count > 4 * coreQuota(columns) &&
+      band.radius > 0;
+    const solution =
+      band.rows.count > 0.9 * rows
+        ? simplex(band.rows, bandObjective, start)
+        : minimise(band.rows, bandObjective, {
+            start: smooth ? smoothed(band.rows, bandObjective, start, (band.radius * WIN * columns) / quota) : start,
+            quota: smooth || start !== attempt.start ? 0 : quota / SHRINK,
+          });
+    if (process.env.TRACE)
+      console.log(
+        'rows',
+        rows,
+        'round',
+        round,
+        'quota',
+        quota,
+        'band',
+        band.rows.count,
+        'radius',
+        band.radius,
+        'moved',
+        solution && distanceToSegment(solution.point, point, point),
+        solution?.perturbation,
+      );
     if (!solution) {
       quota *= 3;
       continue;
@@ -68,7 +102,8 @@ export function* certify(band: Band, solution: Solution): Passes<Guess | undefin
   // A row further than the radius from the segment keeps its side for every plane within the radius.
   const largestJitter = perturbation * (1 + norm(solution.vertex) + band.radius);
   if (band.radius === Infinity || distanceToSegment(solution.vertex, from, to) + largestJitter < band.radius) return;
-  if (solution.perturbation !== perturbation || !(distanceToSegment(solution.point, from, to) < band.radius)) return solution;
+  if (solution.perturbation !== perturbation || !(distanceToSegment(solution.point, from, to) < band.radius))
+    return solution;
   // On a mass point the jitter decided the folded rows' sides, so they are checked against the true y.
   let contradicted = false;
   yield (block) => {

@@ -13,7 +13,17 @@ export interface Objective {
 
 /** A row at a smaller angle than this to an edge is parallel to it. */
 const PARALLEL = 1e-11;
-export const STATS = { pivots: 0, pivotRows: 0, simplex: 0, unbounded: 0, passes: 0, passRows: 0, copied: 0, smooth: 0, shrink: 0 };
+export const STATS = {
+  pivots: 0,
+  pivotRows: 0,
+  simplex: 0,
+  unbounded: 0,
+  passes: 0,
+  passRows: 0,
+  copied: 0,
+  smooth: 0,
+  shrink: 0,
+};
 
 /**
  * The exact minimum over a few rows, or undefined if there is none. A simplex method with steepest-edge pricing that
@@ -148,7 +158,8 @@ class Walk {
   /** Follows an edge to its lowest point. False if it falls for ever. */
   private step(slot: number, sign: number, slope: number): boolean {
     const { rows, basis, direction, rises, residuals, breakpoints } = this;
-    STATS.pivots++; STATS.pivotRows += rows.count;
+    STATS.pivots++;
+    STATS.pivotRows += rows.count;
     const length = Math.sqrt(basis.squaredLengths[slot]);
     for (let j = 0; j < basis.size; j++) direction[j] = (sign * basis.edges[slot * basis.size + j]) / length;
     project(rows.x, 0, rows.count, direction, rises);

@@ -10,7 +10,9 @@ import { PERTURBATION, type Solution } from './solution.ts';
 /** Levels at most this far apart predict each other better than a pilot sample does. */
 const NEIGHBOURLY = 0.025;
 const LEVELS_PER_BAND = 8;
-const QS = +(process.env.QS ?? 1), WS = +(process.env.WS ?? 1.5), BACK = +(process.env.BACK ?? 2);
+const QS = +(process.env.QS ?? 1),
+  WS = +(process.env.WS ?? 1.5),
+  BACK = +(process.env.BACK ?? 2);
 
 /** Quantiles are nearer to linear in this than in the level. */
 const stretch = (level: number): number => level ** 0.14 - (1 - level) ** 0.14;

@@ -104,7 +104,11 @@ function centresOf({ x, y, columns, weights }: Design, intercept: number): { cen
 }
 
 /** The mean of `w z z'`, where z is a centred row or its mixtures. */
-function gramOf({ x, y, columns, weights }: Design, centre: readonly number[], mixtures?: Whitening['mixtures']): Float64Array {
+function gramOf(
+  { x, y, columns, weights }: Design,
+  centre: readonly number[],
+  mixtures?: Whitening['mixtures'],
+): Float64Array {
   const mixer = mixtures && mixerOf(mixtures, centre);
   const shift = Float64Array.from(centre);
   const z = new Float64Array(mixtures?.length ?? columns);

@@ -26,7 +26,9 @@ export const LevelCalibration = z.object({
 export type LevelCalibration = z.infer<typeof LevelCalibration>;
 
 export function tallyScores(standings: Standings, weights?: Float64Array): ScoreTally {
-  const [scores, below, upTo] = [LEVEL_COUNT, LEVEL_COUNT + 1, LEVEL_COUNT + 1].map((length) => new Float64Array(length));
+  const [scores, below, upTo] = [LEVEL_COUNT, LEVEL_COUNT + 1, LEVEL_COUNT + 1].map(
+    (length) => new Float64Array(length),
+  );
   for (let i = 0; i < standings.score.length; i++) {
     const weight = weights ? weights[i] : 1;
     scores[standings.score[i] - 1]++;

@@ -10,19 +10,29 @@ export interface ClaimTally {
   readonly exposure: number[];
 }
 
-const ANSWERS = new Map([...['no', 'n', 'false'].map((word) => [word, 0] as const), ...['yes', 'y', 'true'].map((word) => [word, 1] as const)]);
+const ANSWERS = new Map([
+  ...['no', 'n', 'false'].map((word) => [word, 0] as const),
+  ...['yes', 'y', 'true'].map((word) => [word, 1] as const),
+]);
 
 /** NaN where a cell is missing. */
 export function claimCounts(column: string, cells: Cells): Float64Array {
   if (cells.kind === 'number') return cells.values;
   const counts = cells.keys.map((key) => ANSWERS.get(key) ?? Number(key));
   if (counts.length > 0 && counts.every(Number.isNaN)) {
-    throw new InputError(`--claims needs counts, or yes and no, but "${column}" holds values such as "${cells.labels[0]}".`);
+    throw new InputError(
+      `--claims needs counts, or yes and no, but "${column}" holds values such as "${cells.labels[0]}".`,
+    );
   }
   return Float64Array.from(cells.codes, (code) => counts[code] ?? Number.NaN);
 }
 
-export function tallyClaims(scores: Int32Array, counts: Float64Array, exposures?: Float64Array, weights?: Float64Array): ClaimTally {
+export function tallyClaims(
+  scores: Int32Array,
+  counts: Float64Array,
+  exposures?: Float64Array,
+  weights?: Float64Array,
+): ClaimTally {
   const [rows, claims, exposure] = [0, 1, 2].map(() => Array<number>(LEVEL_COUNT).fill(0));
   for (let i = 0; i < scores.length; i++) {
     const time = exposures ? exposures[i] : 1;
@@ -36,5 +46,9 @@ export function tallyClaims(scores: Int32Array, counts: Float64Array, exposures?
 }
 
 export function mergeClaimTallies(a: ClaimTally, b: ClaimTally): ClaimTally {
-  return { rows: addLists(a.rows, b.rows), claims: addLists(a.claims, b.claims), exposure: addLists(a.exposure, b.exposure) };
+  return {
+    rows: addLists(a.rows, b.rows),
+    claims: addLists(a.claims, b.claims),
+    exposure: addLists(a.exposure, b.exposure),
+  };
 }

@@ -52,7 +52,11 @@ export function tallyGroups(column: string, cells: Cells, standings: Standings, 
       sums[at + COVERAGE + 2 * k + 1] += weight * +(standings.upTo[i] < PERCENTILES[k]);
     }
   }
-  const groups = ['', ...keys].map((key, k) => ({ key, label: labels[k - 1] ?? MISSING, sums: [...sums.subarray(k * SUMS, (k + 1) * SUMS)] }));
+  const groups = ['', ...keys].map((key, k) => ({
+    key,
+    label: labels[k - 1] ?? MISSING,
+    sums: [...sums.subarray(k * SUMS, (k + 1) * SUMS)],
+  }));
   return { column, isNumeric: cells.kind === 'number', groups: groups.filter((group) => group.sums[ROWS] > 0) };
 }
 
@@ -83,7 +87,10 @@ export function mergeGroupTallies(a: GroupTally, b: GroupTally): GroupTally {
 
 export function groupingOf({ column, isNumeric, groups }: GroupTally): Grouping {
   const named = groups.filter(({ key }) => key !== '').sort((a, b) => compareKeys(a.key, b.key));
-  const shown = [...(isNumeric && named.length > MAX_VALUES ? banded(named) : named), ...groups.filter(({ key }) => key === '')];
+  const shown = [
+    ...(isNumeric && named.length > MAX_VALUES ? banded(named) : named),
+    ...groups.filter(({ key }) => key === ''),
+  ];
   return {
     column,
     groups: shown.map(({ label, sums }) => {
@@ -93,7 +100,8 @@ export function groupingOf({ column, isNumeric, groups }: GroupTally): Grouping 
         coverage: share(COVERAGE + 2 * k),
         strictCoverage: share(COVERAGE + 2 * k + 1),
       }));
-      const calibrated = sums[WEIGHT] === 0 || levels.every((level) => missOf(level) <= samplingError(level.tau, sums[ROWS]) + 0.01);
+      const calibrated =
+        sums[WEIGHT] === 0 || levels.every((level) => missOf(level) <= samplingError(level.tau, sums[ROWS]) + 0.01);
       return { label, rows: sums[ROWS], meanScore: share(SCORE), highShare: share(HIGH), levels, calibrated };
     }),
   };

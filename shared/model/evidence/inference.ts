@@ -14,9 +14,19 @@ export interface SummedLevel extends LevelSums {
 }
 
 /** Powell's kernel sandwich. `gram` is `sum w x x'` in the frame, and `copies` the sum of the weights. */
-export function inferenceOf(levels: readonly SummedLevel[], frame: Frame, gram: readonly number[], copies: number): LevelInference[] {
+export function inferenceOf(
+  levels: readonly SummedLevel[],
+  frame: Frame,
+  gram: readonly number[],
+  copies: number,
+): LevelInference[] {
   const size = frame.mixtures.length;
-  const axes = frame.mixtures.map((_, k) => coefficientsOf({ ...frame, responseCentre: 0 }, frame.mixtures.map((_, j) => Number(j === k))));
+  const axes = frame.mixtures.map((_, k) =>
+    coefficientsOf(
+      { ...frame, responseCentre: 0 },
+      frame.mixtures.map((_, j) => Number(j === k)),
+    ),
+  );
   const meat = Float64Array.from(gram);
   const freedom = copies - size;
   const reach = tQuantile((1 + CONFIDENCE) / 2, freedom);
@@ -28,12 +38,21 @@ export function inferenceOf(levels: readonly SummedLevel[], frame: Frame, gram: 
     const isUsable = bread?.unexplained.every((share) => share > 0);
     const terms = Array.from(coefficientsOf(frame, vertex), (estimate, column) => {
       if (!bread || !isUsable) return { estimate };
-      const influence = solveCholesky(bread, axes.map((axis) => axis[column]));
+      const influence = solveCholesky(
+        bread,
+        axes.map((axis) => axis[column]),
+      );
       project(meat, 0, size, influence, spread);
       const standardError = Math.sqrt(level * (1 - level) * dot(influence, spread));
       if (!(standardError > 0)) return { estimate };
       const pValue = 2 * tCdf(-Math.abs(estimate / standardError), freedom);
-      return { estimate, standardError, lower: estimate - reach * standardError, upper: estimate + reach * standardError, pValue };
+      return {
+        estimate,
+        standardError,
+        lower: estimate - reach * standardError,
+        upper: estimate + reach * standardError,
+        pValue,
+      };
     });
     return { percentile, pseudoR1, massPoint: !hessian, terms };
   });
@@ -46,7 +65,8 @@ export function leverageOf(frame: Frame, gram: readonly number[]): Leverage {
   const mixtures: number[][] = [];
   frame.mixtures.forEach((mixture, i) => {
     const rest = mixture.slice();
-    for (let k = 0; k < i; k++) for (let j = 0; j < mixtures[k].length; j++) rest[j] -= lower[i * size + k] * mixtures[k][j];
+    for (let k = 0; k < i; k++)
+      for (let j = 0; j < mixtures[k].length; j++) rest[j] -= lower[i * size + k] * mixtures[k][j];
     mixtures.push(rest.map((value) => value / (lower[i * size + i] || 1)));
   });
   return { mixtures };

@@ -15,7 +15,14 @@ export interface Lift {
   readonly claims: number;
   readonly exposure: number;
   /** Only those with exposure. */
-  readonly deciles: readonly { readonly from: number; readonly to: number; readonly rows: number; readonly claims: number; readonly exposure: number; readonly frequency: Estimate }[];
+  readonly deciles: readonly {
+    readonly from: number;
+    readonly to: number;
+    readonly rows: number;
+    readonly claims: number;
+    readonly exposure: number;
+    readonly frequency: Estimate;
+  }[];
   /** Twice the area between the diagonal and the curve of claims against exposure, in score order. Absent without claims. */
   readonly gini?: Estimate;
 }
@@ -32,10 +39,21 @@ export function liftOf(tally: ClaimTally): Lift {
     const [from, to] = [10 * decile + 1, Math.min(10 * decile + 10, 99)];
     const { rows, claims, exposure } = totals(from, to);
     const lower = claims > 0 ? gammaQuantile(0.05, claims, exposure) : 0;
-    return { from, to, rows, claims, exposure, frequency: { value: claims / exposure, lower, upper: gammaQuantile(0.95, claims + 1, exposure) } };
+    return {
+      from,
+      to,
+      rows,
+      claims,
+      exposure,
+      frequency: { value: claims / exposure, lower, upper: gammaQuantile(0.95, claims + 1, exposure) },
+    };
   });
   const all = totals(1, 99);
-  return { ...all, deciles: deciles.filter(({ exposure }) => exposure > 0), gini: all.claims > 0 ? giniOf(tally) : undefined };
+  return {
+    ...all,
+    deciles: deciles.filter(({ exposure }) => exposure > 0),
+    gini: all.claims > 0 ? giniOf(tally) : undefined,
+  };
 }
 
 /** Each claim has a place from -1 to 1 in the exposure ordered by score, and the Gini is their mean. */
@@ -43,6 +61,15 @@ function giniOf({ claims, exposure }: ClaimTally): Estimate {
   const [count, total] = [sum(claims), sum(exposure)];
   const places = exposure.map((own, k) => (2 * sum(exposure.slice(0, k)) + own) / total - 1);
   const value = dot(places, claims) / count;
-  const reach = Z_90 * Math.sqrt(dot(places.map((place) => place * place), exposure) / total / count);
+  const reach =
+    Z_90 *
+    Math.sqrt(
+      dot(
+        places.map((place) => place * place),
+        exposure,
+      ) /
+        total /
+        count,
+    );
   return { value, lower: Math.max(value - reach, -1), upper: Math.min(value + reach, 1) };
 }

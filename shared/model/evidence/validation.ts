@@ -8,14 +8,23 @@ import type { Encoder } from '../encoder.ts';
 import { THIN_CATEGORY } from '../encoding.ts';
 import { LEVELS } from '../levels.ts';
 import { Ranker, type ScoreRule } from '../ranking.ts';
-import { calibrationOf, LevelCalibration, mergeScoreTallies, missOf, samplingError, tallyScores } from './calibration.ts';
+import {
+  calibrationOf,
+  LevelCalibration,
+  mergeScoreTallies,
+  missOf,
+  samplingError,
+  tallyScores,
+} from './calibration.ts';
 import { Grouping, groupingOf, mergeGroupTallies, tallyGroups } from './groups.ts';
 
 /** How the method does on rows that the fit did not see. */
 export const Validation = z.object({
   rows: z.int(),
   folds: z.int(),
-  levels: z.array(LevelCalibration.extend({ baselineLoss: z.number(), samplingError: z.number(), calibrated: z.boolean() })),
+  levels: z.array(
+    LevelCalibration.extend({ baselineLoss: z.number(), samplingError: z.number(), calibrated: z.boolean() }),
+  ),
   /** The share of the no-covariate baseline's pinball loss that the model removes, over all levels. */
   skill: z.number(),
   /** The share of rows whose planes cross, before sorting. */
@@ -63,7 +72,8 @@ export function foldsOf({ cells }: Sample, { encoding, columns }: Encoder): Fold
       return counts;
     });
     // Drivers without real peers are flagged when scored, and would only add noise here.
-    const hasPeers = (row: number): boolean => categories.every(({ codes }, k) => seen[k][codes[row]] >= THIN_CATEGORY / 2);
+    const hasPeers = (row: number): boolean =>
+      categories.every(({ codes }, k) => seen[k][codes[row]] >= THIN_CATEGORY / 2);
     return { training, heldOut: rows.filter((row, k) => k % count === fold && hasPeers(row)) };
   });
   return folds.every(({ training, heldOut }) => training.length > 2 * columns && heldOut.length > 0) ? folds : [];
@@ -73,7 +83,10 @@ export function foldsOf({ cells }: Sample, { encoding, columns }: Encoder): Fold
 export function fitFolds(sample: Sample, encoder: Encoder, percentiles: readonly number[]): Float64Array[][] {
   return foldsOf(sample, encoder).map(({ training }) => {
     const { cells, weights } = takeSample(sample, training);
-    return fitQuantiles(encoder.design(cells, weights), percentiles.map((percentile) => percentile / 100)).coefficients;
+    return fitQuantiles(
+      encoder.design(cells, weights),
+      percentiles.map((percentile) => percentile / 100),
+    ).coefficients;
   });
 }
 
@@ -97,22 +110,38 @@ export function validate({ sample, groups, encoder, rule, planesOf }: Validation
     const [fitted, design] = [designOf(training), designOf(heldOut)];
     const standings = new Ranker(planesOf(fold), rule).rank(design);
     const response = new Ranked(fitted.y, fitted.weights);
-    const constants = new Ranker(LEVELS.map((level) => [response.minimiser(level)]), rule);
+    const constants = new Ranker(
+      LEVELS.map((level) => [response.minimiser(level)]),
+      rule,
+    );
     return {
       model: tallyScores(standings, design.weights),
-      baseline: tallyScores(constants.rank({ ...design, x: new Float64Array(heldOut.length).fill(1), columns: 1 }), design.weights),
-      groups: groups.map(({ column, cells }) => tallyGroups(column, takeCells(cells, heldOut), standings, design.weights)),
+      baseline: tallyScores(
+        constants.rank({ ...design, x: new Float64Array(heldOut.length).fill(1), columns: 1 }),
+        design.weights,
+      ),
+      groups: groups.map(({ column, cells }) =>
+        tallyGroups(column, takeCells(cells, heldOut), standings, design.weights),
+      ),
     };
   });
   const tally = parts.map(({ model }) => model).reduce(mergeScoreTallies);
   const baseline = calibrationOf(parts.map((part) => part.baseline).reduce(mergeScoreTallies));
   const rows = sum(tally.scores);
-  const effectiveRows = effectiveCount(sample.weights, folds.flatMap(({ heldOut }) => heldOut));
+  const effectiveRows = effectiveCount(
+    sample.weights,
+    folds.flatMap(({ heldOut }) => heldOut),
+  );
   const levels = calibrationOf(tally).map((level, k) => {
     // A fit passes through as many rows as it has columns, which pulls held-out coverage towards a half.
     const overfit = (Math.abs(level.tau - 0.5) * encoder.columns) / folds[0].training.length;
     const allowed = samplingError(level.tau, effectiveRows) + overfit;
-    return { ...level, baselineLoss: baseline[k].pinballLoss, samplingError: allowed, calibrated: missOf(level) <= allowed };
+    return {
+      ...level,
+      baselineLoss: baseline[k].pinballLoss,
+      samplingError: allowed,
+      calibrated: missOf(level) <= allowed,
+    };
   });
   return {
     rows,

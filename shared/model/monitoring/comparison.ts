@@ -28,7 +28,8 @@ export function scoresOrZero(model: Model, cells: readonly Cells[]): Int32Array 
   const { accepted } = accept(rulesOf(model.encoding), cells, scores.length);
   const standings = new Standings(accepted.length);
   const ranker = rankerOf(model);
-  for (const piece of new Encoder(model.encoding).pieces(cells.map((column) => takeCells(column, accepted)))) ranker.rank(piece, standings, piece.first);
+  for (const piece of new Encoder(model.encoding).pieces(cells.map((column) => takeCells(column, accepted))))
+    ranker.rank(piece, standings, piece.first);
   accepted.forEach((row, k) => {
     scores[row] = standings.score[k];
   });

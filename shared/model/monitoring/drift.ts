@@ -52,23 +52,38 @@ function countUnder(thresholds: readonly number[], values: Float64Array): number
   for (const value of values) if (value !== 0) counts[countUpTo(ascending, value)]++;
   for (let k = 1; k < counts.length; k++) counts[k] += counts[k - 1];
   const others = counts[ascending.length];
-  return [values.length - others, others, ...thresholds.map((threshold) => counts[countUpTo(ascending, threshold) - 1])];
+  return [
+    values.length - others,
+    others,
+    ...thresholds.map((threshold) => counts[countUpTo(ascending, threshold) - 1]),
+  ];
 }
 
 /** The Kolmogorov-Smirnov distance that two samples of one distribution pass once in 10,000 times. */
 const chanceGap = (rows: number, otherRows: number): number => 2.225 * Math.sqrt(1 / rows + 1 / otherRows);
 
-const largestGap = (a: readonly number[], b: readonly number[]): number => Math.max(0, ...a.map((share, k) => Math.abs(share - b[k])));
+const largestGap = (a: readonly number[], b: readonly number[]): number =>
+  Math.max(0, ...a.map((share, k) => Math.abs(share - b[k])));
 
 interface Finding {
   readonly distance: number;
   readonly change?: UnitChange;
 }
 
-function numberFinding(known: NumberReference, knownRows: number, [zeros, others, ...under]: readonly number[], least: number): Finding | undefined {
+function numberFinding(
+  known: NumberReference,
+  knownRows: number,
+  [zeros, others, ...under]: readonly number[],
+  least: number,
+): Finding | undefined {
   const size = known.edges.length;
   const chance = chanceGap(others, knownRows * (1 - known.zeroShare));
-  const gaps = UNIT_CHANGES.map((_, k) => largestGap(under.slice(k * size, (k + 1) * size).map((count) => count / (others || 1)), known.shares));
+  const gaps = UNIT_CHANGES.map((_, k) =>
+    largestGap(
+      under.slice(k * size, (k + 1) * size).map((count) => count / (others || 1)),
+      known.shares,
+    ),
+  );
   const best = Math.min(...gaps);
   const isConverted = gaps[0] > Math.max(chance, least / 2) && best < Math.min(chance + 0.02, gaps[0] / 2);
   if (isConverted) return { distance: gaps[0], change: UNIT_CHANGES[gaps.indexOf(best)] };
@@ -84,7 +99,13 @@ function categoryFinding(known: readonly number[], counts: readonly number[], le
 }
 
 /** `leastPoints` is the smallest gap that counts, however significant. */
-export function driftOf(model: Model, tally: DriftTally, calibration: readonly LevelCalibration[], rows: number, leastPoints: number): Drift {
+export function driftOf(
+  model: Model,
+  tally: DriftTally,
+  calibration: readonly LevelCalibration[],
+  rows: number,
+  leastPoints: number,
+): Drift {
   if (calibration.length === 0) return { alarm: false, columns: [], scores: { distance: 0, drifted: false } };
   const { encoding, reference } = model;
   const least = leastPoints / 100;
@@ -92,7 +113,11 @@ export function driftOf(model: Model, tally: DriftTally, calibration: readonly L
     const [known, variable] = [reference.columns[k], encoding.variables[k - 1]];
     const finding = known
       ? numberFinding(known, reference.rows, tally[k], least)
-      : categoryFinding(variable.kind === 'category' ? variable.categories.map((category) => category.rows) : [], tally[k], least);
+      : categoryFinding(
+          variable.kind === 'category' ? variable.categories.map((category) => category.rows) : [],
+          tally[k],
+          least,
+        );
     return finding ? [{ ...finding, column: name, isCovariate: k > 0 }] : [];
   });
   const hasNewMix = findings.some(({ change, isCovariate }) => isCovariate && !change);
@@ -101,19 +126,32 @@ export function driftOf(model: Model, tally: DriftTally, calibration: readonly L
   const distance = hasNewMix
     ? Math.max(...calibration.map(missOf))
     : Math.max(
-        largestGap(calibration.map((level) => level.coverage), reference.coverage),
-        largestGap(calibration.map((level) => level.strictCoverage), reference.strictCoverage),
+        largestGap(
+          calibration.map((level) => level.coverage),
+          reference.coverage,
+        ),
+        largestGap(
+          calibration.map((level) => level.strictCoverage),
+          reference.strictCoverage,
+        ),
       );
   // The model's own error averages out over drivers like training's, but not over one corner of them.
   const modelRows = reference.rows / (hasNewMix ? 2 : 1);
-  const drifted = distance > Math.max(least, chanceGap(rows, modelRows)) + model.coefficients[0].length / model.training.rows / 2;
+  const drifted =
+    distance > Math.max(least, chanceGap(rows, modelRows)) + model.coefficients[0].length / model.training.rows / 2;
 
-  const columns = [...new Map(findings.map((finding) => [finding.column, finding])).values()].map(({ column, distance, change }): DriftedColumn => {
-    const isUnits = change && (drifted || !hasNewMix || Math.abs(Math.log(change.factor)) > Math.log(SMALL_FACTOR));
-    const message = isUnits
-      ? `"${column}" seems to have changed units: its values look ${change.meaning}.`
-      : `"${column}" is distributed differently from training, by ${Math.round(100 * distance)} points.`;
-    return { column, kind: isUnits ? 'units' : 'mix', distance: 100 * distance, message };
-  });
-  return { alarm: drifted || columns.some(({ kind }) => kind === 'units'), columns, scores: { distance: 100 * distance, drifted } };
+  const columns = [...new Map(findings.map((finding) => [finding.column, finding])).values()].map(
+    ({ column, distance, change }): DriftedColumn => {
+      const isUnits = change && (drifted || !hasNewMix || Math.abs(Math.log(change.factor)) > Math.log(SMALL_FACTOR));
+      const message = isUnits
+        ? `"${column}" seems to have changed units: its values look ${change.meaning}.`
+        : `"${column}" is distributed differently from training, by ${Math.round(100 * distance)} points.`;
+      return { column, kind: isUnits ? 'units' : 'mix', distance: 100 * distance, message };
+    },
+  );
+  return {
+    alarm: drifted || columns.some(({ kind }) => kind === 'units'),
+    columns,
+    scores: { distance: 100 * distance, drifted },
+  };
 }

@@ -35,7 +35,8 @@ export function referenceOf(cells: Cells): NumberReference | null {
     const next = sorted[countUpTo(sorted, value)] ?? value + Math.abs(value) / 10;
     edges.add((value + next) / 2);
   }
-  if (sorted.length > 0 && countUpTo(sorted, sorted[0]) > sorted.length / STEPS) edges.add(sorted[0] - Math.abs(sorted[0]) / 20);
+  if (sorted.length > 0 && countUpTo(sorted, sorted[0]) > sorted.length / STEPS)
+    edges.add(sorted[0] - Math.abs(sorted[0]) / 20);
   const ascending = [...edges].sort((a, b) => a - b);
   const exact = [0.05, 0.25, 0.5, 0.75, 0.95].map((level) => quantileOfSorted(all, level));
   const unit = 10 ** (Math.floor(Math.log10(exact[4] - exact[0] || Math.abs(exact[2]) || 1)) - 3);

@@ -21,16 +21,24 @@ const points = (value: number): string => value.toFixed(1);
 const rejectedPoints = ({ training }: Model): number => (100 * training.rejected) / training.read;
 
 /** `comparison` is absent where the current model cannot read the new rows. */
-export function gateOf(model: Model, limits: Options['gate'], current?: { model: Model; comparison?: Comparison }): Gate {
+export function gateOf(
+  model: Model,
+  limits: Options['gate'],
+  current?: { model: Model; comparison?: Comparison },
+): Gate {
   const reasons: string[] = [];
   if (!model.validation) reasons.push('The model was not validated: there are too few rows, or evidence is off.');
   else if (model.validation.miscalibration > limits.miscalibration) {
-    reasons.push(`Held-out coverage misses its level by ${points(model.validation.miscalibration)} points beyond sampling error; the limit is ${limits.miscalibration}.`);
+    reasons.push(
+      `Held-out coverage misses its level by ${points(model.validation.miscalibration)} points beyond sampling error; the limit is ${limits.miscalibration}.`,
+    );
   }
   // A book that has always lost many rows may go on doing so.
   const allowedRejected = Math.max(limits.rejected, current ? rejectedPoints(current.model) + limits.rejected / 4 : 0);
   if (rejectedPoints(model) > allowedRejected) {
-    reasons.push(`${points(rejectedPoints(model))}% of the rows were rejected; the limit is ${points(allowedRejected)}%.`);
+    reasons.push(
+      `${points(rejectedPoints(model))}% of the rows were rejected; the limit is ${points(allowedRejected)}%.`,
+    );
   }
   if (current) reasons.push(...movementReasons(current.comparison, limits.movement));
   return { passed: reasons.length === 0, reasons };
@@ -42,7 +50,9 @@ function movementReasons(comparison: Comparison | undefined, limit: number): str
   }
   const allowed = limit + comparison.expectedChange;
   if (comparison.meanAbsoluteChange <= allowed) return [];
-  return [`The same drivers' scores move by ${points(comparison.meanAbsoluteChange)} points on average against the current model; the limit is ${points(allowed)}.`];
+  return [
+    `The same drivers' scores move by ${points(comparison.meanAbsoluteChange)} points on average against the current model; the limit is ${points(allowed)}.`,
+  ];
 }
 
 export interface Batch {
@@ -54,12 +64,17 @@ export interface Batch {
 
 export function holdOf(model: Model, limits: Options['hold'], { read, rejected, previousRows, drift }: Batch): Hold {
   const reasons = drift.columns.filter(({ kind }) => kind === 'units').map(({ message }) => message);
-  if (drift.scores.drifted) reasons.push(`The scores' distribution is ${points(drift.scores.distance)} points from that at training.`);
+  if (drift.scores.drifted)
+    reasons.push(`The scores' distribution is ${points(drift.scores.distance)} points from that at training.`);
   if ((100 * rejected) / read - rejectedPoints(model) >= limits.extraRejected && rejected > 0) {
-    reasons.push(`${points((100 * rejected) / read)}% of the rows were rejected, against ${points(rejectedPoints(model))}% at training.`);
+    reasons.push(
+      `${points((100 * rejected) / read)}% of the rows were rejected, against ${points(rejectedPoints(model))}% at training.`,
+    );
   }
   if (previousRows && read < previousRows && 100 * (previousRows - read) >= limits.shrinkage * previousRows) {
-    reasons.push(`The book has ${read} rows, ${points(100 - (100 * read) / previousRows)}% fewer than the previous run's ${previousRows}.`);
+    reasons.push(
+      `The book has ${read} rows, ${points(100 - (100 * read) / previousRows)}% fewer than the previous run's ${previousRows}.`,
+    );
   }
   return { held: reasons.length > 0, reasons };
 }

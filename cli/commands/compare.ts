@@ -1,0 +1,57 @@
+import type { Command } from 'commander';
+import { InputError } from '../../shared/errors.ts';
+import { counted, whole } from '../../shared/model/wording.ts';
+import type { Compared } from '../../shared/pipeline/compare.ts';
+import { addOptionFlags, examples, optionsOf, READ_FLAGS } from '../flags.ts';
+import { aligned, print, withProgress } from '../terminal.ts';
+
+const DECILES = Array.from({ length: 10 }, (_, k) => `${10 * k + 1}-${Math.min(10 * k + 10, 99)}`);
+
+export function addCompareCommand(program: Command): void {
+  const command = program
+    .command('compare')
+    .description("show how the same drivers' scores move from one model to another")
+    .argument('<input...>', 'files or folders of drivers')
+    .requiredOption(
+      '--model <model.json>',
+      'twice: the current model, then the new one',
+      (model: string, earlier: string[] = []) => [...earlier, model],
+    )
+    .option('--json', 'print JSON');
+  addOptionFlags(command, ['threads', ...READ_FLAGS])
+    .addHelpText('after', examples('compare book/ --model january/model.json --model february/model.json'))
+    .action(async (inputs: string[], { model: models, json }: { model: string[]; json?: boolean }) => {
+      if (models.length !== 2) throw new InputError('Give --model twice: the current model, then the new one.');
+      const [{ inspect }, { compare }] = await Promise.all([
+        import('../jobs.ts'),
+        import('../../shared/pipeline/compare.ts'),
+      ]);
+      const job = {
+        task: 'score',
+        inputs,
+        incumbent: models[0],
+        model: models[1],
+        options: optionsOf(command),
+      } as const;
+      const compared = await withProgress((onProgress) =>
+        inspect({ ...job, onProgress }, (store, work) => compare(store, { work })),
+      );
+      if (json) console.log(JSON.stringify(compared, null, 2));
+      else print(linesOf(compared));
+    });
+}
+
+function linesOf({ rows, onlyBefore, onlyAfter, migration, gate, ...moves }: Compared): string[] {
+  return [
+    `Both models score ${counted(rows, 'row')}; only the first ${whole(onlyBefore)}, and only the second ${whole(onlyAfter)}.`,
+    `Scores move by ${moves.meanAbsoluteChange.toFixed(2)} points on average (${moves.meanChange.toFixed(2)} net), and by ${moves.maxChange} at most. ` +
+      `${(100 * moves.movedOver10).toFixed(1)}% move by over 10.`,
+    `Two fits of these sizes on separate samples would differ by about ${moves.expectedChange.toFixed(2)}.`,
+    '',
+    'Drivers by their score under the first model (down) and the second (across):',
+    ...aligned([['', ...DECILES], ...migration.map((counts, k) => [DECILES[k], ...counts.map(whole)])]),
+    '',
+    gate.passed ? 'The second model passes the gate.' : 'The second model does not pass the gate:',
+    ...gate.reasons.map((reason) => `  - ${reason}`),
+  ];
+}

@@ -1,0 +1,71 @@
+import fs from 'node:fs';
+import { type Command, InvalidArgumentError } from 'commander';
+import { InputError } from '../shared/errors.ts';
+import { flagOf, Options } from '../shared/model/options.ts';
+import { ReadOptions } from '../shared/table/read-options.ts';
+
+type Key = keyof Options;
+
+export const READ_FLAGS = Object.keys(ReadOptions.shape) as (keyof ReadOptions)[];
+export const MODEL_FLAGS: readonly Key[] = ['formula', 'id', 'weights', 'anchors', 'interpolation', 'scoreRule'];
+export const REPORT_FLAGS: readonly Key[] = [
+  'format',
+  'quantiles',
+  'groups',
+  'protected',
+  'claims',
+  'exposure',
+  'evidence',
+];
+
+const VALUE_NAMES: Partial<Record<Key, string>> = {
+  formula: 'formula',
+  id: 'column',
+  weights: 'column',
+  claims: 'column',
+  exposure: 'column',
+  groups: 'columns',
+  protected: 'columns',
+  quantiles: 'levels',
+  threads: 'count',
+  sheet: 'name',
+};
+
+/** A flag for each of some options, and `--config`. Their values are checked with the config's, by one schema. */
+export function addOptionFlags(command: Command, keys: readonly Key[]): Command {
+  for (const key of keys)
+    command.option(`${flagOf(key)} <${VALUE_NAMES[key] ?? 'choice'}>`, Options.shape[key].description);
+  return command.option('--config <file>', 'the same options as JSON, in camel case; flags take precedence');
+}
+
+/** The config file's options under the flags', not yet checked. */
+export function optionsOf(command: Command): Record<string, unknown> {
+  const { config, ...flags } = command.opts<{ config?: string }>();
+  const given = Object.entries(flags).filter(([key]) => Object.hasOwn(Options.shape, key));
+  return { ...(config === undefined ? {} : readConfig(config)), ...Object.fromEntries(given) };
+}
+
+function readConfig(file: string): object {
+  const text = new TextDecoder().decode(fs.readFileSync(file));
+  let config: unknown;
+  try {
+    config = JSON.parse(text);
+  } catch (error) {
+    throw new InputError(`${file} is not valid JSON: ${(error as Error).message}`);
+  }
+  if (typeof config === 'object' && config !== null && !Array.isArray(config)) return config;
+  throw new InputError(`${file} must hold a JSON object, as in {"formula": "speeding ~ km"}.`);
+}
+
+/** A parser for a flag's value. */
+export function wholeNumber(least: number, most: number): (text: string) => number {
+  return (text) => {
+    const value = text.trim() === '' ? Number.NaN : Number(text.replaceAll('_', ''));
+    if (Number.isInteger(value) && value >= least && value <= most) return value;
+    throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
+  };
+}
+
+export function examples(...lines: string[]): string {
+  return `\nExamples:\n${lines.map((line) => `  tauscore ${line}`).join('\n')}`;
+}

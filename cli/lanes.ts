@@ -1,0 +1,26 @@
+import { availableParallelism } from 'node:os';
+import type { Flow } from '../shared/pipeline/flow.ts';
+import { type StepName, type StepRunner, stepRunner } from '../shared/pipeline/steps.ts';
+import type { ObjectStore } from '../shared/storage/object-store.ts';
+
+/** Under this much input, starting threads takes longer than they save. */
+const SMALL_INPUT_BYTES = 2 ** 20;
+/** These are brief, so they run here, and the threads start up meanwhile. */
+const ON_THIS_THREAD: readonly StepName[] = ['plan', 'agree'];
+
+export interface Lanes extends Pick<Flow, 'run' | 'lanes'> {
+  close(): Promise<void>;
+}
+
+/** `threads` is the most to use. */
+export async function openLanes(store: ObjectStore, inputBytes: number, threads?: number): Promise<Lanes> {
+  const here = stepRunner(store);
+  const lanes = threads ?? availableParallelism();
+  if (inputBytes < SMALL_INPUT_BYTES && threads === undefined) return { run: here, lanes: 1, close: async () => {} };
+  const { Tinypool } = await import('tinypool');
+  const filename = new URL('./worker.js', import.meta.url).href;
+  const pool = new Tinypool({ filename, minThreads: Math.min(lanes, 2), maxThreads: lanes, idleTimeout: 600_000 });
+  const run: StepRunner = (name, input) =>
+    ON_THIS_THREAD.includes(name) ? here(name, input) : pool.run({ name, input });
+  return { run, lanes, close: () => pool.destroy() };
+}

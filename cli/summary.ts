@@ -1,0 +1,56 @@
+import path from 'node:path';
+import type { Lift } from '../shared/model/evidence/lift.ts';
+import type { Metrics } from '../shared/model/metrics.ts';
+import { counted, whole } from '../shared/model/wording.ts';
+
+const MOST_REASONS = 8;
+
+const section = (title: string, items: readonly string[]): string[] =>
+  items.length > 0 ? ['', title, ...items.map((item) => `  - ${item}`)] : [];
+
+/** What a person needs to know when a run ends. */
+export function summaryOf(metrics: Metrics, out: string): string[] {
+  const { task, rows, anchors, interpolation, validation, rejections, drift, hold, gate, comparison } = metrics;
+  const reasons = rejections
+    .slice(0, MOST_REASONS)
+    .map(({ column, reason, rows }) => `${whole(rows)}: ${column ? `${column}: ` : ''}${reason}`);
+  const files = [
+    ...(task === 'fit' ? [] : ['scores/']),
+    'model.json',
+    'coefficients.csv',
+    'metrics.json',
+    'rejected.csv',
+  ];
+  return [
+    `${task === 'fit' ? 'Fitted on' : 'Scored'} ${whole(rows.scored)} of ${counted(rows.read, 'row')}, and rejected ${whole(rows.rejected)}, in ${metrics.timings.total.toFixed(1)} s.`,
+    `Anchors: ${anchors.length === 99 ? 'all 99 levels' : `${anchors.length}, at percentiles ${anchors.join(' ')}`}.`,
+    `Interpolation error: ${interpolation.rmse.toFixed(2)} points RMSE, at most ${interpolation.maxError}, on ${counted(interpolation.rows, 'training row')}.`,
+    ...(validation ? [heldOutLine(validation)] : []),
+    ...(metrics.claims ? [liftLine(metrics.claims)] : []),
+    ...(comparison
+      ? [`Against the earlier model, scores move by ${comparison.meanAbsoluteChange.toFixed(1)} points on average.`]
+      : []),
+    ...section('Rejected rows:', [...reasons, ...(rejections.length > MOST_REASONS ? ['and others'] : [])]),
+    ...section(
+      'Warnings:',
+      metrics.warnings.filter((warning) => !hold?.reasons.includes(warning)),
+    ),
+    ...section('Notes:', drift?.columns.filter(({ kind }) => kind === 'mix').map(({ message }) => message) ?? []),
+    ...section('This model would not replace the earlier one by itself:', comparison ? (gate?.reasons ?? []) : []),
+    ...section('HELD. The results are written, but check the input before using them:', hold?.reasons ?? []),
+    '',
+    `In ${path.join(out, '/')}: ${files.join(', ')}${metrics.pseudoR1 ? ', report.html' : ''}`,
+  ];
+}
+
+function heldOutLine({ levels, skill }: NonNullable<Metrics['validation']>): string {
+  const calibrated = levels.filter((level) => level.calibrated).length;
+  return `Held out: ${calibrated} of 99 levels calibrated; pinball loss ${Math.abs(100 * skill).toFixed(0)}% ${skill < 0 ? 'over' : 'under'} that with no covariates.`;
+}
+
+function liftLine({ gini }: Lift): string {
+  if (!gini) return 'Claims: there are none, so lift cannot be measured.';
+  const verdict =
+    gini.lower > 0 ? 'higher scores claim more' : gini.upper < 0 ? 'higher scores claim LESS' : 'no lift is shown';
+  return `Claims: Gini ${gini.value.toFixed(3)} (90% interval ${gini.lower.toFixed(3)} to ${gini.upper.toFixed(3)}), so ${verdict}.`;
+}

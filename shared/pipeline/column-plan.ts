@@ -1,0 +1,104 @@
+import { InputError } from '../errors.ts';
+import { requestsOf } from '../model/encoding.ts';
+import { type Formula, parseFormula } from '../model/formula.ts';
+import type { Model } from '../model/model.ts';
+import type { Options } from '../model/options.ts';
+import { nameKey } from '../table/names.ts';
+import type { ColumnRequest } from '../table/types.ts';
+
+/** The columns that a run reads, and the place of each use among them. */
+export interface ColumnPlan {
+  /** The model's columns come first, then any weight. Any id is last. */
+  readonly requests: readonly ColumnRequest[];
+  readonly modelColumns: number;
+  readonly weight?: number;
+  readonly groups: readonly number[];
+  readonly claims?: number;
+  readonly exposure?: number;
+  /** Absent also where the input lacks one of the incumbent model's columns. */
+  readonly incumbent?: readonly number[];
+  readonly id?: number;
+}
+
+/** The scores' own columns, which the id cannot be called. */
+const OUTPUT_NAME = /^(score(_low|_high)?|observed|peer_(median|p\d+)|flags)$/;
+
+const isAmong = (name: string, names: readonly (string | undefined)[]): boolean =>
+  names.some((other) => other !== undefined && nameKey(other) === nameKey(name));
+
+/** `factor(x)` asks for one group for each value of a numeric column. */
+function groupRequest(text: string): ColumnRequest {
+  const inner = /^factor\(`?(.+?)`?\)$/.exec(text)?.[1];
+  return inner ? { name: inner, use: 'label' } : { name: text, use: 'either' };
+}
+
+/** Expands `.` to the input's columns that have no other use, and refuses those that may not be priced on. */
+export function formulaOf(options: Options, available: readonly string[]): Formula {
+  if (options.formula === undefined) {
+    throw new InputError(
+      'A formula is needed: give --formula, as in "log(speeding) ~ log(km) + region", or "formula" in the config.',
+    );
+  }
+  const guarded = (options.protected ?? []).map((text) => groupRequest(text).name);
+  const reserved = [options.id, options.weights, options.claims, options.exposure, ...guarded];
+  const formula = parseFormula(options.formula, (response) =>
+    available.filter((name) => !isAmong(name, [response, ...reserved])),
+  );
+  for (const { column } of [formula.response, ...formula.variables]) {
+    if (isAmong(column, guarded))
+      throw new InputError(
+        `"${column}" is protected, so it cannot be in the formula. Take it out of one or the other.`,
+      );
+    if (isAmong(column, [options.id]))
+      throw new InputError(`"${column}" is the id, so it cannot be in the formula too. Take it out of the formula.`);
+  }
+  return formula;
+}
+
+export interface ColumnNeeds {
+  readonly model: readonly ColumnRequest[];
+  readonly options: Options;
+  readonly incumbent?: Model;
+  readonly available: readonly string[];
+  /** With a stored model, columns that are only reported on may be missing from the input. */
+  readonly isScoring: boolean;
+}
+
+export function planColumns({ model, options, incumbent, available, isScoring }: ColumnNeeds): {
+  columns: ColumnPlan;
+  missing: string[];
+} {
+  if (options.id && OUTPUT_NAME.test(nameKey(options.id))) {
+    throw new InputError(
+      `The id column cannot be called "${options.id}", as the scores have a column of that name. Rename it.`,
+    );
+  }
+  const requests = [...model];
+  const missing: string[] = [];
+  const add = (request: ColumnRequest): number => requests.push(request) - 1;
+  function reported(name: string | undefined, use: ColumnRequest['use']): number | undefined {
+    if (name === undefined) return undefined;
+    if (!isScoring || isAmong(name, available)) return add({ name, use });
+    missing.push(name);
+    return undefined;
+  }
+
+  const weight = options.weights && !isScoring ? add({ name: options.weights, use: 'number' }) : undefined;
+  const groups = [...new Set([...(options.groups ?? []), ...(options.protected ?? [])])]
+    .map(groupRequest)
+    .flatMap(({ name, use }) => {
+      const own = model.findIndex(
+        (request) => isAmong(name, [request.name]) && (use === 'either' || request.use === 'label'),
+      );
+      return own >= 0 ? own : (reported(name, use) ?? []);
+    });
+  const exposure = reported(options.exposure, 'number');
+  const claims = options.exposure && exposure === undefined ? undefined : reported(options.claims, 'either');
+  const theirs = incumbent && requestsOf(incumbent.encoding);
+  const comparable = theirs?.every(({ name }) => isAmong(name, available)) ? theirs.map(add) : undefined;
+  const id = options.id ? add({ name: options.id, use: 'id' }) : undefined;
+  return {
+    columns: { requests, modelColumns: model.length, weight, groups, claims, exposure, incumbent: comparable, id },
+    missing,
+  };
+}

@@ -1,0 +1,94 @@
+import { Encoder } from '../model/encoder.ts';
+import { fitFolds } from '../model/evidence/validation.ts';
+import { rowsIn } from '../quantile/frame.ts';
+import { gramOfRows, levelSums, type Sampled } from '../quantile/kernel-density.ts';
+import { type Passes, streamed } from '../quantile/passes.ts';
+import { type Population, polish } from '../quantile/polish.ts';
+import type { Rows } from '../quantile/rows.ts';
+import type { ObjectStore } from '../storage/object-store.ts';
+import { unpackCells } from './blocks.ts';
+import type { FitInput } from './contract.ts';
+import { fittedBlocks, sampleIn } from './training.ts';
+import { type LevelFit, type Settlement, Workspace } from './workspace.ts';
+
+/** The paper checks significance at these, so they are fitted exactly even where they are not anchors. */
+const QUARTILES = [25, 50, 75];
+/** For all of one task's bands, and again for keeping a small portfolio between passes. */
+const MEMORY_BYTES = 128 * 2 ** 20;
+
+/** Fits some anchors exactly on all the training rows. */
+export async function fit(store: ObjectStore, { work, percentiles }: FitInput): Promise<void> {
+  const space = new Workspace(store, work);
+  const [plan, agreement, settlement] = await Promise.all([
+    space.get('plan'),
+    space.get('agreement'),
+    space.get('settlement'),
+  ]);
+  const { frame, training, anchors } = settlement;
+  const encoder = new Encoder(settlement.encoding);
+  const rowBytes = 8 * (frame.mixtures.length + 5);
+
+  let kept: Rows[] | undefined;
+  async function* rows(): AsyncGenerator<Rows> {
+    if (kept) return yield* kept;
+    kept = training.rows * rowBytes <= MEMORY_BYTES ? [] : undefined;
+    let before = 0;
+    for await (const { cells, weights } of fittedBlocks(space, plan, agreement)) {
+      for (const piece of encoder.pieces(cells, weights)) {
+        const whitened = rowsIn(frame, piece, before);
+        before += piece.y.length;
+        kept?.push(whitened);
+        yield whitened;
+      }
+    }
+  }
+
+  const sample =
+    plan.options.evidence === 'on' ? sampleIn(plan, unpackCells(await space.read('sample', 0))) : undefined;
+  const sampled = sample && {
+    sample: rowsIn(frame, encoder.design(sample.cells, sample.weights)),
+    meanWeight: sample.weights && frame.meanWeight,
+  };
+  const levelsOf = (anchor: number): number[] => [anchor, ...(sample ? quartilesOf(anchor, anchors) : [])];
+  const wanted = percentiles.flatMap(levelsOf);
+  // A band holds about twice its quota.
+  const maxQuota = MEMORY_BYTES / (2 * rowBytes * wanted.length);
+  const population = { rows: training.rows, tilt: settlement.tilt, sampleRows: settlement.sampleRows, maxQuota };
+
+  const fits = new Map<number, LevelFit>();
+  const jobs = wanted.map(function* (percentile): Passes<void> {
+    fits.set(percentile, yield* fitLevel(percentile, settlement, population, sampled));
+  });
+  let gram: number[] | undefined;
+  function* sumGram(): Passes<void> {
+    gram = yield* gramOfRows(frame.mixtures.length, frame.meanWeight);
+  }
+  await streamed(rows, sample && percentiles.includes(anchors[0]) ? [...jobs, sumGram()] : jobs);
+
+  const folds = sample ? fitFolds(sample, encoder, percentiles) : [];
+  await Promise.all([
+    gram && space.put('gram', gram),
+    ...percentiles.map((anchor, k) => {
+      const levels = levelsOf(anchor).flatMap((percentile) => fits.get(percentile) ?? []);
+      return space.put('fit', { levels, folds: folds.map((fold) => [...fold[k]]) }, anchor);
+    }),
+  ]);
+}
+
+function quartilesOf(anchor: number, anchors: readonly number[]): number[] {
+  const nearest = (quartile: number): number =>
+    anchors.reduce((a, b) => (Math.abs(b - quartile) < Math.abs(a - quartile) ? b : a));
+  return QUARTILES.filter((quartile) => quartile !== anchor && nearest(quartile) === anchor);
+}
+
+function* fitLevel(
+  percentile: number,
+  { guesses, baselines }: Settlement,
+  population: Population,
+  sampled?: Sampled,
+): Passes<LevelFit> {
+  const level = percentile / 100;
+  const { vertex } = yield* polish(level, guesses[percentile - 1], population);
+  const sums = sampled && (yield* levelSums({ level, plane: vertex, baseline: baselines[percentile - 1] }, sampled));
+  return { percentile, vertex: [...vertex], sums };
+}

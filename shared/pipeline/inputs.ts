@@ -1,0 +1,27 @@
+import { InputError } from '../errors.ts';
+import { isHidden, type ObjectStore, type StoredObject } from '../storage/object-store.ts';
+import type { InputFile } from '../table/types.ts';
+import type { Source } from './contract.ts';
+
+/** The object as the source pins it, or as it is now. */
+export async function pinned(store: ObjectStore, { key, version, size }: Source): Promise<StoredObject> {
+  const object = version !== undefined && size !== undefined ? { key, version, size } : await store.head(key);
+  if (!object) throw new InputError(`${key} does not exist. Check its path.`);
+  return { ...object, version: version ?? object.version };
+}
+
+/** The files of some files and folders, each once, in name order. */
+export async function listInputs(store: ObjectStore, sources: readonly Source[]): Promise<InputFile[]> {
+  const files = new Map<string, InputFile>();
+  for (const source of sources) {
+    const isFolder = source.key.endsWith('/');
+    const objects = isFolder ? await store.list(source.key) : [await pinned(store, source)];
+    const start = isFolder ? source.key.length : source.key.lastIndexOf('/') + 1;
+    const found = objects
+      .map((object) => ({ ...object, name: object.key, relativePath: object.key.slice(start) }))
+      .filter(({ key, relativePath }) => !isFolder || !(key.endsWith('/') || isHidden(relativePath)));
+    if (found.length === 0) throw new InputError(`The folder ${source.key} holds no data files.`);
+    for (const file of found) files.set(file.key, file);
+  }
+  return [...files.values()].sort((a, b) => (a.key < b.key ? -1 : 1));
+}

@@ -1,0 +1,84 @@
+import { InputError } from '../errors.ts';
+import { requestsOf } from '../model/encoding.ts';
+import type { Model } from '../model/model.ts';
+import { type Options, parseOptions } from '../model/options.ts';
+import { listed } from '../model/wording.ts';
+import type { ObjectStore } from '../storage/object-store.ts';
+import { listColumns, planShards } from '../table/shards.ts';
+import { skippedFiles } from '../table/tables.ts';
+import { formulaOf, planColumns } from './column-plan.ts';
+import { MAX_SHARDS, type PlanInput, type Shards } from './contract.ts';
+import { listInputs } from './inputs.ts';
+import { readModel, writeModelFiles } from './model-files.ts';
+import { Workspace } from './workspace.ts';
+
+/** Checks the options, pins the inputs and the model, and cuts the input into shards. */
+export async function plan(store: ObjectStore, input: PlanInput): Promise<Shards> {
+  const startedAt = Date.now();
+  const space = new Workspace(store, input.work);
+  const given = parseOptions(input.options);
+  if (input.task === 'score' && !input.model)
+    throw new InputError('Scoring needs a model: give --model DIR/model.json.');
+  const model = input.task === 'score' && input.model ? await readModel(store, input.model) : undefined;
+  const incumbent = input.incumbent && (await readModel(store, input.incumbent));
+  const options = model ? scoringOptions(given, model) : given;
+  const named = model?.encoding ?? formulaOf(options, []);
+
+  const files = await listInputs(store, input.inputs);
+  const available = await listColumns(
+    store,
+    files,
+    options,
+    requestsOf(named).map(({ name }) => name),
+  );
+  const formula = model ? undefined : formulaOf(options, available);
+  const { columns, missing } = planColumns({
+    model: requestsOf(formula ?? named),
+    options,
+    incumbent,
+    available,
+    isScoring: !!model,
+  });
+  const shards = await planShards(store, files, columns.requests, options, MAX_SHARDS);
+  if (shards.length === 0) throw noRows(files);
+
+  const skipped = [...skippedFiles(files)].map(({ name }) => name);
+  const warnings = [
+    ...(skipped.length > 0 ? [`Not read, as they are not data: ${listed(skipped)}.`] : []),
+    ...(missing.length > 0 ? [`Not reported on, as the input lacks them: ${listed(missing)}.`] : []),
+  ];
+  const { task, previousRows } = input;
+  const modelKey = model && input.model?.key;
+  await Promise.all([
+    model && writeModelFiles(space, model),
+    incumbent && space.put('incumbent', incumbent),
+    space.put('inputs', { files, shards }),
+    space.put('plan', {
+      task,
+      options,
+      formula,
+      columns,
+      modelKey,
+      hasIncumbent: !!incumbent,
+      previousRows,
+      warnings,
+      startedAt,
+    }),
+  ]);
+  return { shards: shards.length };
+}
+
+/** A model remembers what to write and report, but not how one particular file was saved. */
+function scoringOptions(given: Options, { options: fitted }: Model): Options {
+  const remembered = ['id', 'quantiles', 'groups', 'protected', 'claims', 'exposure', 'percent'] as const;
+  return { ...given, ...Object.fromEntries(remembered.map((key) => [key, given[key] ?? fitted[key]])) };
+}
+
+export function noRows(files: readonly { readonly name: string }[]): InputError {
+  return new InputError(
+    `There are no data rows in ${listed(
+      files.map(({ name }) => name),
+      3,
+    )}.`,
+  );
+}
