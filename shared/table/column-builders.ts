@@ -2,16 +2,41 @@ import { InputError } from '../errors.ts';
 import { LIMITS, withCommas } from './limits.ts';
 import { quoted } from './names.ts';
 import { ID_TYPES, type IdType, type RawCells, type RawColumn, type RawIds, Shape } from './raw-block.ts';
-import type { ColumnRequest } from './types.ts';
+import type { ColumnRequest, Utf8Texts } from './types.ts';
+import { textAt } from './utf8-texts.ts';
 
 /** A cell from any kind of file. Bytes are UTF-8. */
 export type Cell = string | number | bigint | boolean | Date | Uint8Array | null | undefined;
 
+/** A run of cells. Among numbers, NaN is a blank. */
+export type Cells = Float64Array | readonly Cell[] | Utf8Texts;
+
+export const cellCount = (cells: Cells): number => ('offsets' in cells ? cells.offsets.length - 1 : cells.length);
+
+export function sliceCells(cells: Cells, start: number, end: number): Cells {
+  if ('offsets' in cells) return { bytes: cells.bytes, offsets: cells.offsets.subarray(start, end + 1) };
+  return cells instanceof Float64Array ? cells.subarray(start, end) : cells.slice(start, end);
+}
+
 export interface ColumnBuilder {
   add(cell: Cell): void;
-  /** NaN is a blank. */
-  addNumbers(numbers: Float64Array): void;
+  addAll(cells: Cells): void;
   finish(): RawColumn;
+}
+
+function addEach(builder: ColumnBuilder, cells: Cells): void {
+  if ('offsets' in cells) for (let i = 0; i < cellCount(cells); i++) builder.add(textAt(cells, i));
+  else for (let i = 0; i < cells.length; i++) builder.add(cells[i]);
+}
+
+function hasInfinity(numbers: Float64Array): boolean {
+  for (let i = 0; i < numbers.length; i++) if (Math.abs(numbers[i]) === Number.POSITIVE_INFINITY) return true;
+  return false;
+}
+
+function hasLongText({ offsets }: Utf8Texts): boolean {
+  for (let i = 1; i < offsets.length; i++) if (offsets[i] - offsets[i - 1] > LIMITS.cellLength) return true;
+  return false;
 }
 
 const encoder = new TextEncoder();
@@ -23,6 +48,8 @@ export function cellText(cell: Cell): string {
   if (cell instanceof Date) return cell.toJSON()?.replace('T00:00:00.000Z', '') ?? '';
   return cell instanceof Uint8Array ? decoder.decode(cell) : String(cell);
 }
+
+export const isBlank = (cell: Cell): boolean => (typeof cell === 'string' ? cell.trim() === '' : cell == null);
 
 function checkLength(text: string, column: string): void {
   if (text.length <= LIMITS.cellLength) return;
@@ -60,11 +87,11 @@ class CellsBuilder implements ColumnBuilder {
     else if (this.request.use === 'label' || !this.addSimpleNumber(text)) this.addText(text);
   }
 
-  addNumbers(numbers: Float64Array): void {
-    for (let i = 0; i < numbers.length; i++) {
-      if (Math.abs(numbers[i]) === Number.POSITIVE_INFINITY) this.add(numbers[i]);
-      else this.values[this.rows++] = numbers[i];
-    }
+  addAll(cells: Cells): void {
+    if (cells instanceof Float64Array && !hasInfinity(cells)) {
+      this.values.set(cells, this.rows);
+      this.rows += cells.length;
+    } else addEach(this, cells);
   }
 
   finish(): RawCells {
@@ -148,8 +175,9 @@ export class IdsBuilder implements ColumnBuilder {
     this.offsets[++this.rows] = this.end;
   }
 
-  addNumbers(numbers: Float64Array): void {
-    for (let i = 0; i < numbers.length; i++) this.add(numbers[i]);
+  addAll(cells: Cells): void {
+    if ('offsets' in cells && !hasLongText(cells)) this.appendTexts(cells);
+    else addEach(this, cells);
   }
 
   finish(): RawIds {
@@ -167,6 +195,14 @@ export class IdsBuilder implements ColumnBuilder {
       this.bytes = larger;
     }
     return this.bytes;
+  }
+
+  private appendTexts({ bytes, offsets }: Utf8Texts): void {
+    const run = bytes.subarray(offsets[0], offsets[offsets.length - 1]);
+    this.reserve(run.length).set(run, this.end);
+    for (let i = 1; i < offsets.length; i++) this.offsets[++this.rows] = this.end + offsets[i] - offsets[0];
+    this.end += run.length;
+    this.type = 'text';
   }
 
   private appendBytes(id: Uint8Array): void {

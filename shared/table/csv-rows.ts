@@ -24,7 +24,7 @@ function rowEnd(text: string, start: number, delimiter: string): number | 'open'
       while (i >= 0 && text[i + 1] === '"') i = text.indexOf('"', i + 2);
       if (i < 0) return 'open';
       do i++;
-      while (text[i] === ' ');
+      while (text[i] !== delimiter && /[^\S\n]/.test(text[i]));
       if (text[i] !== delimiter && text[i] !== '\n') return 'stray';
     }
     if (text[i] === '\n') return i + 1;

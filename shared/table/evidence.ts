@@ -1,13 +1,13 @@
 import { LIMITS } from './limits.ts';
 import { tidy } from './names.ts';
 import { type Custom, ID_TYPES, type IdType, type RawBlock, type RawCells, Shape } from './raw-block.ts';
-import { isMissingLabel, isMissingNumber, labelKey, writtenNumber } from './spellings.ts';
+import { isFailedNumber, isMissingLabel, isMissingNumber, labelKey, writtenNumber } from './spellings.ts';
 import type { ColumnRequest } from './types.ts';
 
 /** What some rows show about one column. It merges to the same whole however the rows are ordered or split. */
 export interface ColumnEvidence {
   idType: IdType;
-  /** How many numbers have each `Shape`; under `Shape.Text`, the cells that are neither numbers nor missing. */
+  /** How many numbers have each `Shape`; under `Shape.Text`, how many cells are words. */
   shapes: number[];
   /** How many numbers carry each percent or currency sign. */
   units: [unit: string, count: number][];
@@ -45,12 +45,19 @@ function countCells({ values, shapes, texts }: RawCells, evidence: ColumnEvidenc
   const byShape = new Int32Array(evidence.shapes.length);
   const byText = new Int32Array(texts.length);
   let zeros = 0;
+  let plain = 0;
   for (let row = 0; row < values.length; row++) {
     const shape = shapes.length > 0 ? shapes[row] : Shape.Plain;
-    if (shape === Shape.Text) byText[values[row]]++;
-    else if (!Number.isNaN(values[row])) byShape[shape]++;
-    if (values[row] === 0 && shape !== Shape.Text) zeros++;
+    if (shape === Shape.Text) {
+      byText[values[row]]++;
+      continue;
+    }
+    // Sums, not branches: in a column of zeros and ones a branch is mispredicted half the time.
+    zeros += Number(values[row] === 0);
+    if (shape === Shape.Plain) plain += Number(!Number.isNaN(values[row]));
+    else byShape[shape]++;
   }
+  byShape[Shape.Plain] = plain;
   evidence.shapes = [...byShape];
   evidence.bareZeros = zeros;
   return byText;
@@ -69,8 +76,8 @@ function surveyCells(cells: RawCells, { use }: ColumnRequest): ColumnEvidence {
       else if (number.value === 0) evidence.bareZeros += count;
       continue;
     }
-    if (!isMissingNumber(text)) evidence.shapes[Shape.Text] += count;
     const key = labelKey(text);
+    if (!isMissingNumber(key) && !isFailedNumber(key)) evidence.shapes[Shape.Text] += count;
     if (!isMissingLabel(key) && (use !== 'number' || key === 'na')) addLabel(labels, key, tidy(text));
   }
   if (use === 'label') {

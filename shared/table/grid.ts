@@ -1,8 +1,10 @@
-import { type Cell, cellText } from './column-builders.ts';
+import { InputError } from '../errors.ts';
+import { type Cell, cellText, isBlank } from './column-builders.ts';
 import { nameKey } from './names.ts';
 import type { Custom } from './raw-block.ts';
 import type { Reading } from './source.ts';
 import { writtenNumber } from './spellings.ts';
+import { TAIL_ROWS, totalsAmong } from './totals.ts';
 import type { Fault } from './types.ts';
 
 /** A row of a CSV file or a sheet. */
@@ -20,10 +22,13 @@ export interface HeaderRow {
 /** The header is looked for within this many rows. */
 export const HEADER_ROWS = 100;
 
-export const isBlank = (cell: Cell): boolean => (typeof cell === 'string' ? cell.trim() === '' : cell == null);
 export const isEmptyRow = (row: Row): boolean => row.every(isBlank);
 export const isBetterHeader = (a: HeaderRow, b?: HeaderRow): boolean =>
   !b || a.matches > b.matches || (a.matches === b.matches && a.words > b.words);
+
+/** A title could be one column's name, but not two. */
+export const isCertain = ({ matches }: HeaderRow, wanted: ReadonlySet<string>): boolean =>
+  matches === wanted.size && matches > 1;
 
 /** The first row that names the most wanted columns or, among equals, has the most names. */
 export function findHeader(rows: readonly Row[], wanted: ReadonlySet<string>): HeaderRow | undefined {
@@ -35,28 +40,14 @@ export function findHeader(rows: readonly Row[], wanted: ReadonlySet<string>): H
     const words = names.filter((name) => /\p{L}/u.test(name) && !/[;\t|]/.test(name) && !writtenNumber(name)).length;
     const candidate = { index, names, matches, words };
     if (isBetterHeader(candidate, best)) best = candidate;
-    // A title has one cell, and could be a column's name; two names make a header.
-    if (matches === wanted.size && matches > 1) break;
+    if (isCertain(candidate, wanted)) break;
   }
   return best;
 }
 
-const TOTAL =
-  /^((grand |sub-?)?totals?( general| général)?|totale|totaal|sum|summe|gesamt|gesamtergebnis|average|mean):?$/;
-const FOOTER_ROWS = 5;
-const TAIL_ROWS = 50;
-
-/** The rows at the very end that start with a word such as Total, used nowhere near, and go on in numbers alone. */
-function totalsAmong(tail: readonly Row[]): Row[] {
-  const firstWord = (row: Row): string => nameKey(cellText(row.find((cell) => !isBlank(cell))));
-  return tail.slice(-FOOTER_ROWS).filter((row) => {
-    const word = firstWord(row);
-    if (!TOTAL.test(word) || tail.some((other) => other !== row && firstWord(other) === word)) return false;
-    return row.filter((cell) => /\p{L}/u.test(cellText(cell)) && !writtenNumber(cellText(cell))).length === 1;
-  });
-}
-
 export interface Grid {
+  readonly name: string;
+  readonly header: HeaderRow;
   /** The rows below the header. */
   readonly batches: AsyncIterable<readonly Row[]> | Iterable<readonly Row[]>;
   readonly endsFile: boolean;
@@ -76,12 +67,29 @@ async function* dataRows({ batches, endsFile }: Grid): AsyncGenerator<[rows: Row
   yield [tail, endsFile ? totalsAmong(tail) : []];
 }
 
+/** Joined files repeat their header. Below one in another order, every value would be under the wrong name. */
+function repeatedHeaderCheck({ name, header }: Grid): (row: Row) => string | undefined {
+  const names = new Set<Cell>(header.words > 1 ? header.names.filter((each) => !isBlank(each)) : []);
+  const first = header.names.findIndex((each) => names.has(each));
+  return (row) => {
+    if (!names.has(row[first]) || new Set(row.filter((cell) => names.has(cell))).size < names.size) return undefined;
+    if (header.names.every((each, j) => isBlank(each) || row[j] === each)) return 'a repeated header';
+    throw new InputError(
+      `${name} has a second header, with the columns in another order. Give each table a file of its own.`,
+    );
+  };
+}
+
 const faultOf = (row: Row, reason: string): Fault => ({ value: row.map(cellText).join(' | ').slice(0, 200), reason });
 
-function addRows(rows: readonly Row[], totals: readonly Row[], grid: Grid, { bindings, builder }: Reading): void {
+function addRows(
+  rows: readonly Row[],
+  reasonFor: (row: Row) => string | undefined,
+  { bindings, builder }: Reading,
+): void {
   const unusable = new Uint8Array(rows.length);
   for (let i = 0; i < rows.length; i++) {
-    const reason = totals.length > 0 && totals.includes(rows[i]) ? 'a totals row' : grid.misfit(rows[i]);
+    const reason = reasonFor(rows[i]);
     if (reason === undefined) continue;
     builder.reject(i, faultOf(rows[i], reason));
     unusable[i] = 1;
@@ -100,10 +108,12 @@ function addRows(rows: readonly Row[], totals: readonly Row[], grid: Grid, { bin
 /** `Table.read` for the formats that come row by row. */
 export async function* readGrid(grid: Grid, reading: Reading): AsyncGenerator<void> {
   const { builder, file } = reading;
+  const asHeader = repeatedHeaderCheck(grid);
   for await (const [rows, totals] of dataRows(grid)) {
+    const reasonFor = (row: Row) => (totals.includes(row) ? 'a totals row' : (asHeader(row) ?? grid.misfit(row)));
     for (let done = 0; done < rows.length; ) {
       const run = rows.slice(done, done + builder.room);
-      addRows(run, totals, grid, reading);
+      addRows(run, reasonFor, reading);
       builder.commit(run.length, { file, custom: grid.custom });
       done += run.length;
       if (builder.room === 0) yield;

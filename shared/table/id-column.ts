@@ -27,12 +27,14 @@ function hashes({ bytes, offsets }: Utf8Texts): Uint32Array {
 function integers({ bytes, offsets }: Utf8Texts, rows: Int32Array): Int32Array {
   const halves = new Int32Array(2 * rows.length);
   for (let k = 0; k < rows.length; k++) {
-    const [start, end] = [offsets[rows[k]], offsets[rows[k] + 1]];
+    const start = offsets[rows[k]];
+    const end = offsets[rows[k] + 1];
     const negative = bytes[start] === MINUS;
     let low = 0;
     let high = 0;
     for (let i = negative ? start + 1 : start; i < end; i++) {
       low = low * 10 + bytes[i] - ZERO;
+      if (low < 2 ** 32 && high === 0) continue;
       const carry = Math.floor(low / 2 ** 32);
       high = high * 10 + carry;
       low -= carry * 2 ** 32;

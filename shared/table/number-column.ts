@@ -1,3 +1,4 @@
+import { nameKey } from './names.ts';
 import type { NumberFormat } from './number-format.ts';
 import { type RawCells, rawText, Shape } from './raw-block.ts';
 import { isMissingNumber, writtenNumber } from './spellings.ts';
@@ -26,7 +27,7 @@ function textValue(text: string, format: NumberFormat): number {
 }
 
 function reasonFor(text: string, format: NumberFormat): string {
-  if (isMissingNumber(text)) return 'missing';
+  if (isMissingNumber(nameKey(text))) return 'missing';
   const number = writtenNumber(text);
   if (!number) return 'not a number';
   if (format.strayUnits.includes(number.unit)) return 'percent or currency sign differs from the rest of the column';

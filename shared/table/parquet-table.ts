@@ -2,11 +2,11 @@ import { brotliDecompressSync, gunzipSync } from 'node:zlib';
 import type { Compressors, FileMetaData, RowGroup, SchemaTree } from 'hyparquet';
 import { parquetMetadata, parquetSchema } from 'hyparquet/src/metadata.js';
 import { InputError } from '../errors.ts';
-import type { ColumnBuilder } from './column-builders.ts';
+import { type Cells, type ColumnBuilder, cellCount, sliceCells } from './column-builders.ts';
 import { LIMITS, withCommas } from './limits.ts';
 import { quoted } from './names.ts';
-import { chunkValues, sliceValues } from './parquet-pages.ts';
-import { idTypeOf, type Values } from './parquet-values.ts';
+import { chunkCells } from './parquet-pages.ts';
+import { idTypeOf } from './parquet-values.ts';
 import {
   type Binding,
   damaged,
@@ -81,17 +81,16 @@ function split(groups: readonly RowGroup[], rows: number): Piece[] {
 /** Moves the given number of a column's next values into a builder. */
 type Feed = (column: ColumnBuilder, count: number) => Promise<void>;
 
-function feedOf(pages: AsyncGenerator<Values>): Feed {
-  let page: Values = [];
+function feedOf(pages: AsyncGenerator<Cells>): Feed {
+  let page: Cells = [];
   let used = 0;
   return async (column, count) => {
     for (let left = count; left > 0; ) {
-      if (used === page.length) [page, used] = [(await pages.next()).value, 0];
-      const run = sliceValues(page, used, used + left);
-      if (run instanceof Float64Array) column.addNumbers(run);
-      else for (let i = 0; i < run.length; i++) column.add(run[i]);
-      used += run.length;
-      left -= run.length;
+      if (used === cellCount(page)) [page, used] = [(await pages.next()).value, 0];
+      const run = sliceCells(page, used, used + left);
+      column.addAll(run);
+      used += cellCount(run);
+      left -= cellCount(run);
     }
   };
 }
@@ -103,11 +102,7 @@ export async function openParquet(source: Source): Promise<Table> {
   const header = root.children.map((child) => child.element.name ?? '');
 
   function feed(binding: Binding, group: RowGroup, rows: Span, compressors: Compressors): Feed {
-    if ('constant' in binding) {
-      return async (column, count) => {
-        for (let i = 0; i < count; i++) column.add(binding.constant);
-      };
-    }
+    if ('constant' in binding) return async (column, count) => column.addAll(new Array(count).fill(binding.constant));
     const field = root.children[binding.position];
     if (field.children.length > 0 || field.element.repetition_type === 'REPEATED') {
       throw new InputError(
@@ -116,7 +111,7 @@ export async function openParquet(source: Source): Promise<Table> {
     }
     const meta = group.columns.find((each) => each.meta_data?.path_in_schema[0] === field.element.name)?.meta_data;
     if (!meta || meta.type !== field.element.type) throw damaged(source, 'Parquet', 'a row group lacks a column');
-    return feedOf(chunkValues({ source, meta, schemaPath: [root, field], use: binding.use, compressors }, rows));
+    return feedOf(chunkCells(source, { meta, element: field.element, use: binding.use, compressors }, rows));
   }
 
   async function* read({

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import type { DecodedArray, SchemaElement } from 'hyparquet';
 import { convert, DEFAULT_PARSERS } from 'hyparquet/src/convert.js';
 import type { Cell } from './column-builders.ts';
@@ -9,6 +10,10 @@ export type Values = Float64Array | Cell[];
 
 const isDecimal = (element: SchemaElement): boolean =>
   element.converted_type === 'DECIMAL' || element.logical_type?.type === 'DECIMAL';
+
+/** Ids pass from file to file as bytes, with no need for strings. */
+export const isRawText = (element: SchemaElement, use: ColumnRequest['use']): boolean =>
+  use === 'id' && (element.converted_type === 'UTF8' || element.logical_type?.type === 'STRING');
 
 /** 'text' for all but the integers that INT32 or INT64 can hold. */
 export function idTypeOf({ type, converted_type: converted, logical_type: logical }: SchemaElement): IdType {
@@ -72,13 +77,14 @@ export function logicalValues(data: DecodedArray, element: SchemaElement, use: C
     if (exact) return Array.from(unscaled, (value) => decimalText(value, scale));
     return new Float64Array(data.length).map((_, i) => decimalNumber(unscaled[i], scale));
   }
-  if (use === 'id' && element.type === 'BYTE_ARRAY') return data as Uint8Array[];
-  const values = convert(data, { element, parsers } as Parameters<typeof convert>[1]);
+  if (isRawText(element, use)) return data as Uint8Array[];
+  const values = convert(data, { element, parsers, utf8: false } as Parameters<typeof convert>[1]);
   if (values instanceof Float64Array) return values;
   if (values instanceof BigInt64Array) return fromInt64(values);
   if (values instanceof BigUint64Array) return Array.from(values);
   if (values instanceof Float32Array && exact) return Float64Array.from(values, shortestFloat);
   if (!Array.isArray(values)) return new Float64Array(values);
-  // Bytes with no type of their own are ids as a rule, and need not be text.
-  return values[0] instanceof Uint8Array ? values.map((bytes) => Buffer.from(bytes).toString('hex')) : values;
+  // Bytes with no type of their own are text from an old writer, or else a binary key.
+  if (!(values[0] instanceof Uint8Array)) return values;
+  return values.map((bytes) => Buffer.from(bytes).toString(isUtf8(bytes) ? 'utf8' : 'hex'));
 }

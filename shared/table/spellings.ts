@@ -7,7 +7,11 @@ for (const sign of ['\\n', '-', '--', '–', '—', '.', '..', '?']) MISSING_LAB
 const MISSING_NUMBERS = new Set([...MISSING_LABELS, 'na', 'none', 'nil', 'missing', 'unknown']);
 
 export const isMissingLabel = (key: string): boolean => MISSING_LABELS.has(key);
-export const isMissingNumber = (text: string): boolean => MISSING_NUMBERS.has(nameKey(text));
+export const isMissingNumber = (key: string): boolean => MISSING_NUMBERS.has(key);
+
+/** What a failed calculation leaves in a column of numbers. */
+export const isFailedNumber = (key: string): boolean =>
+  /^([-+]?inf(inity)?|#(div\/0!|value!|num!|ref!|name\?))$/.test(key);
 
 export interface WrittenNumber {
   /** With an unsure mark taken as decimal, and a percent sign ignored. */
@@ -30,11 +34,18 @@ function shapeOf(digits: string, hasExponent: boolean): number {
   return WITH_COMMA.test(digits) ? Shape.Comma : Shape.Text;
 }
 
+/** Not NFKC throughout, which would turn 10² into 102. */
+function inAscii(text: string): string {
+  return tidy(text)
+    .replace(/[\uff01-\uff5e]/g, (wide) => wide.normalize('NFKC'))
+    .replace(/\s/g, ' ')
+    .replace(/[−–]/g, '-')
+    .replace(/’/g, "'");
+}
+
 /** Reads a number as people write it: `1 234,5`, `$1,200`, `45%`, `(3.50)`, `−2`, `1e-5`. */
 export function writtenNumber(text: string): WrittenNumber | undefined {
-  const plain = /^[ -~]*$/.test(text)
-    ? text.trim()
-    : tidy(text).replace(/\s/g, ' ').replace(/[−–]/g, '-').replace(/’/g, "'");
+  const plain = /^[ -~]*$/.test(text) ? text.trim() : inAscii(text);
   const match = DECORATED.exec(plain.replace(/^(\p{Sc}?) *\((.*)\)$/u, '-$1$2').replace(/ {2,}/g, ' '));
   if (!match) return undefined;
   const [, first, prefix, second, digits, exponent = '', suffix, last] = match;

@@ -1,10 +1,13 @@
-import { unzipSync } from 'fflate';
+import { type UnzipFileInfo, unzipSync } from 'fflate';
 import readWorkbook from 'read-excel-file/universal';
 import { InputError } from '../errors.ts';
 import { findHeader, isBetterHeader, type Row, readGrid } from './grid.ts';
-import { expandsTooFar, LIMITS } from './limits.ts';
+import { expandsTooFar, LIMITS, withCommas } from './limits.ts';
 import { nameKey, quoted } from './names.ts';
 import { damaged, decoding, type Source, type Table } from './source.ts';
+
+/** What a row costs in memory even when it is empty. */
+const CELLS_PER_ROW = 4;
 
 interface Sheet {
   readonly sheet: string;
@@ -13,26 +16,40 @@ interface Sheet {
 
 const tooLarge = (source: Source): InputError =>
   new InputError(
-    `${source.name} is past the limit for workbooks: ${LIMITS.workbookBytes / 2 ** 20} MB unpacked, and ` +
-      `${LIMITS.expansion} times its own size. Save the sheet as CSV.`,
+    `${source.name} is past the limit for workbooks: ${LIMITS.workbookBytes / 2 ** 20} MB or ${LIMITS.expansion} ` +
+      `times its size when unpacked, and ${withCommas(LIMITS.workbookCells)} cells in its sheets' used ranges. ` +
+      'Delete any stray cell far from the table, or save the sheet as CSV.',
   );
 
+/** The cells that the reader will hold for a sheet. It fills in the empty ones, up to the furthest row and column. */
+function usedCells(bytes: Uint8Array): number {
+  const xml = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString('latin1');
+  let [lastColumn, lastRow, lastListedRow] = ['', 0, 0];
+  for (const [, column, digits, closed] of xml.matchAll(/\sr=["']([A-Z]*)(\d+)["'][^<>]{0,999}?(\/?)>/g)) {
+    lastListedRow = Math.max(lastListedRow, Number(digits));
+    if (closed || !column) continue;
+    lastRow = Math.max(lastRow, Number(digits));
+    if (column.length > lastColumn.length || (column.length === lastColumn.length && column > lastColumn))
+      lastColumn = column;
+  }
+  const columns = [...lastColumn].reduce((count, letter) => 26 * count + letter.charCodeAt(0) - 64, 0);
+  return columns * lastRow + CELLS_PER_ROW * lastListedRow;
+}
+
 function checkArchive(source: Source, bytes: Uint8Array): void {
-  let size = 0;
-  let isWorkbook = false;
-  unzipSync(bytes, {
-    filter(entry) {
-      size += entry.originalSize;
-      isWorkbook ||= entry.name === 'xl/workbook.xml';
-      return false;
-    },
-  });
-  if (!isWorkbook) {
+  const entries: UnzipFileInfo[] = [];
+  unzipSync(bytes, { filter: (entry) => entries.push(entry) < 0 });
+  if (!entries.some((entry) => entry.name === 'xl/workbook.xml')) {
     throw new InputError(
       `${source.name} is a zip archive but not an xlsx workbook. Unpack it, or save it as xlsx or CSV.`,
     );
   }
+  const size = entries.reduce((total, entry) => total + entry.originalSize, 0);
   if (size > LIMITS.workbookBytes || expandsTooFar(bytes.length, size)) throw tooLarge(source);
+  const sheets = Object.values(
+    unzipSync(bytes, { filter: ({ name }) => /sheet[^/]*\.xml$|sheets\/[^/]+$/i.test(name) }),
+  );
+  if (sheets.reduce((total, sheet) => total + usedCells(sheet), 0) > LIMITS.workbookCells) throw tooLarge(source);
 }
 
 /** A long id keeps its digits. */
@@ -64,7 +81,9 @@ export async function openXlsx(source: Source, wanted: ReadonlySet<string>, name
   });
   if (sheets.length === 0) return undefined;
   const { data, header } = sheets.reduce((best, sheet) => (isBetterHeader(sheet.header, best.header) ? sheet : best));
-  const rivals = sheets.filter((sheet) => sheet.header.matches === wanted.size && sheet.header.words > 1);
+  const rivals = sheets.filter(
+    (sheet) => sheet.header.matches === header.matches && (header.matches > 0 || wanted.size === 0),
+  );
   if (rivals.length > 1) {
     throw new InputError(
       `${source.name} has several sheets that could be the table: ${listed(rivals)}. Pass --sheet with one.`,
@@ -74,6 +93,10 @@ export async function openXlsx(source: Source, wanted: ReadonlySet<string>, name
   return {
     header: header.names,
     split: async () => [{ rows: data.length }],
-    read: (reading) => readGrid({ batches, endsFile: true, custom: 'either', misfit: () => undefined }, reading),
+    read: (reading) =>
+      readGrid(
+        { name: source.name, header, batches, endsFile: true, custom: 'either', misfit: () => undefined },
+        reading,
+      ),
   };
 }

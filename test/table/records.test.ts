@@ -1,0 +1,50 @@
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+import { expect, test } from 'vitest';
+import { recordsBlock } from '../../shared/table/records.ts';
+import { requestsOf, rowsOf } from './reading.ts';
+
+const requests = requestsOf(['id:id', 'km:number', 'region:label']);
+
+test('records are matched and rejected as rows of a file are', () => {
+  const records = [
+    { id: '007', km: 1.5, region: 'North' },
+    { ' REGION': 'north ', KM: '2.5', Id: 8 },
+    { km: 'n/a', region: true },
+    { km: [3], region: 11 },
+    { km: true, region: null },
+  ];
+  expect(rowsOf(recordsBlock(records, requests))).toEqual([
+    ['007', 1.5, 'North'],
+    ['8', 2.5, 'North'],
+    ['', '!missing', 'true'],
+    ['', '!not a number', '11'],
+    ['', '!not a number', '!missing'],
+  ]);
+});
+
+test('a comma is not guessed at, whatever the other records hold', () => {
+  const records = [{ km: '1,234' }, { km: '1,5' }];
+  const km = (options) => [...recordsBlock(records, [requests[1]], options).columns[0].values];
+  expect([km({}), km({ decimal: 'comma' })]).toEqual([
+    [Number.NaN, Number.NaN],
+    [1.234, 1.5],
+  ]);
+});
+
+test('only own keys count', () => {
+  const block = recordsBlock([JSON.parse('{"__proto__": 1}')], requestsOf(['__proto__:number', 'constructor:label']));
+  expect(rowsOf(block)).toEqual([[1, '!missing']]);
+});
+
+test('it bundles for a browser without a file reader', async () => {
+  const entry = fileURLToPath(new URL('../../shared/table/records.ts', import.meta.url));
+  const { outputFiles } = await build({
+    entryPoints: [entry],
+    bundle: true,
+    platform: 'browser',
+    format: 'esm',
+    write: false,
+  });
+  expect(outputFiles[0].text).not.toMatch(/\bBuffer\b|papaparse|hyparquet|zod/);
+});
