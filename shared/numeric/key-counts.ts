@@ -24,7 +24,7 @@ export class KeyCounts {
     return this.slots[this.find(high, low) + 2];
   }
 
-  forEach(visit: (high: number, low: number, count: number) => void, slots = this.slots): void {
+  visitAll(visit: (high: number, low: number, count: number) => void, slots = this.slots): void {
     for (let at = 0; at < slots.length; at += 3)
       if (slots[at + 2] !== 0) visit(slots[at], slots[at + 1], slots[at + 2]);
   }
@@ -42,6 +42,6 @@ export class KeyCounts {
     this.mask = 2 * this.mask + 1;
     this.slots = new Int32Array(2 * old.length);
     this.distinct = 0;
-    this.forEach((high, low, count) => this.add(high, low, count), old);
+    this.visitAll((high, low, count) => this.add(high, low, count), old);
   }
 }

@@ -61,7 +61,7 @@ export async function countKeys(
       const counts = new KeyCounts(total / RANGES);
       for (const { keys, starts } of parts)
         for (let at = 2 * starts[range]; at < 2 * starts[range + 1]; at += 2) counts.add(keys[at], keys[at + 1]);
-      counts.forEach(visit);
+      counts.visitAll(visit);
     }
   }
 }
