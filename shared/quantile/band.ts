@@ -1,6 +1,6 @@
 import { mix } from '../numeric/hash.ts';
 import { norm, project, VectorSum } from '../numeric/vectors.ts';
-import { CHUNK, Rows } from './rows.ts';
+import { CHUNK, type Rows } from './rows.ts';
 import { STATS } from './simplex.ts';
 
 export interface BandRequest {
@@ -47,9 +47,11 @@ export class Band {
   private offered = 0;
   private draw: number;
 
-  constructor(request: BandRequest) {
+  /** Takes over `storage` for its rows. */
+  constructor(request: BandRequest, storage: Rows) {
     this.request = request;
-    this.rows = new Rows(request.from.length, 0);
+    this.rows = storage;
+    storage.clear();
     this.folded = new VectorSum(request.from.length);
     this.draw = mix(request.quota + request.rows);
   }
@@ -57,7 +59,7 @@ export class Band {
   offer(rows: Rows): void {
     STATS.passes++;
     STATS.passRows += rows.count;
-    const bins = new Uint16Array(rows.count);
+    const { bins } = rows;
     for (let first = 0; first < rows.count; first += CHUNK) this.locate(rows, first, bins);
     this.folded.add(rows.crossed.value());
     this.offered += rows.count;

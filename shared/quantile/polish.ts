@@ -2,7 +2,7 @@ import { VectorSum } from '../numeric/vectors.ts';
 import { pinballObjective, quotaFor } from './objective.ts';
 import type { Passes } from './passes.ts';
 import { coreQuota, refine } from './refinement.ts';
-import type { Rows } from './rows.ts';
+import { Rows } from './rows.ts';
 import { PERTURBATION, type Solution } from './solution.ts';
 
 export interface Population {
@@ -23,7 +23,7 @@ export function* polish(
   const columns = guess.length;
   const needed = quotaFor(rows, columns, level * (1 - level) * (1 / sampleRows - 1 / rows));
   const total = new VectorSum(columns);
-  const search = refine(rows, () => pinballObjective(level, rows, total.value(), tilt), {
+  const search = refine({ rows, storage: new Rows(columns, 0) }, () => pinballObjective(level, rows, total.value(), tilt), {
     start: { point: Float64Array.from(guess), perturbation: PERTURBATION },
     quota: Math.max(Math.min(needed, maxQuota), coreQuota(columns)),
   });

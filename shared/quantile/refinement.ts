@@ -12,74 +12,42 @@ export interface Attempt {
   readonly quota: number;
 }
 
-const SMOOTHING_COLUMNS = +(process.env.SC ?? 1);
-const CORE = +(process.env.CORE ?? 8),
-  SHRINK = +(process.env.SHRINK ?? 8),
-  WIN = +(process.env.WIN ?? 3);
+export interface Source {
+  /** How many rows a pass shows. */
+  readonly rows: number;
+  readonly storage: Rows;
+}
+
+const CORE = +(process.env.CORE ?? 8), WIN = +(process.env.WIN ?? 3), SMALL = +(process.env.SMALL ?? 4);
 
 /** The quota of a band that goes straight to the simplex. */
 export const coreQuota = (columns: number): number => 60 + CORE * columns;
 
+const isSmall = (rows: Rows): boolean => rows.count <= SMALL * coreQuota(rows.columns);
+
 /** The exact minimum over rows in memory, or undefined if there is none. */
-export function minimise(rows: Rows, objective: Objective, attempt: Attempt): Solution | undefined {
-  if (rows.count <= 4 * coreQuota(rows.columns)) return simplex(rows, objective, attempt.start);
-  const quota = Math.max(Math.min(attempt.quota, rows.count / 4), coreQuota(rows.columns));
-  return inMemory(
-    rows,
-    refine(rows.count, () => objective, { start: attempt.start, quota }),
-  );
+export function minimise(rows: Rows, objective: Objective, { start, quota }: Attempt): Solution | undefined {
+  if (isSmall(rows)) return simplex(rows, objective, start);
+  const attempt = { start, quota: Math.max(Math.min(quota, rows.count / 4), coreQuota(rows.columns)) };
+  return inMemory(rows, refine({ rows: rows.count, storage: rows.spare() }, () => objective, attempt));
 }
 
 /**
  * Solves a band round the guess, then a band round that solution, until one is proved optimal for all the rows.
  * Bands widen, so at worst the last holds every row. `objective` is first called after the first pass.
  */
-export function* refine(rows: number, objective: () => Objective, attempt: Attempt): Passes<Solution | undefined> {
+export function* refine({ rows, storage }: Source, objective: () => Objective, attempt: Attempt): Passes<Solution | undefined> {
   let { start, quota } = attempt;
   let previous = start.point;
   for (let round = 0; ; round++) {
     const { point, perturbation } = start;
     // Rows that the last step crossed are kept too: where solutions go back and forth, those are what is missing.
-    const band = new Band({
-      from: point,
-      to: round < 2 ? point : previous,
-      perturbation,
-      quota,
-      crossedQuota: quota,
-      rows,
-    });
+    const to = round < 2 ? point : previous;
+    const band = new Band({ from: point, to, perturbation, quota, crossedQuota: quota, rows }, storage);
     yield (block) => band.offer(block);
-    const bandObjective = within(band, objective());
-    const { columns } = band.rows;
-    if (band.radius === Infinity) return simplex(band.rows, bandObjective, start);
-    const smooth =
-      columns >= SMOOTHING_COLUMNS &&
-      start === attempt.start &&
-      band.rows.count > 4 * coreQuota(columns) &&
-      band.radius > 0;
-    const solution =
-      band.rows.count > 0.9 * rows
-        ? simplex(band.rows, bandObjective, start)
-        : minimise(band.rows, bandObjective, {
-            start: smooth ? smoothed(band.rows, bandObjective, start, (band.radius * WIN * columns) / quota) : start,
-            quota: smooth || start !== attempt.start ? 0 : quota / SHRINK,
-          });
-    if (process.env.TRACE)
-      console.log(
-        'rows',
-        rows,
-        'round',
-        round,
-        'quota',
-        quota,
-        'band',
-        band.rows.count,
-        'radius',
-        band.radius,
-        'moved',
-        solution && distanceToSegment(solution.point, point, point),
-        solution?.perturbation,
-      );
+    const solution = solveBand(band, within(band, objective()), start, start === attempt.start);
+    if (process.env.TRACE) console.log('rows', rows, 'round', round, 'quota', quota|0, 'band', band.rows.count, 'radius', band.radius.toPrecision(2), 'moved', solution && distanceToSegment(solution.point, point, point).toPrecision(2), solution?.perturbation);
+    if (band.radius === Infinity) return solution;
     if (!solution) {
       quota *= 3;
       continue;
@@ -91,6 +59,13 @@ export function* refine(rows: number, objective: () => Objective, attempt: Attem
   }
 }
 
+function solveBand({ rows, radius, request }: Band, objective: Objective, start: Guess, isRough: boolean): Solution | undefined {
+  if (isSmall(rows) || rows.count > 0.9 * request.rows) return simplex(rows, objective, start);
+  // The rounding spans a few rows for each column. A start that is some band's solution is near enough without it.
+  const width = (radius * WIN * rows.columns) / request.quota;
+  return minimise(rows, objective, { start: isRough && width > 0 ? smoothed(rows, objective, start, width) : start, quota: 0 });
+}
+
 /** The objective for a band's rows, given that for the rows offered to it. */
 export function within(band: Band, { linear, flatness }: Objective): Objective {
   return { linear: plusScaled(linear, 1, band.folded.value()), flatness };
@@ -98,12 +73,12 @@ export function within(band: Band, { linear, flatness }: Objective): Objective {
 
 /** Returns nothing if a band's solution is optimal for all the rows offered to it, or else where to go on from. */
 export function* certify(band: Band, solution: Solution): Passes<Guess | undefined> {
-  const { from, to, perturbation } = band.request;
+  const { radius, request } = band;
+  const distanceOf = (plane: Float64Array): number => distanceToSegment(plane, request.from, request.to);
   // A row further than the radius from the segment keeps its side for every plane within the radius.
-  const largestJitter = perturbation * (1 + norm(solution.vertex) + band.radius);
-  if (band.radius === Infinity || distanceToSegment(solution.vertex, from, to) + largestJitter < band.radius) return;
-  if (solution.perturbation !== perturbation || !(distanceToSegment(solution.point, from, to) < band.radius))
-    return solution;
+  const largestJitter = request.perturbation * (1 + norm(solution.vertex) + radius);
+  if (radius === Infinity || distanceOf(solution.vertex) + largestJitter < radius) return undefined;
+  if (solution.perturbation !== request.perturbation || !(distanceOf(solution.point) < radius)) return solution;
   // On a mass point the jitter decided the folded rows' sides, so they are checked against the true y.
   let contradicted = false;
   yield (block) => {

@@ -21,9 +21,12 @@ export class Rows {
   /** A small multiple of this is added to y, so that no rows tie. */
   jitter: Float64Array;
   below: Uint8Array;
+  /** Each row's distance from the latest band's plane, coarsely. */
+  bins: Uint16Array;
   /** How `sum w x` over the rows below has changed since they were added. */
-  readonly crossed: VectorSum;
+  crossed: VectorSum;
   private summed?: Float64Array;
+  private bandStorage?: Rows;
 
   constructor(columns: number, capacity: number) {
     this.columns = columns;
@@ -33,7 +36,20 @@ export class Rows {
     this.inverseNorm = new Float64Array(capacity);
     this.jitter = new Float64Array(capacity);
     this.below = new Uint8Array(capacity);
+    this.bins = new Uint16Array(capacity);
     this.crossed = new VectorSum(columns);
+  }
+
+  clear(): void {
+    this.count = 0;
+    this.crossed = new VectorSum(this.columns);
+    this.summed = undefined;
+  }
+
+  /** Room for one band of these rows after another: fresh memory costs more than filling it. */
+  spare(): Rows {
+    this.bandStorage ??= new Rows(this.columns, 0);
+    return this.bandStorage;
   }
 
   /** Moves a row to the other side of the plane. */
@@ -61,13 +77,14 @@ export class Rows {
 
   reserve(wanted: number): void {
     if (wanted <= this.y.length) return;
-    const larger = new Rows(this.columns, Math.ceil(Math.max(wanted, 1.5 * this.y.length)));
+    const larger = new Rows(this.columns, Math.ceil(1.5 * wanted));
     for (const field of ['x', 'y', 'weight', 'inverseNorm', 'jitter'] as const) {
-      larger[field].set(this[field]);
+      larger[field].set(this[field].subarray(0, this.count * (field === 'x' ? this.columns : 1)));
       this[field] = larger[field];
     }
-    larger.below.set(this.below);
+    larger.below.set(this.below.subarray(0, this.count));
     this.below = larger.below;
+    this.bins = larger.bins;
   }
 
   /** `sum w x`, of rows that are all there. */

@@ -25,11 +25,13 @@ export class Sweep {
   private run: { level: number; point: Float64Array }[] = [];
   /** Serves several levels, which spares each a pass over all the rows. */
   private shared?: { band: Band; lastLevel: number };
+  private readonly sharedStorage: Rows;
   private pilot?: Sweep;
 
   constructor(rows: Rows, tilt: ArrayLike<number>) {
     this.rows = rows;
     this.tilt = tilt;
+    this.sharedStorage = new Rows(rows.columns, 0);
   }
 
   /** Levels must be distinct and ascending. */
@@ -84,7 +86,7 @@ export class Sweep {
     const quota = WS * quotaFor(count, columns, (2 * span) / count);
     if (quota > count / 4) return undefined;
     const [from, to] = [this.extrapolate(level, BACK), this.extrapolate(lastLevel, served.length)];
-    const band = new Band({ from, to, perturbation: PERTURBATION, quota, crossedQuota: 2 * span * count, rows: count });
+    const band = new Band({ from, to, perturbation: PERTURBATION, quota, crossedQuota: 2 * span * count, rows: count }, this.sharedStorage);
     band.offer(this.rows);
     this.shared = { band, lastLevel };
     return band;
