@@ -1,0 +1,65 @@
+import path from 'node:path';
+import type { Command } from 'commander';
+import { flagOf } from '../../shared/model/options.ts';
+import { counted } from '../../shared/model/wording.ts';
+import { formatNumber, formatPercent } from '../../shared/report/numbers.ts';
+import type { Synthesis } from '../../shared/synthetic/comparison/synthesis.ts';
+import { ReadOptions } from '../../shared/table/read-options.ts';
+import { examples, READ_FLAGS, wholeNumber } from '../flags.ts';
+import { aligned, print, withProgress } from '../terminal.ts';
+
+const columnList = (text: string, earlier: string[] = []): string[] => [...earlier, ...text.split(',')];
+
+function summaryOf({ rows, privacy, checks, warnings }: Synthesis): string[] {
+  const results = checks.map(({ name, difference, limit, met }) => [
+    name,
+    formatPercent(difference),
+    formatPercent(limit, 0),
+    met ? 'close' : 'differs',
+  ]);
+  return [
+    `Made ${counted(rows.synthetic, 'row')} from ${counted(rows.source, 'real row')}.`,
+    privacy.distance > 0
+      ? `None is within ${formatNumber(privacy.distance)} standard deviations of a real row.`
+      : 'Real rows often repeat in this table, so only copies of unique ones were avoided.',
+    '',
+    ...aligned([['Check', 'Difference', 'Aim', 'Result'], ...results]),
+    ...(warnings.length > 0 ? ['', 'Warnings:', ...warnings.map((warning) => `  - ${warning}`)] : []),
+  ];
+}
+
+export function addSynthCommand(program: Command): void {
+  const command = program
+    .command('synth')
+    .description('make a synthetic portfolio that behaves like a real one')
+    .argument('<input...>', 'Parquet, CSV or xlsx files, or folders of them')
+    .requiredOption('--out <folder>', 'where the result goes; it replaces an earlier one there')
+    .option('--rows <count>', 'how many to make (default: as many as the source has)', wholeNumber(1, 1e9))
+    .option('--seed <number>', 'the same seed gives the same file', wholeNumber(0, Number.MAX_SAFE_INTEGER), 1)
+    .option('--format <choice>', 'parquet or csv', 'parquet')
+    .option('--id <column>', 'the column that identifies a policy; it gets new ids')
+    .option('--claim-count <column>', 'the number of claims')
+    .option('--claim-amount <column>', "the claims' total amount")
+    .option('--exposure <column>', 'the time insured')
+    .option('--categories <columns>', 'columns whose numbers are codes', columnList)
+    .option('--drop <columns>', 'columns to leave out', columnList)
+    .option('--keep <columns>', 'columns of numbers that look like ids but are not', columnList)
+    .option('--response <column>', 'the column whose quantile regressions the report compares')
+    .option('--tune', "choose the networks' hyperparameters by Bayesian optimisation")
+    .addHelpText(
+      'after',
+      examples(
+        'synth drivers.csv --id driver --out shareable',
+        'synth book/ --claim-count claims --claim-amount cost --exposure years --rows 100000 --out shareable',
+      ),
+    )
+    .action(async (inputs: string[], { out, ...options }) => {
+      const { runSynthJob } = await import('../synth-job.ts');
+      const synthesis = await withProgress((onProgress) => runSynthJob({ inputs, out, options, onProgress }));
+      const files = `synthetic.${options.format}, synthesis.json, report.html`;
+      print([...summaryOf(synthesis), '', `In ${path.join(out, '/')}: ${files}`]);
+    });
+  for (const key of READ_FLAGS) {
+    command.option(`${flagOf(key)} <${key === 'sheet' ? 'name' : 'choice'}>`, ReadOptions.shape[key].description);
+  }
+}

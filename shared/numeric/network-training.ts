@@ -1,0 +1,158 @@
+import { Network } from './network.ts';
+import type { Random } from './random.ts';
+import { permutation } from './sampling.ts';
+
+export interface NetworkSettings {
+  readonly hidden: readonly number[];
+  readonly learningRate: number;
+  /** Each step also shrinks the parameters by this times the learning rate. */
+  readonly weightDecay: number;
+  readonly batch: number;
+}
+
+/** A negative log-likelihood, as a function of the network's output. */
+export interface Likelihood {
+  mean(output: number): number;
+  loss(output: number, y: number): number;
+  slope(output: number, y: number): number;
+}
+
+const sigmoid = (output: number): number => 1 / (1 + Math.exp(-output));
+
+export const BERNOULLI: Likelihood = {
+  mean: sigmoid,
+  loss: (output, y) => Math.max(output, 0) + Math.log1p(Math.exp(-Math.abs(output))) - y * output,
+  slope: (output, y) => sigmoid(output) - y,
+};
+
+export const GAMMA: Likelihood = {
+  mean: Math.exp,
+  loss: (output, y) => output + y * Math.exp(-output),
+  slope: (output, y) => 1 - y * Math.exp(-output),
+};
+
+/** Row-major inputs. Each row's offset is added to the network's output. */
+export interface Inputs {
+  readonly x: Float32Array;
+  readonly offsets: Float64Array;
+}
+
+export interface Examples extends Inputs {
+  readonly y: Float64Array;
+  readonly likelihood: Likelihood;
+}
+
+export interface TrainedNetwork {
+  /** The expected response of each row. */
+  predict(inputs: Inputs): Float64Array;
+  readonly validationLoss: number;
+  readonly epochs: number;
+}
+
+export const VALIDATION_SHARE = 0.2;
+const MOST_EPOCHS = 200;
+const PATIENCE = 5;
+/** Small tables get smaller batches, so that an epoch has at least this many steps. */
+const LEAST_STEPS = 40;
+/** With fewer examples, or a rarer outcome, a network would learn individuals. Only the mean is fitted. */
+const LEAST_CASES = 50;
+
+/** Adam (Kingma and Ba, 2014) with decoupled weight decay. Each call takes one step. */
+function adam({ parameters, gradient }: Network, { learningRate, weightDecay }: NetworkSettings): () => void {
+  const [first, second] = [new Float64Array(parameters.length), new Float64Array(parameters.length)];
+  const kept = 1 - learningRate * weightDecay;
+  let steps = 0;
+  return () => {
+    steps++;
+    const rate = (learningRate * Math.sqrt(1 - 0.999 ** steps)) / (1 - 0.9 ** steps);
+    for (let i = 0; i < parameters.length; i++) {
+      // The tiny terms keep an idle unit's numbers from fading into denormals, which are slow.
+      first[i] = 0.9 * first[i] + 0.1 * gradient[i] + 1e-20;
+      second[i] = 0.999 * second[i] + 0.001 * gradient[i] * gradient[i] + 1e-20;
+      parameters[i] = kept * parameters[i] - (rate * first[i]) / (Math.sqrt(second[i]) + 1e-8);
+    }
+  };
+}
+
+function outputsOf(network: Network, { x, offsets }: Inputs, rows: Int32Array): Float64Array {
+  const outputs = new Float64Array(rows.length);
+  for (let start = 0; start < rows.length; start += network.batch) {
+    network.forward(x, rows.subarray(start, start + network.batch), outputs.subarray(start));
+  }
+  for (let i = 0; i < rows.length; i++) outputs[i] += offsets[rows[i]];
+  return outputs;
+}
+
+/** The constant whose addition to the outputs fits best, by bisection. */
+function bestShift(outputs: Float64Array, { y, likelihood }: Examples): number {
+  let [low, high] = [-64, 64];
+  while (high - low > 1e-5) {
+    const middle = (low + high) / 2;
+    let slope = 0;
+    for (let i = 0; i < y.length; i++) slope += likelihood.slope(outputs[i] + middle, y[i]);
+    if (slope > 0) high = middle;
+    else low = middle;
+  }
+  return low;
+}
+
+export function isLearnable({ y, likelihood }: Examples): boolean {
+  const ones = y.reduce((sum, value) => sum + value, 0);
+  return (likelihood === BERNOULLI ? Math.min(ones, y.length - ones) : y.length) >= LEAST_CASES;
+}
+
+function runEpoch(network: Network, examples: Examples, rows: Int32Array, shift: number, step: () => void): void {
+  for (let start = 0; start + network.batch <= rows.length; start += network.batch) {
+    const batch = rows.subarray(start, start + network.batch);
+    const slopes = outputsOf(network, examples, batch);
+    for (let i = 0; i < batch.length; i++) {
+      slopes[i] = examples.likelihood.slope(slopes[i] + shift, examples.y[batch[i]]) / batch.length;
+    }
+    network.backward(slopes);
+    step();
+  }
+}
+
+/**
+ * Starts from the best constant and keeps the epoch that does best on rows set aside, so it is never worse there than
+ * no network. Stopping early biases the mean (Wüthrich, 2019), so the constant is fitted again at the end.
+ */
+export function trainNetwork(examples: Examples, settings: NetworkSettings, random: Random): TrainedNetwork {
+  const { x, y, offsets, likelihood } = examples;
+  const shuffled = permutation(y.length, random);
+  const validation = shuffled.subarray(0, Math.ceil(VALIDATION_SHARE * y.length));
+  const training = shuffled.subarray(validation.length);
+  const batch = Math.min(settings.batch, Math.max(8, Math.floor(training.length / LEAST_STEPS)));
+  const network = new Network(x.length / y.length, settings.hidden, batch, random);
+  const step = adam(network, settings);
+  const start = bestShift(offsets, examples);
+  const validate = (): number =>
+    outputsOf(network, examples, validation).reduce(
+      (sum, output, i) => sum + likelihood.loss(output + start, y[validation[i]]) / validation.length,
+      0,
+    );
+
+  let best = { loss: validate(), epoch: 0, parameters: network.parameters.slice() };
+  let epochs = 0;
+  for (const most = isLearnable(examples) ? MOST_EPOCHS : 0; epochs < Math.min(most, best.epoch + PATIENCE); ) {
+    const order = permutation(training.length, random).map((i) => training[i]);
+    runEpoch(network, examples, order, start, step);
+    epochs++;
+    const loss = validate();
+    if (loss < best.loss) best = { loss, epoch: epochs, parameters: network.parameters.slice() };
+  }
+  network.parameters.set(best.parameters);
+
+  const outputsFor = (inputs: Inputs): Float64Array =>
+    outputsOf(
+      network,
+      inputs,
+      new Int32Array(inputs.offsets.length).map((_, row) => row),
+    );
+  const shift = bestShift(outputsFor(examples), examples);
+  return {
+    predict: (inputs) => outputsFor(inputs).map((output) => likelihood.mean(output + shift)),
+    validationLoss: best.loss,
+    epochs,
+  };
+}

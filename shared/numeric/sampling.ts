@@ -1,0 +1,38 @@
+import type { Random } from './random.ts';
+
+/** 0, 1, 2... in random order. */
+export function permutation(length: number, random: Random): Int32Array {
+  const order = new Int32Array(length);
+  for (let i = 0; i < length; i++) {
+    const j = random.below(i + 1);
+    order[i] = order[j];
+    order[j] = i;
+  }
+  return order;
+}
+
+/** Each is uniform on (0, 1), and together they cover it evenly, so totals drawn with them vary less. */
+export function stratifiedUniforms(length: number, random: Random): Float64Array {
+  return Float64Array.from(permutation(length, random), (stratum) => (stratum + random.uniform()) / length);
+}
+
+/** Some rows of a row-major matrix. */
+export function takeRows<Cells extends Float32Array | Float64Array>(
+  cells: Cells,
+  width: number,
+  rows: ArrayLike<number>,
+): Cells {
+  const taken = new (cells.constructor as new (length: number) => Cells)(rows.length * width);
+  for (let i = 0; i < rows.length; i++) {
+    for (let j = 0; j < width; j++) taken[i * width + j] = cells[rows[i] * width + j];
+  }
+  return taken;
+}
+
+/** The indices below `length` that pass a test. */
+export function rowsWhere(length: number, test: (row: number) => boolean): Int32Array {
+  const rows = new Int32Array(length);
+  let count = 0;
+  for (let row = 0; row < length; row++) if (test(row)) rows[count++] = row;
+  return rows.subarray(0, count);
+}

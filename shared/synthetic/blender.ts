@@ -1,0 +1,94 @@
+import { countUpTo } from '../numeric/order-statistics.ts';
+import type { Random } from '../numeric/random.ts';
+import { boundGroups, type Relation } from './relations.ts';
+import { tally } from './summaries.ts';
+import { columnOf, LEAST_GROUP, type Table } from './table.ts';
+
+/**
+ * `line` is the paper's: one weight for the whole row. `box` draws one for each group of related columns, which gets
+ * further from both parents. `loose` is `box` with common values no longer kept.
+ */
+export type Blend = 'line' | 'box' | 'loose';
+
+/** A value that this share of rows have, such as zero events or a full year, is common. */
+const COMMON_SHARE = 0.05;
+const MOST_LEVELS = 100;
+
+interface ColumnRule {
+  readonly isLabel: boolean;
+  readonly isWhole: boolean;
+  /** Kept as they are, since blending would smear them. */
+  readonly common: readonly number[];
+  /** For a column of a few repeated values, such as codes: the only ones that it may take. */
+  readonly levels?: Float64Array;
+}
+
+function ruleOf(source: Table, j: number, relations: readonly Relation[]): ColumnRule {
+  const { type } = source.fields[j];
+  const { distinct, counts } = tally(columnOf(source, j));
+  const isInEquation = relations.some(({ kind, columns }) => kind === 'equation' && columns.includes(j));
+  const least = isInEquation ? Infinity : Math.max(LEAST_GROUP, COMMON_SHARE * source.rows);
+  const isDiscrete = distinct.length <= Math.min(MOST_LEVELS, source.rows / LEAST_GROUP);
+  return {
+    isLabel: type === 'label',
+    isWhole: type !== 'real',
+    common: [...distinct.filter((_, i) => counts[i] >= least)],
+    levels: isDiscrete ? distinct : undefined,
+  };
+}
+
+/** Rounds up with the chance that keeps the mean. One `chance` for related columns keeps their order. */
+function settle(value: number, { isWhole, levels }: ColumnRule, chance: number): number {
+  if (!levels) return isWhole ? Math.floor(value + chance) : value;
+  const above = Math.max(1, countUpTo(levels, value));
+  const [lower, upper] = [levels[above - 1], levels[Math.min(above, levels.length - 1)]];
+  return value + chance * (upper - lower) >= upper ? upper : lower;
+}
+
+/** Makes valid rows that lie between two of the source's. */
+export class Blender {
+  /** Whether some column takes too many values for whole rows to repeat by chance. */
+  readonly hasContinuous: boolean;
+  readonly #cells: Float64Array;
+  readonly #rules: readonly ColumnRule[];
+  readonly #relations: readonly Relation[];
+  readonly #whole: readonly number[][];
+  readonly #groups: readonly number[][];
+  readonly #random: Random;
+
+  constructor(source: Table, relations: readonly Relation[], random: Random) {
+    this.#cells = source.cells;
+    this.#rules = source.fields.map((_, j) => ruleOf(source, j, relations));
+    this.#relations = relations;
+    this.#whole = [[...source.fields.keys()]];
+    this.#groups = boundGroups(source.fields.length, relations);
+    this.#random = random;
+    this.hasContinuous = this.#rules.some(({ isLabel, levels }) => !isLabel && !levels);
+  }
+
+  /** Writes to `out` a row between `row` and `neighbour`, at least `leastWeight` of the way from either. */
+  blend(row: number, neighbour: number, how: Blend, leastWeight: number, out: Float64Array): void {
+    const [cells, random] = [this.#cells, this.#random];
+    for (const group of how === 'line' ? this.#whole : this.#groups) {
+      // Beta(1/2, 1/2), measured from the nearer end. On a line that end is `row`, so that shares are kept exactly.
+      const weight = Math.max(Math.sin((Math.PI / 4) * random.uniform()) ** 2, leastWeight);
+      const isSwapped = how !== 'line' && random.uniform() < 0.5;
+      const near = (isSwapped ? neighbour : row) * out.length;
+      const far = (isSwapped ? row : neighbour) * out.length;
+      const chance = random.uniform();
+      for (const j of group) {
+        const rule = this.#rules[j];
+        const value = cells[near + j];
+        const gap = cells[far + j] - value;
+        const isKept = !gap || rule.isLabel || (how !== 'loose' && rule.common.includes(value));
+        out[j] = isKept ? value : settle(value + weight * gap, rule, chance);
+      }
+    }
+  }
+
+  /** Whether `candidate` breaks a relation that the source's `row` obeys. */
+  breaksRelation(candidate: Float64Array, row: number): boolean {
+    const at = row * candidate.length;
+    return this.#relations.some(({ isBroken }) => isBroken(candidate, 0) && !isBroken(this.#cells, at));
+  }
+}

@@ -1,0 +1,35 @@
+import { sum } from '../numeric/vectors.ts';
+
+/** The values that are not missing. */
+export function present(values: Float64Array): Float64Array {
+  const kept = new Float64Array(values.length);
+  let count = 0;
+  for (let i = 0; i < values.length; i++) if (!Number.isNaN(values[i])) kept[count++] = values[i];
+  return kept.subarray(0, count);
+}
+
+export const mean = (values: Float64Array): number => sum(values) / values.length;
+
+export const missingShare = (values: Float64Array): number => 1 - present(values).length / values.length;
+
+/** The mean and standard deviation of the values present. The deviation of a constant is exactly 0. */
+export function moments(values: Float64Array): { centre: number; spread: number } {
+  const known = present(values);
+  if (known.every((value) => value === known[0])) return { centre: known[0] ?? 0, spread: 0 };
+  const centre = mean(known);
+  let squares = 0;
+  for (let i = 0; i < known.length; i++) squares += (known[i] - centre) ** 2;
+  return { centre, spread: Math.sqrt(squares / known.length) };
+}
+
+/** The distinct values present, ascending, and how often each occurs. */
+export function tally(values: Float64Array): { distinct: Float64Array; counts: Float64Array } {
+  const sorted = present(values).sort();
+  const counts = new Float64Array(sorted.length);
+  let size = 0;
+  for (let i = 0; i < sorted.length; i++) {
+    if (size === 0 || sorted[i] !== sorted[size - 1]) sorted[size++] = sorted[i];
+    counts[size - 1]++;
+  }
+  return { distinct: sorted.subarray(0, size), counts: counts.subarray(0, size) };
+}

@@ -1,0 +1,50 @@
+import type { Examples } from '../numeric/network-training.ts';
+import type { Random } from '../numeric/random.ts';
+import { ClaimModel, type Policies } from './claim-model.ts';
+import { FeatureSpace } from './feature-space.ts';
+import { Smote } from './smote.ts';
+import type { Source } from './source.ts';
+import { columnOf, type Portfolio, type Table, type Variable } from './table.ts';
+import { DEFAULT_SETTINGS, tune } from './tuning.ts';
+
+export interface SyntheticRows extends Portfolio {
+  readonly derived: readonly Variable[];
+}
+
+/** Learns a portfolio once, then makes as many rows like it as are asked for. */
+export class Synthesizer {
+  readonly source: Source;
+  readonly space: FeatureSpace;
+  readonly smote: Smote;
+  readonly claims?: ClaimModel;
+
+  constructor(source: Source, options: { readonly tune: boolean }, random: Random) {
+    const { features, counts, amounts } = source;
+    this.source = source;
+    this.space = new FeatureSpace(features);
+    this.smote = new Smote(features, this.space, random);
+    const choose = (examples: Examples) => (options.tune ? tune(examples, DEFAULT_SETTINGS, random) : DEFAULT_SETTINGS);
+    this.claims = counts && new ClaimModel(this.policiesOf(features), { counts, amounts }, choose, random);
+  }
+
+  draw(rows: number): SyntheticRows {
+    const features = this.smote.draw(rows);
+    const claims = this.claims?.draw(this.policiesOf(features));
+    const derived = claims
+      ? this.source.derived.map(({ field, derive }) => ({ ...field, values: derive(claims) }))
+      : [];
+    return { features, counts: claims?.counts, amounts: claims?.amounts, derived };
+  }
+
+  policiesOf(features: Table): Policies {
+    return {
+      points: this.space.placeAll(features),
+      rows: features.rows,
+      exposures: exposuresOf(features, this.source),
+    };
+  }
+}
+
+export function exposuresOf(features: Table, { exposureColumn }: Source): Float64Array | undefined {
+  return exposureColumn < 0 ? undefined : columnOf(features, exposureColumn);
+}
