@@ -22,7 +22,8 @@ async function readSample(source: Source): Promise<string> {
     sample += chunk;
     if (sample.length >= SAMPLE_LENGTH) break;
   }
-  if (sample.slice(0, 256).includes('\0')) {
+  // One zero byte may be a slip in a cell.
+  if (sample.slice(0, 256).split('\0').length > 3) {
     throw new InputError(`${source.name} is not a table that can be read. Save it as Parquet, CSV in UTF-8, or xlsx.`);
   }
   if (/^\s*(\[\s*)?\{\s*"|^\s*<(\?xml|!doctype|html|table)/i.test(sample.slice(0, 256))) {

@@ -39,7 +39,7 @@ export function agreeFormats(
   return requests.map((request, j) => {
     const surroundings = { subject: `Column ${quoted(request.name)} of ${input}`, numericColumns, customs, options };
     if (kinds[j] === 'id') return { kind: 'id', type: evidence.length > 0 ? columns[j].idType : 'text' };
-    if (kinds[j] === 'number') return agreeNumberFormat(columns[j], surroundings);
+    if (kinds[j] === 'number') return agreeNumberFormat(columns[j], request, surroundings);
     return agreeLabelFormat(columns[j], request, surroundings);
   });
 }

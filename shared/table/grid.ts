@@ -1,6 +1,6 @@
 import { InputError } from '../errors.ts';
 import { type Cell, cellText, isBlank } from './column-builders.ts';
-import { nameKey } from './names.ts';
+import { looseKey } from './names.ts';
 import type { Custom } from './raw-block.ts';
 import type { Reading } from './source.ts';
 import { writtenNumber } from './spellings.ts';
@@ -36,7 +36,7 @@ export function findHeader(rows: readonly Row[], wanted: ReadonlySet<string>): H
   for (const [index, row] of rows.slice(0, HEADER_ROWS).entries()) {
     if (isEmptyRow(row)) continue;
     const names = row.map(cellText);
-    const matches = new Set(names.map(nameKey).filter((key) => wanted.has(key))).size;
+    const matches = new Set(names.map(looseKey).filter((key) => wanted.has(key))).size;
     const words = names.filter((name) => /\p{L}/u.test(name) && !/[;\t|]/.test(name) && !writtenNumber(name)).length;
     const candidate = { index, names, matches, words };
     if (isBetterHeader(candidate, best)) best = candidate;

@@ -1,6 +1,6 @@
 import { closest, distance } from 'fastest-levenshtein';
 import { InputError } from '../errors.ts';
-import { nameKey, quoted, tidy } from './names.ts';
+import { looseKey, nameKey, quoted, tidy } from './names.ts';
 
 const NAMES_SHOWN = 30;
 
@@ -9,17 +9,20 @@ export function isNamed(name: string): boolean {
   return !/^(|unnamed: \d+|__index_level_\d+__|__null_dask_index__)$/.test(nameKey(name));
 }
 
-/** Finds a column by name, or gives -1. Among names that differ only in case, the exact one wins. */
+/** Finds a column by name, or gives -1. Among names that are alike, the closest spelling wins. */
 export function columnFinder(header: readonly string[], owner: string): (name: string) => number {
   const byKey = new Map<string, number[]>();
-  for (const [j, key] of header.map(nameKey).entries()) {
+  for (const [j, key] of header.map(looseKey).entries()) {
     if (!byKey.get(key)?.push(j)) byKey.set(key, [j]);
   }
   return (name) => {
-    const alike = byKey.get(nameKey(name)) ?? [-1];
-    const found = alike.length > 1 ? alike.filter((j) => tidy(header[j]) === tidy(name)) : alike;
+    let found = byKey.get(looseKey(name)) ?? [-1];
+    for (const spelling of found.length > 1 ? [nameKey, tidy] : []) {
+      const closer = found.filter((j) => spelling(header[j]) === spelling(name));
+      if (closer.length > 0) found = closer;
+    }
     if (found.length === 1) return found[0];
-    throw new InputError(`${owner} has ${alike.length} columns named ${quoted(name)}. Rename or remove all but one.`);
+    throw new InputError(`${owner} has ${found.length} columns named ${quoted(name)}. Rename or remove all but one.`);
   };
 }
 

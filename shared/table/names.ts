@@ -11,6 +11,11 @@ export function nameKey(text: string): string {
   return tidy(text).normalize('NFKC').replace(/\s+/g, ' ').toUpperCase().toLowerCase().normalize('NFC');
 }
 
+/** The same too for `Urban Pct`, `urban_pct` and R's `Urban.Pct`. For column names, where nothing closer matches. */
+export function looseKey(text: string): string {
+  return nameKey(text).replace(/[ _.]+/g, ' ');
+}
+
 /** Users' text in a message: quoted, on one line and short. */
 export function quoted(text: string): string {
   return JSON.stringify(text.length > 60 ? `${text.slice(0, 60)}…` : text);

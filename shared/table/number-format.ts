@@ -3,6 +3,7 @@ import { type ColumnEvidence, numberCount } from './evidence.ts';
 import { withCommas } from './limits.ts';
 import { type Custom, Shape } from './raw-block.ts';
 import type { ReadOptions } from './read-options.ts';
+import type { ColumnRequest } from './types.ts';
 
 type Mark = 'point' | 'comma';
 
@@ -10,7 +11,8 @@ export interface NumberFormat {
   readonly kind: 'number';
   /** Without one, a point is a decimal mark and a comma is refused. */
   readonly decimal?: Mark;
-  readonly percent: 'fraction' | 'points';
+  /** Absent where the column has no percent sign. A model keeps it, so that later batches are read in its unit. */
+  readonly percent?: 'fraction' | 'points';
   /** Signs that are out of place in this column; the empty one stands for a number without a sign. */
   readonly strayUnits: readonly string[];
 }
@@ -23,6 +25,8 @@ export interface Surroundings {
   readonly customs: ReadonlySet<Custom>;
   readonly options: ReadOptions;
 }
+
+const PERCENT_ADVICE = 'Pass --percent fraction to read 45% as 0.45, or --percent points to read it as 45.';
 
 /** A few cells unlike the rest are slips, which cost their rows. More are a second format, which needs a decision. */
 const areSlips = (count: number, among: number): boolean => count <= Math.max(1, among / 20) && 2 * count < among;
@@ -86,17 +90,24 @@ function strayUnits(column: ColumnEvidence, { subject, options }: Surroundings):
   if (main[0] !== '%' || bare === 0 || options.percent) return strays;
   if (areSlips(main[1], numbers)) return [...strays, '%'];
   if (areSlips(bare, numbers)) return [...strays, ''];
-  throw new InputError(
-    `${subject} has numbers with and without a percent sign. ` +
-      'Pass --percent fraction to read 45% as 0.45, or --percent points to read it as 45.',
-  );
+  throw new InputError(`${subject} has numbers with and without a percent sign. ${PERCENT_ADVICE}`);
 }
 
-export function agreeNumberFormat(column: ColumnEvidence, surroundings: Surroundings): NumberFormat {
+export function agreeNumberFormat(
+  column: ColumnEvidence,
+  { fitted }: ColumnRequest,
+  around: Surroundings,
+): NumberFormat {
+  const { subject, options } = around;
+  const strays = strayUnits(column, around);
+  const inPercent = column.units.some(([unit]) => unit === '%') && !strays.includes('%');
+  if (inPercent && fitted && !options.percent) {
+    throw new InputError(`${subject} has percent signs, and the model's training data had none. ${PERCENT_ADVICE}`);
+  }
   return {
     kind: 'number',
-    decimal: surroundings.options.decimal ?? agreeMark(column, surroundings),
-    percent: surroundings.options.percent ?? 'fraction',
-    strayUnits: strayUnits(column, surroundings),
+    decimal: options.decimal ?? agreeMark(column, around),
+    percent: inPercent ? (options.percent ?? 'fraction') : undefined,
+    strayUnits: strays,
   };
 }

@@ -109,7 +109,7 @@ export async function openParquet(source: Source): Promise<Table> {
         `Column ${quoted(binding.name)} of ${source.name} holds lists or records. Give each value a column of its own.`,
       );
     }
-    const meta = group.columns.find((each) => each.meta_data?.path_in_schema[0] === field.element.name)?.meta_data;
+    const meta = group.columns.find((each) => each.meta_data?.path_in_schema?.[0] === field.element.name)?.meta_data;
     if (!meta || meta.type !== field.element.type) throw damaged(source, 'Parquet', 'a row group lacks a column');
     return feedOf(chunkCells(source, { meta, element: field.element, use: binding.use, compressors }, rows));
   }

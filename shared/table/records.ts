@@ -32,10 +32,11 @@ export function recordsBlock(
   builder.commit(records.length, { file: 0, custom: 'point' });
   const raw = builder.take();
   const evidence = surveyBlock(raw, requests);
-  const formats = requests.map(({ use, keys }, j): ColumnFormat => {
+  const formats = requests.map(({ use, keys, fitted }, j): ColumnFormat => {
     if (use === 'id') return { kind: 'id', type: 'text' };
     if (use !== 'label') {
-      return { kind: 'number', decimal: options.decimal, percent: options.percent ?? 'fraction', strayUnits: [] };
+      const strayUnits = fitted && !options.percent ? ['%'] : [];
+      return { kind: 'number', decimal: options.decimal, percent: options.percent ?? 'fraction', strayUnits };
     }
     const naIsLabel = keys ? keys.includes('na') : options.na === 'label';
     return { kind: 'label', naIsLabel, spellings: evidence.columns[j].labels };

@@ -2,8 +2,8 @@ import pMap, { pMapIterable } from 'p-map';
 import { InputError } from '../errors.ts';
 import type { ObjectStore } from '../storage/object-store.ts';
 import { BlockBuilder } from './block-builder.ts';
-import { isNamed } from './header.ts';
-import { nameKey, tidy } from './names.ts';
+import { columnFinder, isNamed } from './header.ts';
+import { looseKey, nameKey, tidy } from './names.ts';
 import type { RawBlock } from './raw-block.ts';
 import type { ReadOptions } from './read-options.ts';
 import { openSource, type Piece, type Span } from './source.ts';
@@ -44,9 +44,15 @@ export async function listColumns(
   for (const file of files.filter((each) => !skipped.has(each))) {
     const table = await openTable(await openSource(store, file), known, options);
     if (!table) continue;
-    const own = new Set(table.header.map(nameKey));
-    const fromFolders = folderColumns(file).flatMap(([name]) => (own.has(nameKey(name)) ? [] : name));
-    return [...table.header, ...fromFolders].filter(isNamed).map(tidy);
+    const own = new Set(table.header.map(looseKey));
+    const fromFolders = folderColumns(file).flatMap(([name]) => (own.has(looseKey(name)) ? [] : name));
+    const names = [...table.header, ...fromFolders].filter(isNamed).map(tidy);
+    const find = columnFinder(names, file.name);
+    const asKnown = new Map(known.map((name) => [find(name), name]));
+    // A caller compares by nameKey, so a known column that matched more loosely keeps the caller's spelling.
+    return names.map((name, j) =>
+      nameKey(asKnown.get(j) ?? name) === nameKey(name) ? name : (asKnown.get(j) ?? name),
+    );
   }
   throw new InputError(`${files[0]?.name ?? 'The input'} is empty: it has no header and no rows.`);
 }

@@ -1,6 +1,6 @@
 import { InputError } from '../errors.ts';
 import { columnFinder, noSuchColumn } from './header.ts';
-import { nameKey } from './names.ts';
+import { looseKey } from './names.ts';
 import type { ReadOptions } from './read-options.ts';
 import { type Binding, type Source, startsWith, type Table } from './source.ts';
 import type { ColumnRequest, InputFile } from './types.ts';
@@ -49,7 +49,7 @@ export async function openTable(
   if (startsWith(head, 'PAR1') && head.includes(0)) {
     return (await import('./parquet-table.ts')).openParquet(source);
   }
-  const keys = new Set(names.map(nameKey));
+  const keys = new Set(names.map(looseKey));
   if (isWorkbook(source)) return (await import('./xlsx-table.ts')).openXlsx(source, keys, options.sheet);
   const unread = UNREAD_FORMATS.find(([magic]) => startsWith(head, magic));
   if (unread)

@@ -13,6 +13,8 @@ export interface ColumnRequest {
   readonly use: 'id' | 'number' | 'label' | 'either';
   /** The label keys that a fitted model knows. They settle whether `NA` is a label, and lift the limit on categories. */
   readonly keys?: readonly string[];
+  /** A fitted model has fixed this column's unit, so a percent sign is not read without the `percent` option. */
+  readonly fitted?: boolean;
 }
 
 /** Why a cell or a row cannot be used. `reason` never quotes data, so that rejections group by it. */

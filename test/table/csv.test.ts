@@ -40,6 +40,11 @@ test.each(
   expect(await readRows(contents, COLUMNS)).toEqual(ROWS);
 });
 
+test('the words of a name may be joined by spaces, dots or underscores, and the closest spelling wins', async () => {
+  expect(await readRows('Urban Pct,night.share\n1,2\n', ['urban_pct', 'night_share'])).toEqual([[1, 2]]);
+  expect(await readRows('a b,A_B,a_b,A.B\n1,2,3,4\n', ['a_b', 'a.b'])).toEqual([[3, 4]]);
+});
+
 test('one column with decimal commas is not split', async () => {
   expect(await readRows('km\n1,5\n2,25\n', ['km'])).toEqual([[1.5], [2.25]]);
 });
@@ -107,7 +112,7 @@ describe('splitting by bytes', () => {
   const text = (units) => fc.string({ unit: fc.constantFrom(...units), maxLength: 6 });
 
   test('gives back every well-quoted cell', async () => {
-    const table = fc.array(fc.tuple(text(['a', 'é', '"', ',', '\n', ' ']), text(['"', '\n', '1,2,3\n'])), {
+    const table = fc.array(fc.tuple(text(['a', 'é', '"', ',', '\n', ' ']), text(['"', 'b', '\n', '\n1,2,3'])), {
       minLength: 30,
       maxLength: 60,
     });

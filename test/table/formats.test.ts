@@ -126,6 +126,16 @@ describe('units', () => {
     expect(await readCells(['€1', '€2', '£3'])).toEqual([1, 2, odd]);
   });
 
+  test('a fitted model must know what a percent sign means', async () => {
+    const columns = [{ name: 'x', use: 'number', fitted: true }];
+    await expect(read('x\n42%\n', columns)).rejects.toMatchObject(refusal(/training data.*--percent/));
+    expect(await readRows('x\n42%\n', columns, { percent: 'points' })).toEqual([[42]]);
+    expect((await read('x,y\n42%,1\n', ['x', 'y'])).formats.map((format) => format.percent)).toEqual([
+      'fraction',
+      undefined,
+    ]);
+  });
+
   test('more need a decision', async () => {
     const cells = ['40', '41', '42%', '43%'];
     await expect(readCells(cells)).rejects.toMatchObject(refusal(/--percent/));

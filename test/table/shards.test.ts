@@ -43,6 +43,11 @@ test('key=value folders are columns', async () => {
   expect(await listColumns(store, files, {})).toEqual(['km', 'year', 'region']);
 });
 
+test('a known column is listed so that its caller recognises it', async () => {
+  const { store, files } = inputOf('Speed km,AGE\n1,2\n');
+  expect(await listColumns(store, files, {}, ['speed_km', 'age'])).toEqual(['speed_km', 'AGE']);
+});
+
 test('empty parts and documents add nothing, but a part without a column is refused', async () => {
   const parts = { 'README.md': '# Data', a: '', b: 'km\n', c: fixture('no-rows.parquet'), d: '\ufeff\n', e: 'km\n1\n' };
   const { rows, raws } = await read(parts, ['km']);
