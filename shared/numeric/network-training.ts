@@ -1,6 +1,7 @@
 import { Network } from './network.ts';
 import type { Random } from './random.ts';
-import { permutation } from './sampling.ts';
+import { allRows, permutation, takeRows } from './sampling.ts';
+import { plusScaled, sum } from './vectors.ts';
 
 export interface NetworkSettings {
   readonly hidden: readonly number[];
@@ -46,10 +47,18 @@ export interface TrainedNetwork {
   /** The expected response of each row. */
   predict(inputs: Inputs): Float64Array;
   readonly validationLoss: number;
-  readonly epochs: number;
+  /** For each of the networks averaged. */
+  readonly epochs: readonly number[];
 }
 
-export const VALIDATION_SHARE = 0.2;
+interface Fold {
+  readonly training: Int32Array;
+  readonly validation: Int32Array;
+}
+
+const FOLDS = 5;
+/** With this many rows, one network is enough. */
+const ROWS_FOR_ONE = 100_000;
 const MOST_EPOCHS = 200;
 const PATIENCE = 5;
 /** Small tables get smaller batches, so that an epoch has at least this many steps. */
@@ -97,7 +106,7 @@ function bestShift(outputs: Float64Array, { y, likelihood }: Examples): number {
 }
 
 export function isLearnable({ y, likelihood }: Examples): boolean {
-  const ones = y.reduce((sum, value) => sum + value, 0);
+  const ones = sum(y);
   return (likelihood === BERNOULLI ? Math.min(ones, y.length - ones) : y.length) >= LEAST_CASES;
 }
 
@@ -113,46 +122,61 @@ function runEpoch(network: Network, examples: Examples, rows: Int32Array, shift:
   }
 }
 
-/**
- * Starts from the best constant and keeps the epoch that does best on rows set aside, so it is never worse there than
- * no network. Stopping early biases the mean (Wüthrich, 2019), so the constant is fitted again at the end.
- */
-export function trainNetwork(examples: Examples, settings: NetworkSettings, random: Random): TrainedNetwork {
-  const { x, y, offsets, likelihood } = examples;
-  const shuffled = permutation(y.length, random);
-  const validation = shuffled.subarray(0, Math.ceil(VALIDATION_SHARE * y.length));
-  const training = shuffled.subarray(validation.length);
+/** Keeps the epoch that does best on the `validation` rows, so it is never worse there than the constant `shift`. */
+function trainMember(examples: Examples, settings: NetworkSettings, fold: Fold, shift: number, random: Random) {
+  const { x, y, likelihood } = examples;
+  const { training, validation } = fold;
   const batch = Math.min(settings.batch, Math.max(8, Math.floor(training.length / LEAST_STEPS)));
   const network = new Network(x.length / y.length, settings.hidden, batch, random);
   const step = adam(network, settings);
-  const start = bestShift(offsets, examples);
   const validate = (): number =>
     outputsOf(network, examples, validation).reduce(
-      (sum, output, i) => sum + likelihood.loss(output + start, y[validation[i]]) / validation.length,
+      (mean, output, i) => mean + likelihood.loss(output + shift, y[validation[i]]) / validation.length,
       0,
     );
 
   let best = { loss: validate(), epoch: 0, parameters: network.parameters.slice() };
   let epochs = 0;
   for (const most = isLearnable(examples) ? MOST_EPOCHS : 0; epochs < Math.min(most, best.epoch + PATIENCE); ) {
-    const order = permutation(training.length, random).map((i) => training[i]);
-    runEpoch(network, examples, order, start, step);
+    runEpoch(network, examples, takeRows(training, 1, permutation(training.length, random)), shift, step);
     epochs++;
     const loss = validate();
     if (loss < best.loss) best = { loss, epoch: epochs, parameters: network.parameters.slice() };
   }
   network.parameters.set(best.parameters);
+  return { network, loss: best.loss, epochs };
+}
 
-  const outputsFor = (inputs: Inputs): Float64Array =>
-    outputsOf(
-      network,
-      inputs,
-      new Int32Array(inputs.offsets.length).map((_, row) => row),
-    );
+function foldOf(shuffled: Int32Array, fold: number): Fold {
+  return {
+    training: shuffled.filter((_, i) => i % FOLDS !== fold),
+    validation: shuffled.filter((_, i) => i % FOLDS === fold),
+  };
+}
+
+/**
+ * Trains with early stopping, from the best constant. On few rows the stopping point is largely luck, so several
+ * networks are averaged, each validated on another fold. Stopping early also biases the mean (Wüthrich, 2019), so the
+ * constant is fitted again at the end.
+ */
+export function trainNetwork(examples: Examples, settings: NetworkSettings, random: Random): TrainedNetwork {
+  const { y, offsets, likelihood } = examples;
+  const shuffled = permutation(y.length, random);
+  const start = bestShift(offsets, examples);
+  const count = isLearnable(examples) ? Math.min(FOLDS, Math.ceil(ROWS_FOR_ONE / y.length)) : 1;
+  const members = Array.from({ length: count }, (_, fold) =>
+    trainMember(examples, settings, foldOf(shuffled, fold), start, random),
+  );
+  function outputsFor(inputs: Inputs): Float64Array {
+    const rows = allRows(inputs.offsets.length);
+    const add = (mean: Float64Array, { network }: { network: Network }): Float64Array =>
+      plusScaled(mean, 1 / count, outputsOf(network, inputs, rows));
+    return members.reduce(add, new Float64Array(rows.length));
+  }
   const shift = bestShift(outputsFor(examples), examples);
   return {
     predict: (inputs) => outputsFor(inputs).map((output) => likelihood.mean(output + shift)),
-    validationLoss: best.loss,
-    epochs,
+    validationLoss: sum(members.map(({ loss }) => loss)) / count,
+    epochs: members.map(({ epochs }) => epochs),
   };
 }

@@ -17,7 +17,7 @@ export function stratifiedUniforms(length: number, random: Random): Float64Array
 }
 
 /** Some rows of a row-major matrix. */
-export function takeRows<Cells extends Float32Array | Float64Array>(
+export function takeRows<Cells extends Float32Array | Float64Array | Int32Array>(
   cells: Cells,
   width: number,
   rows: ArrayLike<number>,
@@ -28,6 +28,8 @@ export function takeRows<Cells extends Float32Array | Float64Array>(
   }
   return taken;
 }
+
+export const allRows = (length: number): Int32Array => new Int32Array(length).map((_, row) => row);
 
 /** The indices below `length` that pass a test. */
 export function rowsWhere(length: number, test: (row: number) => boolean): Int32Array {

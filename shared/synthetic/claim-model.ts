@@ -9,7 +9,7 @@ import {
 } from '../numeric/network-training.ts';
 import { quantileOfSorted } from '../numeric/order-statistics.ts';
 import type { Random } from '../numeric/random.ts';
-import { rowsWhere, stratifiedUniforms, takeRows } from '../numeric/sampling.ts';
+import { allRows, rowsWhere, stratifiedUniforms, takeRows } from '../numeric/sampling.ts';
 import { sum } from '../numeric/vectors.ts';
 import type { Claims } from './derived-columns.ts';
 import { mean, missingShare } from './summaries.ts';
@@ -30,8 +30,8 @@ export interface Policies {
 export interface NetworkSummary extends NetworkSettings {
   readonly predicts: string;
   readonly rows: number;
-  /** 0 where there were too few cases, and only the mean was fitted. */
-  readonly epochs: number;
+  /** For each network averaged. 0 where there were too few cases, and only the mean was fitted. */
+  readonly epochs: readonly number[];
 }
 
 /** Ascending, with the largest few replaced by their mean: the total stays, and no one's extreme does. */
@@ -89,10 +89,7 @@ export class ClaimModel {
 
   /** Each policy's expected number of claims. */
   expectedCounts(policies: Policies): Float64Array {
-    const inputs = this.#countInputs(
-      policies,
-      rowsWhere(policies.rows, () => true),
-    );
+    const inputs = this.#countInputs(policies, allRows(policies.rows));
     const expected = new Float64Array(policies.rows);
     const reached = new Float64Array(policies.rows).fill(1);
     for (const [step, network] of this.#cascade.entries()) {
@@ -112,7 +109,7 @@ export class ClaimModel {
 
   draw(policies: Policies): Claims {
     const counts = new Float64Array(policies.rows);
-    let rows = rowsWhere(policies.rows, () => true);
+    let rows = allRows(policies.rows);
     for (const [step, network] of this.#cascade.entries()) {
       rows = this.#drawSuccesses(network.predict(this.#countInputs(policies, rows)), rows);
       for (const row of rows) counts[row] = step + 1;
@@ -186,11 +183,7 @@ export class ClaimModel {
       for (const row of this.#drawSuccesses(new Float64Array(rows.length).fill(share), rows)) values[row] = Number.NaN;
     };
     const real = this.#source;
-    blank(
-      counts,
-      rowsWhere(counts.length, () => true),
-      missingShare(real.counts),
-    );
+    blank(counts, allRows(counts.length), missingShare(real.counts));
     if (!amounts || !real.amounts) return;
     for (const sign of [Number.NaN, 0, 1]) {
       const alike = (some: Float64Array) => rowsWhere(some.length, (row) => Object.is(Math.sign(some[row]), sign));

@@ -61,6 +61,7 @@ function privacySection({ privacy, method, rows }: Synthesis): Html {
     points: privacy.nearest.map((row) => ({ x: percentile(row.level), y: row[key] })),
   }));
   const y = { label: 'Standard deviations', zero: true, reference: privacy.distance };
+  const median = privacy.nearest.find(({ level }) => level === 0.5);
   const made = [
     ['One of the 5 nearest rows', method.rowsMade.nearest],
     ['A wider neighbourhood', method.rowsMade.widened],
@@ -70,9 +71,11 @@ function privacySection({ privacy, method, rows }: Synthesis): Html {
     'Privacy',
     paragraph(
       privacy.distance > 0
-        ? 'A synthetic row was redrawn if it came nearer to any real row than the privacy distance, the 5th ' +
+        ? 'A synthetic row was redrawn if it came nearer to any real row than the privacy distance, a little over the 5th ' +
             'percentile of the distance from held-out real rows to the rest. '
         : 'Real rows often repeat in this table, so a synthetic row was redrawn only if it equalled one that is unique. ',
+      `The median distance is ${formatNumber(median?.synthetic)} for synthetic rows and ${formatNumber(median?.heldOut)} `,
+      'for held-out ones. Where it is smaller, being near a synthetic row hints that a person was in the source. ',
       'This is no formal privacy guarantee.',
     ),
     figures([
@@ -205,7 +208,7 @@ function methodSection({ method: { networks, equations, derivedColumns } }: Synt
     ...derivedColumns.map((name) => `${name} is derived from the synthetic claims.`),
     ...equations.map((columns) => `An equation is kept among ${columns.join(', ')}.`),
   ];
-  const trained = networks.filter(({ epochs }) => epochs > 0);
+  const trained = networks.filter(({ epochs }) => epochs[0] > 0);
   if (rules.length + trained.length === 0) return false;
   return section(
     'Method',
@@ -216,7 +219,7 @@ function methodSection({ method: { networks, equations, derivedColumns } }: Synt
         { heading: 'Rows', cell: ({ rows }) => formatCount(rows) },
         { heading: 'Hidden units', cell: ({ hidden }) => hidden.join(', ') },
         { heading: 'Learning rate', cell: ({ learningRate }) => learningRate },
-        { heading: 'Epochs', cell: ({ epochs }) => epochs },
+        { heading: 'Epochs', cell: ({ epochs }) => epochs.join(', ') },
       ]),
   );
 }

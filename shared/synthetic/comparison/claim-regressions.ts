@@ -1,5 +1,5 @@
 import { type Family, fitGlm, linearPredictor } from '../../numeric/glm.ts';
-import { rowsWhere, takeRows } from '../../numeric/sampling.ts';
+import { allRows, rowsWhere, takeRows } from '../../numeric/sampling.ts';
 import { sum } from '../../numeric/vectors.ts';
 import { columnOf, LEAST_GROUP, type Table } from '../table.ts';
 import { designMatrix, regressionTerms, type Term } from './design.ts';
@@ -50,11 +50,7 @@ function rateOf(features: Table, totals: Float64Array, weights: Float64Array, le
 function fitRate(family: Family, rate: Rate, terms: readonly Term[]) {
   const { features, rows, totals, weights } = rate;
   const response = family === 'poisson' ? { y: totals, offsets: weights.map(Math.log) } : { y: perRow(rate), weights };
-  const x = designMatrix(
-    features,
-    terms,
-    rowsWhere(features.rows, () => true),
-  );
+  const x = designMatrix(features, terms, allRows(features.rows));
   const { coefficients } = fitGlm(family, { x: takeRows(x, terms.length, rows), columns: terms.length, ...response });
   return { ...rate, coefficients, predicted: linearPredictor(x, coefficients).map(Math.exp) };
 }

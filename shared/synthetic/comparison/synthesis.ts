@@ -1,6 +1,6 @@
 import { quantileOfSorted } from '../../numeric/order-statistics.ts';
 import type { Random } from '../../numeric/random.ts';
-import { permutation } from '../../numeric/sampling.ts';
+import { allRows, permutation } from '../../numeric/sampling.ts';
 import type { NetworkSummary } from '../claim-model.ts';
 import type { Smote } from '../smote.ts';
 import type { Synthesizer } from '../synthesizer.ts';
@@ -50,7 +50,7 @@ export interface Synthesis extends Comparison {
 
 function measurePrivacy({ smote, space }: Synthesizer, synthetic: Table): Privacy {
   const { heldOut, distance } = smote.privacy;
-  const rows = new Int32Array(Math.min(synthetic.rows, MEASURED_ROWS)).map((_, row) => row);
+  const rows = allRows(Math.min(synthetic.rows, MEASURED_ROWS));
   const points = space.placeAll(subtable(synthetic, rows));
   const distances = Float64Array.from(rows, (row) => {
     const point = points.subarray(row * space.width, (row + 1) * space.width);
