@@ -14,18 +14,22 @@ export interface Provenance {
 
 /** Gathers rows from one file after another. A reader adds up to `room` cells to each column, then calls `commit`. */
 export class BlockBuilder {
-  columns: ColumnBuilder[];
   rows = 0;
   private readonly requests: readonly ColumnRequest[];
   private readonly capacity: number;
+  private builders?: ColumnBuilder[];
   private origins: Origin[] = [];
   private customs = new Set<Custom>();
   private malformed: [number, Fault][] = [];
 
-  constructor(requests: readonly ColumnRequest[], capacity?: number) {
+  constructor(requests: readonly ColumnRequest[]) {
     this.requests = requests;
-    this.capacity = capacity ?? Math.min(MAX_ROWS, Math.ceil(MAX_CELLS / requests.length));
-    this.columns = this.emptyColumns();
+    this.capacity = Math.min(MAX_ROWS, Math.ceil(MAX_CELLS / requests.length));
+  }
+
+  get columns(): ColumnBuilder[] {
+    this.builders ??= this.requests.map((request) => columnBuilder(request, this.capacity));
+    return this.builders;
   }
 
   get room(): number {
@@ -52,15 +56,11 @@ export class BlockBuilder {
     const { rows, origins, malformed } = this;
     const columns = this.columns.map((column) => column.finish());
     const block = { rows, origins, malformed, customs: [...this.customs], columns };
-    this.columns = this.emptyColumns();
+    this.builders = undefined;
     this.rows = 0;
     this.origins = [];
     this.customs = new Set();
     this.malformed = [];
     return block;
-  }
-
-  private emptyColumns(): ColumnBuilder[] {
-    return this.requests.map((request) => columnBuilder(request, this.capacity));
   }
 }

@@ -51,7 +51,7 @@ export function cellText(cell: Cell): string {
 
 export const isBlank = (cell: Cell): boolean => (typeof cell === 'string' ? cell.trim() === '' : cell == null);
 
-function checkLength(text: string, column: string): void {
+export function checkLength(text: string, column: string): void {
   if (text.length <= LIMITS.cellLength) return;
   throw new InputError(
     `Column ${quoted(column)} has a cell longer than the limit of ${withCommas(LIMITS.cellLength)} characters: ` +
@@ -158,7 +158,7 @@ export class IdsBuilder implements ColumnBuilder {
   constructor(name: string, capacity: number) {
     this.name = name;
     this.offsets = new Uint32Array(capacity + 1);
-    this.bytes = new Uint8Array(capacity * 12);
+    this.bytes = new Uint8Array();
   }
 
   /** Says what type the ids that follow have in their file. */

@@ -1,13 +1,13 @@
 import type { LabelFormat } from './label-format.ts';
 import { type RawCells, rawText, Shape } from './raw-block.ts';
-import { isMissingLabel, labelKey } from './spellings.ts';
+import { usableKey } from './spellings.ts';
 import type { LabelColumn } from './types.ts';
 
 export function labelColumn(cells: RawCells, format: LabelFormat): LabelColumn {
   const codeOfKey = new Map<string, number>();
   function codeOf(text: string): number {
-    const key = labelKey(text);
-    if (isMissingLabel(key) || (key === 'na' && !format.naIsLabel)) return -1;
+    const key = usableKey(text, format.naIsLabel);
+    if (key === undefined) return -1;
     if (!codeOfKey.has(key)) codeOfKey.set(key, codeOfKey.size);
     return codeOfKey.get(key) as number;
   }

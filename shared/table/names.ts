@@ -1,4 +1,5 @@
-const INVISIBLE = /[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]/g;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: fixed-width exports pad with zero bytes.
+const INVISIBLE = /[\u0000\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]/g;
 
 /** A text as it is shown: composed, without invisible marks or surrounding spaces. */
 export function tidy(text: string): string {

@@ -2,7 +2,7 @@ import { nameKey } from './names.ts';
 import type { NumberFormat } from './number-format.ts';
 import { type RawCells, rawText, Shape } from './raw-block.ts';
 import { isMissingNumber, writtenNumber } from './spellings.ts';
-import type { NumberColumn } from './types.ts';
+import type { Fault, NumberColumn } from './types.ts';
 
 /** NaN where the cell's mark does not fit the column's. */
 function withMark(value: number, shape: number, mark: NumberFormat['decimal']): number {
@@ -19,7 +19,8 @@ function hundredth(value: number): number {
   return Number(`${digits}e${Number(exponent) - 2}`);
 }
 
-function textValue(text: string, format: NumberFormat): number {
+/** NaN where the text is unusable. */
+export function textValue(text: string, format: NumberFormat): number {
   const number = writtenNumber(text);
   if (!number || (number.value !== 0 && format.strayUnits.includes(number.unit))) return Number.NaN;
   const value = withMark(number.value, number.shape, format.decimal);
@@ -33,6 +34,11 @@ function reasonFor(text: string, format: NumberFormat): string {
   if (format.strayUnits.includes(number.unit)) return 'percent or currency sign differs from the rest of the column';
   return format.decimal === 'comma' ? 'not written with a decimal comma' : 'not written with a decimal point';
 }
+
+export const numberFault = (value: string, format: NumberFormat): Fault => ({
+  value,
+  reason: reasonFor(value, format),
+});
 
 function valuesOf({ values, shapes, texts }: RawCells, format: NumberFormat): Float64Array {
   const needsSign = format.strayUnits.includes('');
@@ -51,9 +57,6 @@ export function numberColumn(cells: RawCells, format: NumberFormat): NumberColum
   return {
     kind: 'number',
     values: valuesOf(cells, format),
-    faultAt(row) {
-      const value = rawText(cells, row);
-      return { value, reason: reasonFor(value, format) };
-    },
+    faultAt: (row) => numberFault(rawText(cells, row), format),
   };
 }

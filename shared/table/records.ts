@@ -1,45 +1,137 @@
-import { BlockBuilder } from './block-builder.ts';
-import type { Cell } from './column-builders.ts';
-import { surveyBlock } from './evidence.ts';
-import { type ColumnFormat, typeBlock } from './formats.ts';
+import { type Cell, cellText, checkLength, IdsBuilder } from './column-builders.ts';
 import { columnFinder } from './header.ts';
+import { idColumn } from './id-column.ts';
+import { tidy } from './names.ts';
+import { numberFault, textValue } from './number-column.ts';
+import type { NumberFormat } from './number-format.ts';
 import type { ReadOptions } from './read-options.ts';
-import type { Block, ColumnRequest } from './types.ts';
+import { usableKey } from './spellings.ts';
+import type { Block, Column, ColumnRequest, Fault, IdColumn } from './types.ts';
 
-function asCell(value: unknown): Cell {
-  if (typeof value !== 'object' || value === null || value instanceof Date) return value as Cell;
-  return Array.isArray(value) ? '[list]' : '[object]';
+type Records = readonly Readonly<Record<string, unknown>>[];
+type ColumnReader = (cells: readonly unknown[]) => Column;
+
+const NONE_MALFORMED: ReadonlyMap<number, Fault> = new Map();
+const FEW_ROWS = 16;
+const REMEMBERED_LABELS = 4096;
+
+function textOf(value: unknown, column: string): string {
+  const isNested = typeof value === 'object' && value !== null && !(value instanceof Date);
+  const text = isNested ? (Array.isArray(value) ? '[list]' : '[object]') : cellText(value as Cell);
+  checkLength(text, column);
+  return text;
 }
 
-/** Drivers given as objects. No record bears on how another is read, so a comma in a number needs `options.decimal`. */
-export function recordsBlock(
-  records: readonly Readonly<Record<string, unknown>>[],
+function numberReader({ name, fitted }: ColumnRequest, { decimal, percent }: ReadOptions): ColumnReader {
+  const strayUnits = fitted && !percent ? ['%'] : [];
+  const format: NumberFormat = { kind: 'number', decimal, percent: percent ?? 'fraction', strayUnits };
+  return (cells) => {
+    const values = new Float64Array(cells.length);
+    for (let row = 0; row < cells.length; row++) {
+      values[row] = Number.isFinite(cells[row]) ? (cells[row] as number) : textValue(textOf(cells[row], name), format);
+    }
+    return { kind: 'number', values, faultAt: (row) => numberFault(textOf(cells[row], name), format) };
+  };
+}
+
+function labelReader({ name, keys: known }: ColumnRequest, { na }: ReadOptions): ColumnReader {
+  const naIsLabel = known ? known.includes('na') : na === 'label';
+  const remembered = new Map<unknown, { key?: string; spelling: string }>();
+  function labelOf(cell: unknown): { key?: string; spelling: string } {
+    let label = remembered.get(cell);
+    if (!label) {
+      const text = textOf(cell, name);
+      label = { key: usableKey(text, naIsLabel), spelling: tidy(text) };
+      if (remembered.size < REMEMBERED_LABELS && typeof cell !== 'object') remembered.set(cell, label);
+    }
+    return label;
+  }
+  return (cells) => {
+    const codes = new Int32Array(cells.length);
+    const keys: string[] = [];
+    const labels: string[] = [];
+    // Searching a list beats building a map only for a few rows.
+    const codeOfKey = cells.length > FEW_ROWS ? new Map<string, number>() : undefined;
+    for (let row = 0; row < cells.length; row++) {
+      const { key, spelling } = labelOf(cells[row]);
+      if (key === undefined) {
+        codes[row] = -1;
+        continue;
+      }
+      let code = codeOfKey ? (codeOfKey.get(key) ?? -1) : keys.indexOf(key);
+      if (code < 0) {
+        code = keys.push(key) - 1;
+        codeOfKey?.set(key, code);
+      }
+      if (code === labels.length || spelling < labels[code]) labels[code] = spelling;
+      codes[row] = code;
+    }
+    return {
+      kind: 'label',
+      codes,
+      keys,
+      labels,
+      faultAt: (row) => ({ value: textOf(cells[row], name), reason: 'missing' }),
+    };
+  };
+}
+
+function idReader({ name }: ColumnRequest): ColumnReader {
+  return (cells) => {
+    const texts = cells.map((cell) => textOf(cell, name));
+    function encoded(): IdColumn {
+      const builder = new IdsBuilder(name, texts.length);
+      builder.addAll(texts);
+      return idColumn(builder.finish(), 'text');
+    }
+    return {
+      kind: 'id',
+      textAt: (row) => texts[row],
+      hashes: () => encoded().hashes(),
+      take: (rows) => encoded().take(rows),
+    };
+  };
+}
+
+function isSameList(a: readonly string[], b: readonly string[]): boolean {
+  for (let j = 0; j < a.length; j++) if (a[j] !== b[j]) return false;
+  return a.length === b.length;
+}
+
+/**
+ * Reads drivers given as objects, and remembers matched names and labels from call to call. No record bears on how
+ * another is read, so a decimal comma needs `options.decimal`.
+ */
+export function recordReader(
   requests: readonly ColumnRequest[],
   options: ReadOptions = {},
-): Block {
-  const builder = new BlockBuilder(requests, records.length);
-  let names: string[] | undefined;
-  let positions: number[] = [];
-  for (const [row, record] of records.entries()) {
-    const own = Object.keys(record);
-    if (own.length !== names?.length || own.some((name, j) => name !== names?.[j])) {
-      const find = columnFinder(own, `Driver ${row + 1}`);
-      positions = requests.map(({ name }) => find(name));
-      names = own;
-    }
-    for (const [j, at] of positions.entries()) builder.columns[j].add(at < 0 ? null : asCell(record[own[at]]));
-  }
-  builder.commit(records.length, { file: 0, custom: 'point' });
-  const raw = builder.take();
-  const evidence = surveyBlock(raw, requests);
-  const formats = requests.map(({ use, keys, fitted }, j): ColumnFormat => {
-    if (use === 'id') return { kind: 'id', type: 'text' };
-    if (use !== 'label') {
-      const strayUnits = fitted && !options.percent ? ['%'] : [];
-      return { kind: 'number', decimal: options.decimal, percent: options.percent ?? 'fraction', strayUnits };
-    }
-    const naIsLabel = keys ? keys.includes('na') : options.na === 'label';
-    return { kind: 'label', naIsLabel, spellings: evidence.columns[j].labels };
+): (records: Records) => Block {
+  const readers = requests.map((request) => {
+    if (request.use === 'id') return idReader(request);
+    return request.use === 'label' ? labelReader(request, options) : numberReader(request, options);
   });
-  return typeBlock(raw, formats);
+  let names: readonly string[] = [];
+  let matched: (string | undefined)[] = requests.map(() => undefined);
+  return (records) => {
+    const cells = readers.map(() => new Array<unknown>(records.length));
+    for (let row = 0; row < records.length; row++) {
+      const record = records[row];
+      const own = Object.keys(record);
+      if (!isSameList(own, names)) {
+        const find = columnFinder(own, `Driver ${row + 1}`);
+        matched = requests.map(({ name }) => own[find(name)]);
+        names = own;
+      }
+      for (let j = 0; j < matched.length; j++) {
+        const name = matched[j];
+        cells[j][row] = name === undefined ? null : record[name];
+      }
+    }
+    return { rows: records.length, columns: readers.map((read, j) => read(cells[j])), malformed: NONE_MALFORMED };
+  };
+}
+
+/** `recordReader` for one batch. */
+export function recordsBlock(records: Records, requests: readonly ColumnRequest[], options: ReadOptions = {}): Block {
+  return recordReader(requests, options)(records);
 }

@@ -73,3 +73,9 @@ export function labelKey(text: string): string {
   const [, sign, whole, fraction = ''] = number;
   return sign + `${whole.replace(/^0+(?=\d)/, '')}.${fraction}`.replace(/\.?0*$/, '');
 }
+
+/** A label's key, or nothing for a missing value. */
+export function usableKey(text: string, naIsLabel: boolean): string | undefined {
+  const key = labelKey(text);
+  return isMissingLabel(key) || (key === 'na' && !naIsLabel) ? undefined : key;
+}

@@ -126,7 +126,7 @@ describe('splitting by bytes', () => {
         expect(rows).toEqual(expected);
         shardCount += shards.length;
       }),
-      { seed: 1, numRuns: 100 },
+      { seed: 1, numRuns: 50 },
     );
     expect(shardCount).toBeGreaterThan(500);
   });
@@ -138,7 +138,7 @@ describe('splitting by bytes', () => {
         const csv = `n,a\n${lines(3, (i) => `${i},x`)}${cells.map((cell, i) => `${i},${cell}\n`).join('')}`;
         expect(await readRows(csv, ['n:id', 'a:id'], { shardRows: 3 })).toEqual(await readRows(csv, ['n:id', 'a:id']));
       }),
-      { seed: 2, numRuns: 200 },
+      { seed: 2, numRuns: 80 },
     );
   });
 

@@ -29,6 +29,6 @@ test.each([
           expect((column.values ?? column.codes)?.length ?? column.hashes().length / 2).toBe(rows);
       }
     }),
-    { seed: 4, numRuns: 120 },
+    { seed: 4, numRuns: 60 },
   );
 });

@@ -1,8 +1,8 @@
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { expect, test } from 'vitest';
-import { recordsBlock } from '../../shared/table/records.ts';
-import { requestsOf, rowsOf } from './reading.ts';
+import { recordReader, recordsBlock } from '../../shared/table/records.ts';
+import { read, requestsOf, rowsOf } from './reading.ts';
 
 const requests = requestsOf(['id:id', 'km:number', 'region:label']);
 
@@ -21,6 +21,24 @@ test('records are matched and rejected as rows of a file are', () => {
     ['', '!not a number', '11'],
     ['', '!not a number', '!missing'],
   ]);
+});
+
+test('one reader gives what a file gives, call after call', async () => {
+  const regions = ['North', 'NA', 'north', '11.0', '', 'south'];
+  const records = Array.from({ length: 30 }, (_, i) => ({
+    id: `é${i}`,
+    km: ['1e3', 'x', '', '$4.5'][i % 4],
+    region: regions[i % 6],
+  }));
+  const file = await read(
+    ['id,km,region', ...records.map((record) => Object.values(record).join())].join('\n'),
+    requests,
+  );
+  const readRecords = recordReader(requests);
+  expect(rowsOf(readRecords([{ region: 'north' }]))).toEqual([['', '!missing', 'north']]);
+  const block = readRecords(records);
+  expect(rowsOf(block)).toEqual(file.rows);
+  expect(block.columns[0].hashes()).toEqual(file.blocks[0].columns[0].hashes());
 });
 
 test('a comma is not guessed at, whatever the other records hold', () => {
