@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import type { Flag } from '../../shared/model/assessor.ts';
 import type { DriverResult } from '../../shared/model/drivers.ts';
-import type { Explanation } from '../../shared/model/explanation.ts';
+import { type Explanation, FLAG_MEANINGS } from '../../shared/model/explanation.ts';
+import { significant } from '../../shared/model/wording.ts';
 import { addOptionFlags, examples, optionsOf, READ_FLAGS } from '../flags.ts';
 import { aligned, print, withProgress } from '../terminal.ts';
 
@@ -11,15 +11,7 @@ interface Flags {
   readonly json?: boolean;
 }
 
-const FLAG_MEANINGS: Readonly<Record<Flag, string>> = {
-  floored: "The observed value is 0 or near it, and counts as the model's floor.",
-  extrapolated: 'These circumstances lie outside those seen in training.',
-  thin_category: 'This driver is in a category with too few rows to have real peers.',
-};
-
-const short = (value: number): string =>
-  String(Math.abs(value) >= 1000 ? Math.round(value) : Number(value.toPrecision(4)));
-const signed = (value: number): string => (value > 0 ? '+' : '') + short(value);
+const signed = (value: number): string => (value > 0 ? '+' : '') + significant(value);
 
 export function addExplainCommand(program: Command): void {
   const command = program
@@ -57,11 +49,11 @@ function linesOf(result: DriverResult): string[] {
     '',
     ...aligned([
       ['Observed', String(observed)],
-      ["Peers' median", short(peerMedian)],
-      ["Peers' 90th percentile", short(peerP90)],
+      ["Peers' median", significant(peerMedian)],
+      ["Peers' 90th percentile", significant(peerP90)],
       ...(explanation?.targets ?? []).map(({ score, value }) => [
         `To score ${score}`,
-        value === null ? 'out of reach' : short(value),
+        value === null ? 'out of reach' : significant(value),
       ]),
     ]),
     ...(explanation ? contributionLines(explanation) : []),
@@ -77,9 +69,9 @@ function contributionLines({ scale, average, contributions, crossing }: Explanat
     '',
     `What sets the peers' median, in ${scale}:`,
     ...aligned([
-      ['The average driver', short(average)],
+      ['The average driver', significant(average)],
       ...parts.map(({ term, value }) => [term, signed(value)]),
-      ["This driver's peers", short(parts.reduce((total, { value }) => total + value, average))],
+      ["This driver's peers", significant(parts.reduce((total, { value }) => total + value, average))],
     ]),
   ];
 }

@@ -1,5 +1,5 @@
 import type { Design } from '../quantile/whitening.ts';
-import type { Assessor } from './assessor.ts';
+import type { Assessor, Flag } from './assessor.ts';
 import { TRANSFORMS } from './transforms.ts';
 import { variableName } from './variable.ts';
 
@@ -15,6 +15,12 @@ export interface Explanation {
   /** For each target under the score, a response that reaches it, in its own units; null where none can. */
   readonly targets: readonly { readonly score: number; readonly value: number | null }[];
 }
+
+export const FLAG_MEANINGS: Readonly<Record<Flag, string>> = {
+  floored: "The observed value is 0 or near it, and counts as the model's floor.",
+  extrapolated: "The driver's circumstances lie outside those seen in training.",
+  thin_category: 'The driver is in a category with too few rows to have real peers.',
+};
 
 const TARGETS = [75, 50];
 const MEDIAN = 49;

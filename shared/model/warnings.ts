@@ -1,6 +1,8 @@
 import type { Dependency } from '../quantile/whitening.ts';
 import { TARGET_RMSE } from './audit.ts';
 import { columnNames, type Encoding, THIN_CATEGORY } from './encoding.ts';
+import { isUneven } from './evidence/groups.ts';
+import { TOLERATED_LOSS, TOLERATED_MISS } from './evidence/tolerances.ts';
 import type { Model } from './model.ts';
 import { variableName } from './variable.ts';
 import { counted, listed, whole } from './wording.ts';
@@ -83,17 +85,23 @@ function accuracyWarnings({ interpolation, validation }: Model): string[] {
     );
   }
   if (!validation) return warnings;
-  if (validation.miscalibration > 1) {
+  if (validation.miscalibration > TOLERATED_MISS) {
     warnings.push(
       `On held-out rows, coverage misses its level by up to ${validation.miscalibration.toFixed(1)} points beyond sampling error.`,
     );
   }
-  if (validation.skill < -0.01)
+  if (validation.skill < -TOLERATED_LOSS)
     warnings.push('On held-out rows the model does worse than one with no covariates. Try fewer terms.');
   for (const { column, groups } of validation.groups) {
     const off = groups.filter(({ calibrated }) => !calibrated).map(({ label }) => label);
     if (off.length > 0)
       warnings.push(`On held-out rows, scores are not calibrated for some groups of ${column}: ${listed(off)}.`);
+  }
+  const bent = validation.covariates.filter(isUneven).map(({ column }) => column);
+  if (bent.length > 0) {
+    warnings.push(
+      `On held-out rows, scores run high or low over part of the range of ${listed(bent)}. A spline, ns(x, 4), or an interaction may fit better.`,
+    );
   }
   return warnings;
 }

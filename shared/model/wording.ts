@@ -7,3 +7,7 @@ export const counted = (count: number, noun: string, plural = `${noun}s`): strin
 export function listed(items: readonly string[], most = 6): string {
   return items.slice(0, most).join(', ') + (items.length > most ? ` and ${whole(items.length - most)} more` : '');
 }
+
+/** To four digits, but with every digit before the point. */
+export const significant = (value: number): string =>
+  String(Math.abs(value) >= 1000 ? Math.round(value) : Number(value.toPrecision(4)));

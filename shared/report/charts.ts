@@ -33,8 +33,8 @@ interface Styled {
 
 export interface Series extends Styled {
   readonly points: readonly Point[];
-  /** @default 'line' */
-  readonly shape?: 'line' | 'dashed' | 'dots';
+  /** A `band` has no line through it. @default 'line' */
+  readonly shape?: 'line' | 'dashed' | 'dots' | 'band';
 }
 
 export interface XyChart {
@@ -55,6 +55,14 @@ export interface BarChart {
   /** One value for each label. Several series stand side by side. */
   readonly series: readonly (Styled & { readonly values: readonly number[] })[];
   readonly small?: boolean;
+}
+
+export interface Histogram {
+  readonly x: Axis;
+  readonly y: Axis;
+  /** One value for each whole number from `first` on. */
+  readonly first: number;
+  readonly values: readonly number[];
 }
 
 export interface Interval {
@@ -107,6 +115,7 @@ const references = ({ reference }: Axis): number[] => (reference === undefined ?
 
 function swatch(colour: string, shape: Series['shape'] | 'bar'): Html {
   if (shape === 'dots') return html`<circle cx="9" cy="5" r="3.5" fill="${colour}"/>`;
+  if (shape === 'band') return html`<rect width="18" height="10" fill="${colour}" fill-opacity="0.25"/>`;
   const [width, dashes] = [shape === 'bar' ? 10 : 2.5, shape === 'dashed' ? DASHES : 'none'];
   return html`<path d="M0 5H18" stroke="${colour}" stroke-width="${width}" stroke-dasharray="${dashes}"/>`;
 }
@@ -142,7 +151,7 @@ function seriesMarks(series: Series, index: number): Plot.Markish {
   const strokeDasharray = shape === 'dashed' ? DASHES : undefined;
   return [
     bounded ? Plot.areaY(points, { ...bounds, fill: colour, fillOpacity: 0.16 }) : null,
-    Plot.line(points, { x: 'x', y: 'y', stroke: colour, strokeWidth: 2, strokeDasharray }),
+    shape === 'band' ? null : Plot.line(points, { x: 'x', y: 'y', stroke: colour, strokeWidth: 2, strokeDasharray }),
   ];
 }
 
@@ -183,6 +192,18 @@ export function barChart({ x, y, labels, series, small }: BarChart): Html {
     x: horizontal({ ...x, ticks, domain: [-0.5, labels.length - 0.5], format: (i) => shown[i] }),
     y: vertical(y),
     marks: [bars, Plot.ruleY([0]), Plot.ruleY(references(y), GUIDE)],
+  });
+}
+
+/** Many touching bars, drawn as one shape. */
+export function histogram({ x, y, first, values }: Histogram): Html {
+  const edges = [...values, 0].map((_, k) => first + k - 0.5);
+  const steps = Plot.areaY([...values, 0], { x: edges, y: [...values, 0], curve: 'step-after', fill: COLOURS.sky });
+  return draw(false, {
+    ...sizeOf(),
+    x: horizontal(x),
+    y: vertical(y),
+    marks: [steps, Plot.ruleY([0]), Plot.ruleY(references(y), { ...GUIDE, stroke: 'currentColor' })],
   });
 }
 

@@ -49,6 +49,8 @@ th, td { padding: .35rem .6rem; border-bottom: 1px solid var(--rule); text-align
 th { border-bottom-color: var(--muted); font-weight: 600; vertical-align: bottom; }
 .number { text-align: right; font-variant-numeric: tabular-nums; }
 td.number { white-space: nowrap; }
+td small { display: inline-block; min-width: 4.6rem; color: var(--muted); }
+td .margin { min-width: 0; }
 
 .figures { --least: 22rem; display: grid; grid-template-columns: repeat(auto-fill, minmax(min(var(--least), 100%), 1fr));
   gap: 0 2rem; }
@@ -59,6 +61,14 @@ figure, tr, .verdict, .facts { break-inside: avoid; }
 .chart { display: block; width: 100%; max-width: 40rem; height: auto; color: #39434f; font: 13px system-ui, sans-serif; }
 .legend { display: flex; flex-wrap: wrap; gap: 0 1rem; margin: .15rem 0; font-size: .85rem; }
 .legend svg { margin-right: .3rem; }
+
+@media (max-width: 52rem) {
+  td small { display: block; min-width: 0; }
+}
+@media screen and (max-width: 30rem) {
+  table { font-size: .8rem; }
+  th, td { padding: .35rem .25rem; }
+}
 
 @page { margin: 16mm; }
 @media print {

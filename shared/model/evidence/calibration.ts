@@ -63,12 +63,16 @@ export function calibrationOf({ below, upTo, pinball }: ScoreTally): LevelCalibr
   }));
 }
 
-/** How far a level lies outside the range from P(y < q) to P(y <= q). */
-export function missOf({ tau, coverage, strictCoverage }: Omit<LevelCalibration, 'pinballLoss'>): number {
-  return Math.max(strictCoverage - tau, tau - coverage, 0);
+type Coverage = Omit<LevelCalibration, 'pinballLoss'>;
+
+/** How far the range from P(y < q) to P(y <= q) lies above its level or, if negative, under it. */
+export function signedMissOf({ tau, coverage, strictCoverage }: Coverage): number {
+  return Math.max(strictCoverage - tau, 0) - Math.max(tau - coverage, 0);
 }
 
-/** The miss that chance explains: three standard errors, as many levels are looked at. */
-export function samplingError(tau: number, rows: number): number {
-  return 3 * Math.sqrt((tau * (1 - tau)) / rows) + 1 / rows;
+export const missOf = (level: Coverage): number => Math.abs(signedMissOf(level));
+
+/** The miss that chance explains: by default three standard errors, as many levels are looked at. */
+export function samplingError(tau: number, rows: number, standardErrors = 3): number {
+  return standardErrors * Math.sqrt((tau * (1 - tau)) / rows) + 1 / rows;
 }

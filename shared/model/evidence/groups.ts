@@ -1,17 +1,23 @@
+import normalQuantile from '@stdlib/stats-base-dists-normal-quantile';
 import { z } from 'zod';
+import { countUpTo } from '../../numeric/order-statistics.ts';
 import { type Cells, compareKeys, firstSpelling, type LabelCells } from '../cells.ts';
 import type { Standings } from '../ranking.ts';
+import { significant } from '../wording.ts';
 import { addLists, missOf, samplingError } from './calibration.ts';
+import { TOLERATED_MISS } from './tolerances.ts';
 
 const PERCENTILES = [10, 50, 90];
 const HIGH_SCORE = 90;
 /** A numeric column with more values than this is reported in bands. */
 const MAX_VALUES = 12;
 const BANDS = 5;
+/** The chance that some group of a column is said to differ when none does. */
+const FALSE_ALARM = 0.01;
 const MISSING = '(missing)';
 
 // The places in a group's sums. Coverage and strict coverage follow, for each percentile.
-const [ROWS, WEIGHT, SCORE, HIGH, COVERAGE] = [0, 1, 2, 3, 4];
+const [ROWS, WEIGHT, SQUARED_WEIGHT, SCORE, SQUARED_SCORE, HIGH, COVERAGE] = [0, 1, 2, 3, 4, 5, 6];
 const SUMS = COVERAGE + 2 * PERCENTILES.length;
 
 export interface GroupTally {
@@ -27,6 +33,8 @@ export const Grouping = z.object({
       label: z.string(),
       rows: z.number(),
       meanScore: z.number(),
+      /** Its standard error. */
+      meanScoreError: z.number(),
       /** The share scoring over 90. */
       highShare: z.number(),
       levels: z.array(z.object({ tau: z.number(), coverage: z.number(), strictCoverage: z.number() })),
@@ -36,6 +44,9 @@ export const Grouping = z.object({
   ),
 });
 export type Grouping = z.infer<typeof Grouping>;
+export type Group = Grouping['groups'][number];
+
+export const isUneven = ({ groups }: Grouping): boolean => groups.some(({ calibrated }) => !calibrated);
 
 export function tallyGroups(column: string, cells: Cells, standings: Standings, weights?: Float64Array): GroupTally {
   const { codes, keys, labels } = cells.kind === 'label' ? cells : asLabels(cells.values);
@@ -45,7 +56,9 @@ export function tallyGroups(column: string, cells: Cells, standings: Standings, 
     const weight = weights ? weights[i] : 1;
     sums[at + ROWS]++;
     sums[at + WEIGHT] += weight;
+    sums[at + SQUARED_WEIGHT] += weight * weight;
     sums[at + SCORE] += weight * standings.score[i];
+    sums[at + SQUARED_SCORE] += weight * standings.score[i] ** 2;
     sums[at + HIGH] += weight * +(standings.score[i] > HIGH_SCORE);
     for (let k = 0; k < PERCENTILES.length; k++) {
       sums[at + COVERAGE + 2 * k] += weight * +(standings.below[i] < PERCENTILES[k]);
@@ -76,6 +89,28 @@ function asLabels(values: Float64Array): Omit<LabelCells, 'kind'> {
   return { codes, keys, labels: keys };
 }
 
+const CUT_SAMPLE = 2000;
+
+/** Cuts numbers that are all at hand into fifths, or fewer where they tie. The values' order must be arbitrary. */
+export function inFifths(values: Float64Array): LabelCells {
+  const stride = Math.ceil(values.length / CUT_SAMPLE);
+  const sorted = Float64Array.from({ length: values.length / stride }, (_, k) => values[k * stride]).sort();
+  const cuts = Array.from({ length: BANDS - 1 }, (_, k) => {
+    const at = Math.floor(((k + 1) * sorted.length) / BANDS);
+    // The least value cannot start a second band, so the next one does.
+    return sorted[Math.max(at, countUpTo(sorted, sorted[0]))] ?? Infinity;
+  });
+  const starts = [...new Set(cuts)].filter(Number.isFinite);
+  const codes = new Int32Array(values.length);
+  for (let i = 0; i < values.length; i++) codes[i] = countUpTo(starts, values[i]);
+  const texts = starts.map((start) => significant(start));
+  const labels = [
+    texts.length > 0 ? `under ${texts[0]}` : 'all',
+    ...texts.map((text, k) => (k + 1 < texts.length ? `${text} to under ${texts[k + 1]}` : `${text} and over`)),
+  ];
+  return { kind: 'label', codes, keys: labels.map((_, k) => String(k)), labels };
+}
+
 export function mergeGroupTallies(a: GroupTally, b: GroupTally): GroupTally {
   const byKey = new Map<string, GroupTally['groups'][number]>();
   for (const { key, label, sums } of [...a.groups, ...b.groups]) {
@@ -91,6 +126,7 @@ export function groupingOf({ column, isNumeric, groups }: GroupTally): Grouping 
     ...(isNumeric && named.length > MAX_VALUES ? banded(named) : named),
     ...groups.filter(({ key }) => key === ''),
   ];
+  const standardErrors = normalQuantile(1 - FALSE_ALARM / (2 * PERCENTILES.length * shown.length), 0, 1);
   return {
     column,
     groups: shown.map(({ label, sums }) => {
@@ -100,9 +136,21 @@ export function groupingOf({ column, isNumeric, groups }: GroupTally): Grouping 
         coverage: share(COVERAGE + 2 * k),
         strictCoverage: share(COVERAGE + 2 * k + 1),
       }));
-      const calibrated =
-        sums[WEIGHT] === 0 || levels.every((level) => missOf(level) <= samplingError(level.tau, sums[ROWS]) + 0.01);
-      return { label, rows: sums[ROWS], meanScore: share(SCORE), highShare: share(HIGH), levels, calibrated };
+      // Kish's count: how many equally weighted rows would be as precise.
+      const rows = sums[WEIGHT] ** 2 / sums[SQUARED_WEIGHT] || 0;
+      const calibrated = levels.every(
+        (level) => missOf(level) <= samplingError(level.tau, rows, standardErrors) + TOLERATED_MISS / 100,
+      );
+      const meanScoreError = Math.sqrt(Math.max(share(SQUARED_SCORE) - share(SCORE) ** 2, 0) / (rows || 1));
+      return {
+        label,
+        rows: sums[ROWS],
+        meanScore: share(SCORE),
+        meanScoreError,
+        highShare: share(HIGH),
+        levels,
+        calibrated,
+      };
     }),
   };
 }

@@ -1,6 +1,7 @@
 import gammaQuantile from '@stdlib/stats-base-dists-gamma-quantile';
 import { dot, sum } from '../../numeric/vectors.ts';
 import type { ClaimTally } from './claims.ts';
+import { Z_90 } from './tolerances.ts';
 
 interface Estimate {
   readonly value: number;
@@ -26,8 +27,6 @@ export interface Lift {
   /** Twice the area between the diagonal and the curve of claims against exposure, in score order. Absent without claims. */
   readonly gini?: Estimate;
 }
-
-const Z_90 = 1.6448536269514722;
 
 export function liftOf(tally: ClaimTally): Lift {
   const totals = (from: number, to: number) => ({

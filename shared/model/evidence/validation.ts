@@ -1,13 +1,14 @@
 import { z } from 'zod';
 import { unitHash } from '../../numeric/hash.ts';
-import { Ranked } from '../../numeric/order-statistics.ts';
-import { sum } from '../../numeric/vectors.ts';
+import { countUpTo, Ranked } from '../../numeric/order-statistics.ts';
+import { dot, sum } from '../../numeric/vectors.ts';
 import { fitQuantiles } from '../../quantile/fit-quantiles.ts';
-import { type Cells, labelsOf, lengthOf, takeCells, takeValues } from '../cells.ts';
+import type { Design } from '../../quantile/whitening.ts';
+import { type Cells, labelsOf, lengthOf, takeCells, takeValues, valuesOf } from '../cells.ts';
 import type { Encoder } from '../encoder.ts';
 import { THIN_CATEGORY } from '../encoding.ts';
 import { LEVELS } from '../levels.ts';
-import { Ranker, type ScoreRule } from '../ranking.ts';
+import { Ranker, type ScoreRule, type Standings } from '../ranking.ts';
 import {
   calibrationOf,
   LevelCalibration,
@@ -16,7 +17,7 @@ import {
   samplingError,
   tallyScores,
 } from './calibration.ts';
-import { Grouping, groupingOf, mergeGroupTallies, tallyGroups } from './groups.ts';
+import { Grouping, groupingOf, inFifths, mergeGroupTallies, tallyGroups } from './groups.ts';
 
 /** How the method does on rows that the fit did not see. */
 export const Validation = z.object({
@@ -32,6 +33,8 @@ export const Validation = z.object({
   /** The largest miss beyond sampling error, in percentage points. */
   miscalibration: z.number(),
   groups: z.array(Grouping),
+  /** The same by fifths of each numeric covariate, which shows a shape that the formula lacks. */
+  covariates: z.array(Grouping),
 });
 export type Validation = z.infer<typeof Validation>;
 
@@ -99,64 +102,115 @@ export interface ValidationInput {
   readonly planesOf: (fold: number) => Float64Array[];
 }
 
-export function validate({ sample, groups, encoder, rule, planesOf }: ValidationInput): Validation | undefined {
-  const folds = foldsOf(sample, encoder);
-  if (folds.length === 0) return undefined;
-  const designOf = (rows: readonly number[]) => {
+/** Held-out rows tie with a fitted quantile only on a mass point. */
+const TIED_SHARE = 0.02;
+
+interface Trial {
+  readonly heldOut: readonly number[];
+  readonly fitted: Design;
+  readonly unseen: Design;
+  readonly standings: Standings;
+}
+
+function hasTies({ standings: { below, upTo } }: Trial): boolean {
+  let tied = 0;
+  for (let i = 0; i < below.length; i++) tied += +(upTo[i] > below[i]);
+  return tied > TIED_SHARE * below.length;
+}
+
+function trialsOf(folds: readonly Fold[], { sample, encoder, rule, planesOf }: ValidationInput): Trial[] {
+  const designOf = (rows: readonly number[]): Design => {
     const { cells, weights } = takeSample(sample, rows);
     return encoder.design(cells, weights);
   };
-  const parts = folds.map(({ training, heldOut }, fold) => {
-    const [fitted, design] = [designOf(training), designOf(heldOut)];
-    const standings = new Ranker(planesOf(fold), rule).rank(design);
-    const response = new Ranked(fitted.y, fitted.weights);
-    const constants = new Ranker(
-      LEVELS.map((level) => [response.minimiser(level)]),
-      rule,
-    );
-    return {
-      model: tallyScores(standings, design.weights),
-      baseline: tallyScores(
-        constants.rank({ ...design, x: new Float64Array(heldOut.length).fill(1), columns: 1 }),
-        design.weights,
-      ),
-      groups: groups.map(({ column, cells }) =>
-        tallyGroups(column, takeCells(cells, heldOut), standings, design.weights),
-      ),
-    };
+  const trials = folds.map(({ training, heldOut }, fold): Trial => {
+    const unseen = designOf(heldOut);
+    return { heldOut, fitted: designOf(training), unseen, standings: new Ranker(planesOf(fold), rule).rank(unseen) };
   });
-  const tally = parts.map(({ model }) => model).reduce(mergeScoreTallies);
-  const baseline = calibrationOf(parts.map((part) => part.baseline).reduce(mergeScoreTallies));
-  const rows = sum(tally.scores);
-  const effectiveRows = effectiveCount(
-    sample.weights,
-    folds.flatMap(({ heldOut }) => heldOut),
+  if (!trials.some(hasTies)) return trials;
+  // An anchor sits on the very edge of a mass point, and a fold's edge is elsewhere: its anchors would differ too.
+  return trials.map((trial) => ({
+    ...trial,
+    standings: new Ranker(fitQuantiles(trial.fitted, LEVELS).coefficients, rule).rank(trial.unseen),
+  }));
+}
+
+/** The held-out pinball loss, at each level, of the training rows' plain quantiles. */
+function baselineLosses(trials: readonly Trial[]): number[] {
+  const losses = LEVELS.map(() => 0);
+  let total = 0;
+  for (const { fitted, unseen } of trials) {
+    const response = new Ranked(fitted.y, fitted.weights);
+    const constants = LEVELS.map((level) => response.minimiser(level));
+    // Rows between the same two constants lose alike, so their weights and sums are enough.
+    const [weights, sums] = [0, 1].map(() => new Float64Array(LEVELS.length + 1));
+    const centre = constants[49];
+    for (let i = 0; i < unseen.y.length; i++) {
+      const [gap, weight] = [countUpTo(constants, unseen.y[i]), unseen.weights ? unseen.weights[i] : 1];
+      weights[gap] += weight;
+      sums[gap] += weight * (unseen.y[i] - centre);
+    }
+    LEVELS.forEach((level, k) => {
+      for (let gap = 0; gap < weights.length; gap++)
+        losses[k] += (gap > k ? level : level - 1) * (sums[gap] - weights[gap] * (constants[k] - centre));
+    });
+    total += sum(weights);
+  }
+  return losses.map((loss) => loss / total);
+}
+
+function groupingsOf(trials: readonly Trial[], splits: ValidationInput['groups']): Grouping[] {
+  return splits.map(({ column, cells }) =>
+    groupingOf(
+      trials
+        .map(({ heldOut, unseen, standings }) =>
+          tallyGroups(column, takeCells(cells, heldOut), standings, unseen.weights),
+        )
+        .reduce(mergeGroupTallies),
+    ),
   );
+}
+
+function rangesOf({ cells }: Sample, { encoding }: Encoder): ValidationInput['groups'] {
+  const numeric = new Map(
+    encoding.variables.flatMap(({ kind, column }, k) => (kind === 'number' ? [[column, cells[k + 1]] as const] : [])),
+  );
+  return Array.from(numeric, ([column, own]) => ({ column, cells: inFifths(valuesOf(own)) }));
+}
+
+export function validate(input: ValidationInput): Validation | undefined {
+  const { sample, groups, encoder } = input;
+  const folds = foldsOf(sample, encoder);
+  if (folds.length === 0) return undefined;
+  const trials = trialsOf(folds, input);
+  const tally = trials.map(({ standings, unseen }) => tallyScores(standings, unseen.weights)).reduce(mergeScoreTallies);
+  const baseline = baselineLosses(trials);
+  const rows = sum(tally.scores);
+  const effectiveRows = sample.weights
+    ? effectiveCount(
+        takeValues(
+          sample.weights,
+          folds.flatMap(({ heldOut }) => heldOut),
+        ),
+      )
+    : rows;
   const levels = calibrationOf(tally).map((level, k) => {
     // A fit passes through as many rows as it has columns, which pulls held-out coverage towards a half.
     const overfit = (Math.abs(level.tau - 0.5) * encoder.columns) / folds[0].training.length;
     const allowed = samplingError(level.tau, effectiveRows) + overfit;
-    return {
-      ...level,
-      baselineLoss: baseline[k].pinballLoss,
-      samplingError: allowed,
-      calibrated: missOf(level) <= allowed,
-    };
+    return { ...level, baselineLoss: baseline[k], samplingError: allowed, calibrated: missOf(level) <= allowed };
   });
   return {
     rows,
     folds: folds.length,
     levels,
-    skill: 1 - sum(levels.map((level) => level.pinballLoss)) / (sum(levels.map((level) => level.baselineLoss)) || 1),
+    skill: sum(baseline) > 0 ? 1 - sum(levels.map((level) => level.pinballLoss)) / sum(baseline) : 0,
     crossingRate: tally.crossed / rows,
     miscalibration: 100 * Math.max(0, ...levels.map((level) => missOf(level) - level.samplingError)),
-    groups: groups.map((_, k) => groupingOf(parts.map((part) => part.groups[k]).reduce(mergeGroupTallies))),
+    groups: groupingsOf(trials, groups),
+    covariates: groupingsOf(trials, rangesOf(sample, encoder)).filter((grouping) => grouping.groups.length > 1),
   };
 }
 
 /** Kish's: how many equally weighted rows would be as precise. */
-function effectiveCount(weights: Float64Array | undefined, rows: readonly number[]): number {
-  if (!weights) return rows.length;
-  const own = takeValues(weights, rows);
-  return sum(own) ** 2 / sum(own.map((weight) => weight * weight));
-}
+const effectiveCount = (weights: Float64Array): number => sum(weights) ** 2 / dot(weights, weights);

@@ -1,0 +1,10 @@
+// Shared by the statistics, the warnings and the report's verdict, so that they agree.
+
+/** Coverage may miss its level by this many percentage points beyond sampling error. */
+export const TOLERATED_MISS = 1;
+
+/** A share of the baseline's pinball loss, gained or lost, that is as good as none. */
+export const TOLERATED_LOSS = 0.01;
+
+/** The standard errors either side that make a 90% interval. */
+export const Z_90 = 1.6448536269514722;
