@@ -1,4 +1,5 @@
-import { type Mixer, mixerOf } from '../numeric/mixer.ts';
+import type { Floats } from '../numeric/arena.ts';
+import { Mixer } from '../numeric/mixer.ts';
 import type { Design } from '../quantile/whitening.ts';
 import { type Cells, labelsOf, lengthOf, valuesOf } from './cells.ts';
 import { Encoder } from './encoder.ts';
@@ -6,6 +7,7 @@ import { THIN_CATEGORY } from './encoding.ts';
 import { decileOf, LEVEL_COUNT } from './levels.ts';
 import { type Model, rankerOf } from './model.ts';
 import { type Ranker, Standings } from './ranking.ts';
+import { Relations } from './relations.ts';
 
 /** A row's flags are a set of these, one bit each. */
 export const FLAGS = ['floored', 'extrapolated', 'thin_category'] as const;
@@ -29,9 +31,8 @@ export class Assessor {
   readonly encoder: Encoder;
   readonly ranker: Ranker;
   private readonly thinKeys: ReadonlySet<string>[];
-  private readonly relations: Mixer;
-  private readonly leverage?: Mixer;
-  private readonly mixed: Float64Array;
+  private readonly relations: Relations;
+  private readonly leverage?: { readonly mixer: Mixer; readonly squares: Floats };
 
   constructor(model: Model) {
     this.model = model;
@@ -45,22 +46,24 @@ export class Assessor {
             : [],
         ),
     );
-    this.relations = mixerOf(
-      model.dropped.map(({ relation }) => relation),
-      model.centre,
-    );
-    this.leverage = model.leverage && mixerOf(model.leverage.mixtures, model.centre);
-    this.mixed = new Float64Array(this.encoder.columns);
+    this.relations = new Relations(model.dropped, model.centre);
+    const mixer = model.leverage && new Mixer(model.leverage.mixtures, model.centre);
+    this.leverage = mixer && { mixer, squares: mixer.arena.floats(mixer.spanRows) };
   }
 
-  /** `cells` are in the order of `requestsOf`. `kept` are the percentiles whose quantiles are wanted. */
-  assess(cells: readonly Cells[], kept: readonly number[], weights?: Float64Array): Assessment {
+  /** `cells` are in the order of `requestsOf`. `kept` are the percentiles whose quantiles are wanted; `tally` asks for the loss too. */
+  assess(cells: readonly Cells[], kept: readonly number[], tally?: { readonly weights?: Float64Array }): Assessment {
     const rows = lengthOf(cells[0]);
     const interval = this.leverage && { low: new Int32Array(rows), high: new Int32Array(rows) };
-    const assessment = { standings: new Standings(rows, kept), flags: this.flagsOf(cells), interval };
-    for (const piece of this.encoder.pieces(cells, weights)) {
+    const assessment = {
+      standings: new Standings(rows, kept, tally !== undefined),
+      flags: this.flagsOf(cells),
+      interval,
+    };
+    for (const piece of this.encoder.pieces(cells, tally?.weights)) {
       this.ranker.rank(piece, assessment.standings, piece.first);
-      if (this.model.dropped.length > 0) this.flagBrokenRelations(piece, assessment.flags, piece.first);
+      // Such a row is unlike any in training, as with two categories that never came together.
+      for (const { row } of this.relations.brokenIn(piece)) assessment.flags[piece.first + row] |= EXTRAPOLATED;
       this.bound(piece, assessment, piece.first);
     }
     return assessment;
@@ -82,34 +85,35 @@ export class Assessor {
     return flags;
   }
 
-  /** Such a row is unlike any in training, as with two categories that never came together. */
-  private flagBrokenRelations({ x, y, columns }: Design, flags: Int32Array, first: number): void {
-    const { dropped } = this.model;
-    for (let i = 0; i < y.length; i++) {
-      this.relations(x, i * columns, this.mixed, 0);
-      for (let k = 0; k < dropped.length; k++)
-        if (Math.abs(this.mixed[k]) > dropped[k].tolerance) flags[first + i] |= EXTRAPOLATED;
+  private bound({ x, y }: Design, assessment: Assessment, first: number): void {
+    if (!this.leverage) return;
+    const { mixer, squares } = this.leverage;
+    for (const span of mixer.spans(y.length)) {
+      mixer.mix(x, span);
+      const leverages = mixer.out.squaredLengths({ first: 0, count: span.count }, squares);
+      this.setIntervals(assessment, first + span.first, span.count, leverages);
     }
   }
 
   /** Wilson's interval for a share among `1 / leverage` peers, widened by the interpolation error. */
-  private bound({ x, y, columns }: Design, { standings, flags, interval }: Assessment, first: number): void {
-    const { leverage, mixed, model } = this;
-    if (!leverage || !interval) return;
-    const size = columns - model.dropped.length;
-    const { mseByDecile } = model.interpolation;
-    for (let i = 0, row = first; i < y.length; i++, row++) {
-      leverage(x, i * columns, mixed, 0);
-      let spread = 0;
-      for (let k = 0; k < size; k++) spread += Z_SQUARED * mixed[k] * mixed[k];
+  private setIntervals(
+    { standings, flags, interval }: Assessment,
+    first: number,
+    count: number,
+    leverages: Float64Array,
+  ): void {
+    if (!interval) return;
+    const { mseByDecile } = this.model.interpolation;
+    for (let k = 0, row = first; k < count; k++, row++) {
+      const spread = Z_SQUARED * leverages[k];
+      const shrink = 1 / (1 + spread);
       const score = standings.score[row];
       const interpolation = Z_SQUARED * mseByDecile[decileOf(score)];
-      const centre = (score + 50 * spread) / (1 + spread);
-      const reach =
-        Math.sqrt(spread * (score * (100 - score) + 2500 * spread) + (1 + spread) * interpolation) / (1 + spread);
+      const centre = (score + 50 * spread) * shrink;
+      const reach = Math.sqrt(spread * (score * (100 - score) + 2500 * spread) + (1 + spread) * interpolation) * shrink;
       const hasPeers = !(flags[row] & THIN) && reach < Infinity;
-      interval.low[row] = hasPeers ? Math.max(Math.floor(centre - reach + 0.5), 1) : 1;
-      interval.high[row] = hasPeers ? Math.min(Math.floor(centre + reach + 0.5), LEVEL_COUNT) : LEVEL_COUNT;
+      interval.low[row] = hasPeers ? Math.max((centre - reach + 0.5) | 0, 1) : 1;
+      interval.high[row] = hasPeers ? Math.min((centre + reach + 0.5) | 0, LEVEL_COUNT) : LEVEL_COUNT;
     }
   }
 }

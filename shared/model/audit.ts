@@ -9,7 +9,7 @@ import { interpolate, LINEAR, type Scale, shapedScale } from './interpolation.ts
 import { decileOf, LEVEL_COUNT, LEVELS, PERCENTILES } from './levels.ts';
 import type { Options } from './options.ts';
 import { anchorPlacer } from './placement.ts';
-import { Ranker, type ScoreRule } from './ranking.ts';
+import { Ranker, type ScoreRule, Standings } from './ranking.ts';
 
 /** Interpolated against exact scores, in percentile points. */
 export const InterpolationError = z.object({
@@ -52,7 +52,7 @@ export class Audit {
     this.solutions = new Sweep(rows, this.tilt).solveAll(LEVELS);
     this.planes = this.solutions.map(({ vertex }) => coefficientsOf(frame, vertex));
     this.scales = { linear: LINEAR, shaped: shapedScale(rows, design.weights) };
-    this.exactScores = new Ranker(this.planes, this.rule).rank(design).score;
+    this.exactScores = this.scoresUnder(this.planes);
     this.responseQuantiles = LEVELS.map((level) => response.minimiser(level));
     this.stride = isWhole ? 1 : Math.ceil(design.y.length / PLACEMENT_ROWS);
   }
@@ -92,7 +92,11 @@ export class Audit {
 
   scoresWith(anchors: readonly number[], interpolation: Interpolation): Int32Array {
     if (anchors.length === LEVEL_COUNT) return this.exactScores;
-    return new Ranker(this.planesWith(anchors, interpolation), this.rule).rank(this.design).score;
+    return this.scoresUnder(this.planesWith(anchors, interpolation));
+  }
+
+  private scoresUnder(planes: readonly Float64Array[]): Int32Array {
+    return new Ranker(planes, this.rule).rank(this.design, new Standings(this.design.y.length, [], false)).score;
   }
 
   errorOf(scores: Int32Array): InterpolationError {

@@ -1,6 +1,6 @@
 import normalQuantile from '@stdlib/stats-base-dists-normal-quantile';
 import { Ranked } from '../numeric/order-statistics.ts';
-import { between, project } from '../numeric/vectors.ts';
+import { between } from '../numeric/vectors.ts';
 import type { Rows } from '../quantile/rows.ts';
 import { LEVELS } from './levels.ts';
 
@@ -12,13 +12,11 @@ const NORMAL: Scale = LEVELS.map((level) => normalQuantile(level, 0, 1));
 
 /** The quantiles of the least-squares residuals, of rows that are whitened and standardised. */
 export function shapedScale(rows: Rows, weights?: Float64Array): Scale {
-  const { count, columns, x, y, weight } = rows;
-  const plane = new Float64Array(columns);
-  for (let i = 0; i < count; i++)
-    for (let j = 0; j < columns; j++) plane[j] += (weight[i] * y[i] * x[i * columns + j]) / count;
-  const residuals = new Float64Array(count);
-  project(x, 0, count, plane, residuals);
-  for (let i = 0; i < count; i++) residuals[i] = y[i] - residuals[i];
+  const [y, weight, products] = [rows.y.values, rows.weight.values, rows.scratch[0].values];
+  for (let i = 0; i < rows.count; i++) products[i] = (weight[i] * y[i]) / rows.count;
+  const plane = rows.sum.clear().add(rows.x, rows.all(), rows.scratch[0].pointer).value();
+  const residuals = rows.x.project(rows.all(), plane, rows.scratch[0]).slice(0, rows.count);
+  for (let i = 0; i < rows.count; i++) residuals[i] = y[i] - residuals[i];
   const ranked = new Ranked(residuals, weights);
   return LEVELS.map((level) => ranked.quantile(level));
 }

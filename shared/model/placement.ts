@@ -1,4 +1,4 @@
-import { mixerOf } from '../numeric/mixer.ts';
+import { Mixer } from '../numeric/mixer.ts';
 import type { Design } from '../quantile/whitening.ts';
 import { type Scale, scaleBetween } from './interpolation.ts';
 import { LEVEL_COUNT } from './levels.ts';
@@ -39,7 +39,7 @@ function gapCosts(
   stride: number,
 ): Float64Array {
   const costs = new Float64Array(N * N);
-  const predict = mixerOf(planes, Array(design.columns).fill(0));
+  const predictor = new Mixer(planes, new Float64Array(design.columns));
   const scales = [scale, scaleBetween([], 0, 0)].map((values) => Float64Array.from(values));
   const isFlat = Uint8Array.from(costs, (_, at) => Number(scaleBetween(scale, Math.floor(at / N), at % N) !== scale));
   const residuals = new Float64Array(N);
@@ -50,9 +50,9 @@ function gapCosts(
   for (let i = 0; i < design.y.length; i += stride) {
     const weight = design.weights ? design.weights[i] : 1;
     total += weight;
-    predict(design.x, i * design.columns, residuals, 0);
+    const quantiles = predictor.mix(design.x, { first: i, count: 1 });
     for (let k = 0; k < N; k++) {
-      residuals[k] = design.y[i] - residuals[k];
+      residuals[k] = design.y[i] - quantiles[k];
       halves[k] = (residuals[k] > tolerance ? 1 : 0) + (residuals[k] >= -tolerance ? 1 : 0);
       halvesBefore[k + 1] = halvesBefore[k] + halves[k];
     }

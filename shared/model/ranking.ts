@@ -1,5 +1,7 @@
-import { type Mixer, mixerOf } from '../numeric/mixer.ts';
-import { countUpTo } from '../numeric/order-statistics.ts';
+import type { Floats, Slab } from '../numeric/arena.ts';
+import type { Span } from '../numeric/matrix.ts';
+import { Mixer } from '../numeric/mixer.ts';
+import { WASM } from '../numeric/ranking.generated.ts';
 import type { Design } from '../quantile/whitening.ts';
 import { LEVEL_COUNT } from './levels.ts';
 import type { Options } from './options.ts';
@@ -9,6 +11,8 @@ export interface ScoreRule {
   /** A response this near to a quantile ties with it. */
   readonly tolerance: number;
 }
+
+const ZEROS = new Float64Array(LEVEL_COUNT);
 
 /** Where some rows stand among their predicted quantiles. */
 export class Standings {
@@ -20,12 +24,15 @@ export class Standings {
   readonly quantiles: Float64Array[];
   readonly kept: readonly number[];
   /** At each level, the weighted sum of `quantile - response`, and of its size: together they give the pinball loss. */
-  readonly gaps = new Float64Array(LEVEL_COUNT);
-  readonly distances = new Float64Array(LEVEL_COUNT);
+  gaps: Float64Array = ZEROS;
+  distances: Float64Array = ZEROS;
+  /** Whether those sums are wanted. */
+  readonly isTallied: boolean;
   /** The number of rows whose planes cross. */
   crossed = 0;
 
-  constructor(rows: number, kept: readonly number[] = []) {
+  constructor(rows: number, kept: readonly number[] = [], isTallied = true) {
+    this.isTallied = isTallied;
     this.score = new Int32Array(rows);
     this.below = new Uint8Array(rows);
     this.upTo = new Uint8Array(rows);
@@ -34,79 +41,109 @@ export class Standings {
   }
 }
 
-/** Scores rows against 99 planes. */
+type RankingKernel = Record<'rank' | 'tally', (...args: number[]) => number>;
+
+/** Scores rows against 99 planes. The rule itself is in kernels/ranking.ts. */
 export class Ranker {
   readonly rule: ScoreRule;
-  /** The latest row's quantiles: as predicted, and sorted. */
+  /** The quantiles of the row that `predict` was last given: as predicted, and sorted. */
   readonly predicted = new Float64Array(LEVEL_COUNT);
   readonly sorted = new Float64Array(LEVEL_COUNT);
   private readonly predictor: Mixer;
+  private readonly kernel: RankingKernel;
+  private readonly responses: Floats;
+  private readonly weights: Floats;
+  /** Three for each row: its score, `below` and `upTo`. */
+  private readonly places: Slab<Int32Array>;
+  private readonly gaps: Floats;
+  private readonly distances: Floats;
+  private readonly firstRow: Float64Array;
 
   constructor(planes: readonly ArrayLike<number>[], rule: ScoreRule) {
     this.rule = rule;
-    this.predictor = mixerOf(planes, Array(planes[0].length).fill(0));
+    this.predictor = new Mixer(planes, new Float64Array(planes[0].length));
+    const { arena, spanRows, out } = this.predictor;
+    this.kernel = arena.kernel(WASM);
+    this.responses = arena.floats(spanRows);
+    this.weights = arena.floats(spanRows);
+    this.places = arena.allocate(Int32Array, 3 * spanRows);
+    this.gaps = arena.floats(LEVEL_COUNT);
+    this.distances = arena.floats(LEVEL_COUNT);
+    this.firstRow = out.cells.values.subarray(0, LEVEL_COUNT);
   }
 
-  /** Predicts and sorts one row's quantiles, and says whether they crossed. */
-  predict({ x, columns }: Design, row: number): boolean {
-    const { predicted, sorted } = this;
-    this.predictor(x, row * columns, predicted, 0);
-    let crossing = 0;
-    // An insertion sort, as they are nearly in order.
-    for (let k = 0; k < LEVEL_COUNT; k++) {
-      const value = predicted[k];
-      let at = k;
-      for (; at > 0 && sorted[at - 1] > value; at--) {
-        crossing = Math.max(crossing, sorted[at - 1] - value);
-        sorted[at] = sorted[at - 1];
-      }
-      sorted[at] = value;
-    }
-    return crossing > this.rule.tolerance;
+  predict({ x }: Design, row: number): void {
+    this.predictor.mix(x, { first: row, count: 1 });
+    this.predicted.set(this.firstRow);
+    this.place(1);
+    this.sorted.set(this.firstRow);
   }
 
-  /** The score of a response among the latest row's quantiles. */
+  /** The score of a response among the quantiles of the row that `predict` was last given. */
   scoreOf(y: number): number {
-    const { sorted, predicted } = this;
-    const { tolerance, scoreRule } = this.rule;
-    if (scoreRule === 'paper') {
-      let nearest = 0;
-      for (let k = 1; k < LEVEL_COUNT; k++)
-        if (Math.abs(y - predicted[k]) < Math.abs(y - predicted[nearest])) nearest = k;
-      return nearest + 1;
-    }
-    const upTo = countUpTo(sorted, y + tolerance);
-    const below = this.countBelow(y, upTo);
-    if (upTo > below) return (below + 1 + upTo) >> 1;
-    if (below === 0 || below === LEVEL_COUNT) return Math.max(below, 1);
-    return y - sorted[below - 1] <= sorted[below] - y + tolerance ? below : below + 1;
+    this.firstRow.set(this.predicted);
+    this.responses.values[0] = y;
+    this.place(1);
+    return this.places.values[0];
   }
 
   /** Writes the design's rows into `standings`, from row `first` on. */
   rank(design: Design, standings = new Standings(design.y.length), first = 0): Standings {
-    const { sorted } = this;
-    const { gaps, distances, kept, quantiles } = standings;
-    for (let i = 0; i < design.y.length; i++) {
-      const y = design.y[i];
-      const weight = design.weights ? design.weights[i] : 1;
-      if (this.predict(design, i)) standings.crossed++;
-      const upTo = countUpTo(sorted, y + this.rule.tolerance);
-      standings.score[first + i] = this.scoreOf(y);
-      standings.upTo[first + i] = upTo;
-      standings.below[first + i] = this.countBelow(y, upTo);
-      for (let k = 0; k < kept.length; k++) quantiles[k][first + i] = sorted[kept[k] - 1];
-      for (let k = 0; k < LEVEL_COUNT; k++) {
-        const gap = weight * (sorted[k] - y);
-        gaps[k] += gap;
-        distances[k] += Math.abs(gap);
-      }
+    const { predictor, responses, weights, gaps, distances } = this;
+    if (standings.isTallied)
+      for (const [slab, sums] of [
+        [gaps, standings.gaps],
+        [distances, standings.distances],
+      ] as const)
+        slab.values.set(sums);
+    for (const span of predictor.spans(design.y.length)) {
+      predictor.mix(design.x, span);
+      this.load(design, span);
+      standings.crossed += this.place(span.count);
+      this.unload(standings, first + span.first, span.count);
+      if (!standings.isTallied) continue;
+      this.kernel.tally(
+        predictor.out.rowAt(0),
+        span.count,
+        responses.pointer,
+        weights.pointer,
+        gaps.pointer,
+        distances.pointer,
+      );
     }
+    if (standings.isTallied) [standings.gaps, standings.distances] = [gaps.values.slice(), distances.values.slice()];
     return standings;
   }
 
-  private countBelow(y: number, upTo: number): number {
-    let below = upTo;
-    while (below > 0 && this.sorted[below - 1] >= y - this.rule.tolerance) below--;
-    return below;
+  private load({ y, weights: given }: Design, { first, count }: Span): void {
+    const [responses, weights] = [this.responses.values, this.weights.values];
+    for (let k = 0; k < count; k++) {
+      responses[k] = y[first + k];
+      weights[k] = given ? given[first + k] : 1;
+    }
+  }
+
+  private place(count: number): number {
+    const { predictor, responses, rule, places } = this;
+    return this.kernel.rank(
+      predictor.out.rowAt(0),
+      count,
+      responses.pointer,
+      rule.tolerance,
+      Number(rule.scoreRule === 'paper'),
+      places.pointer,
+    );
+  }
+
+  private unload({ score, below, upTo, kept, quantiles }: Standings, first: number, count: number): void {
+    const [places, sorted] = [this.places.values, this.predictor.out.cells.values];
+    for (let k = 0; k < count; k++) {
+      score[first + k] = places[3 * k];
+      below[first + k] = places[3 * k + 1];
+      upTo[first + k] = places[3 * k + 2];
+    }
+    for (let n = 0; n < kept.length; n++) {
+      for (let k = 0, values = quantiles[n]; k < count; k++) values[first + k] = sorted[k * LEVEL_COUNT + kept[n] - 1];
+    }
   }
 }

@@ -1,48 +1,50 @@
+import { Arena, type Floats } from './arena.ts';
+import { Matrix, matrixKernel, type Span } from './matrix.ts';
+
+const WAITING_ROWS = 64;
+
 /** The sum of `weight * v v'` over many vectors. */
 export class GramSum {
   private readonly size: number;
-  private readonly lower: Float64Array;
-  /** Four vectors are added at once, which quarters the traffic to the matrix. */
-  private readonly waiting: Float64Array;
+  private readonly lower: Floats;
+  private readonly waiting: Matrix;
+  private readonly weights: Floats;
   private filled = 0;
 
-  constructor(size: number) {
+  constructor(size: number, arena = new Arena()) {
     this.size = size;
-    this.lower = new Float64Array(size * size);
-    this.waiting = new Float64Array(4 * size);
+    this.lower = arena.floats(size * (size + 1));
+    this.waiting = new Matrix(arena, WAITING_ROWS, size);
+    this.weights = arena.floats(WAITING_ROWS);
   }
 
   /** Adds the vector that starts at `offset`. */
   add(values: Float64Array, offset: number, weight: number): void {
-    const { size, waiting, filled } = this;
-    const root = Math.sqrt(weight);
-    for (let j = 0; j < size; j++) waiting[filled + j] = root * values[offset + j];
-    this.filled += size;
-    if (this.filled === waiting.length) this.flush();
+    const { size } = this;
+    const waiting = this.waiting.cells.values;
+    for (let j = 0, at = this.filled * size; j < size; j++) waiting[at + j] = values[offset + j];
+    this.weights.values[this.filled++] = weight;
+    if (this.filled === WAITING_ROWS) this.flush();
+  }
+
+  /** Adds rows of a matrix in the same arena. `weights` points at one for each; those of weight 0 cost nothing. */
+  addRows(matrix: Matrix, { first, count }: Span, weights: number): void {
+    matrixKernel(matrix.arena).gram(matrix.rowAt(first), count, this.size, weights, this.lower.pointer);
   }
 
   /** Row-major and symmetric. */
   value(): Float64Array {
-    const { size, lower } = this;
-    this.waiting.fill(0, this.filled);
     this.flush();
-    return lower.map((value, at) =>
-      at % size > at / size ? lower[(at % size) * size + Math.floor(at / size)] : value,
-    );
+    const { size } = this;
+    const lower = this.lower.values;
+    const whole = new Float64Array(size * size);
+    for (let i = 0; i < size; i++)
+      for (let j = 0; j <= i; j++) whole[i * size + j] = whole[j * size + i] = lower[i * (size + 1) + j];
+    return whole;
   }
 
   private flush(): void {
-    const { size, lower, waiting } = this;
-    for (let j = 0; j < size; j++) {
-      const a = waiting[j];
-      const b = waiting[size + j];
-      const c = waiting[2 * size + j];
-      const d = waiting[3 * size + j];
-      if (a === 0 && b === 0 && c === 0 && d === 0) continue;
-      for (let k = 0, at = j * size; k <= j; k++, at++) {
-        lower[at] += a * waiting[k] + b * waiting[size + k] + c * waiting[2 * size + k] + d * waiting[3 * size + k];
-      }
-    }
+    this.addRows(this.waiting, { first: 0, count: this.filled }, this.weights.pointer);
     this.filled = 0;
   }
 }

@@ -1,34 +1,63 @@
-export type Mixer = (x: Float64Array, from: number, out: Float64Array, to: number) => void;
+import { Arena, type Floats, type Slab } from './arena.ts';
+import { Matrix, type MatrixKernel, matrixKernel, type Span, spansOf } from './matrix.ts';
 
-/**
- * A function that takes the row of x that starts at `from`, less `centre`, and writes its product with each mixture to
- * `out`, starting at `to`. Mixtures may stop short, each no shorter than the last. Zeros in a row cost nothing.
- */
-export function mixerOf(mixtures: readonly ArrayLike<number>[], centre: readonly number[]): Mixer {
-  const [columns, size] = [centre.length, mixtures.length];
-  const shift = Float64Array.from(centre);
-  const byColumn = new Float64Array(columns * size);
-  mixtures.forEach((mixture, k) => {
-    for (let j = 0; j < mixture.length; j++) byColumn[j * size + k] = mixture[j];
-  });
-  const firstUser = Int32Array.from(centre, (_, j) => mixtures.filter((mixture) => mixture.length <= j).length);
-  const values = new Float64Array(columns + 3);
-  const present = new Int32Array(columns + 3);
-  return (x, from, out, to) => {
-    let count = 0;
-    for (let j = 0; j < columns; j++) {
-      values[count] = x[from + j] - shift[j];
-      present[count] = j;
-      count += +(values[count] !== 0);
-    }
-    values[count] = values[count + 1] = values[count + 2] = 0;
-    for (let k = 0; k < size; k++) out[to + k] = 0;
-    for (let n = 0; n < count; n += 4) {
-      const [a, b, c, d] = [values[n], values[n + 1], values[n + 2], values[n + 3]];
-      const [ja, jb, jc, jd] = [present[n] * size, present[n + 1] * size, present[n + 2] * size, present[n + 3] * size];
-      for (let k = firstUser[present[n]]; k < size; k++) {
-        out[to + k] += a * byColumn[ja + k] + b * byColumn[jb + k] + c * byColumn[jc + k] + d * byColumn[jd + k];
-      }
-    }
-  };
+const TILE = 8;
+/** So many values, in and out together, stay in the nearest cache. */
+const SPAN_VALUES = 4096;
+
+/** Multiplies rows, less a centre, by a list of mixtures, each of which may stop short. Zeros in a row cost nothing. */
+export class Mixer {
+  readonly arena: Arena;
+  /** The most rows that one call takes. */
+  readonly spanRows: number;
+  /** Where a span's products go, unless it is given another place. */
+  readonly out: Matrix;
+  private readonly rows: Matrix;
+  private readonly centre: Floats;
+  private readonly byColumn: Floats;
+  private readonly used: Slab<Int32Array>;
+  private readonly scratch: Floats;
+  private readonly kernel: MatrixKernel;
+
+  constructor(mixtures: readonly ArrayLike<number>[], centre: ArrayLike<number>, arena = new Arena()) {
+    const tiles = Math.ceil(mixtures.length / TILE);
+    this.arena = arena;
+    this.spanRows = Math.max(Math.floor(SPAN_VALUES / (centre.length + mixtures.length)), 32);
+    this.out = new Matrix(arena, this.spanRows, mixtures.length);
+    this.rows = new Matrix(arena, this.spanRows, centre.length);
+    this.centre = arena.floats(centre.length);
+    this.byColumn = arena.floats(centre.length * tiles * TILE);
+    this.used = arena.allocate(Int32Array, tiles);
+    this.scratch = arena.floats(2 * centre.length + 2);
+    this.kernel = matrixKernel(arena);
+    this.centre.values.set(centre);
+    const [byColumn, used] = [this.byColumn.values, this.used.values];
+    mixtures.forEach((mixture, k) => {
+      for (let j = 0; j < mixture.length; j++) byColumn[j * tiles * TILE + k] = mixture[j];
+      used[Math.floor(k / TILE)] = Math.max(used[Math.floor(k / TILE)], mixture.length);
+    });
+  }
+
+  spans(rows: number): Span[] {
+    return spansOf(rows, this.spanRows);
+  }
+
+  /** Mixes a span of the row-major `x`, to `out` or to the given pointer. Returns the values of `out`. */
+  mix(x: Float64Array, { first, count }: Span, target = this.out.rowAt(0)): Float64Array {
+    const { rows, centre, byColumn, used, scratch, out } = this;
+    const { width } = rows;
+    rows.cells.values.set(count * width === x.length ? x : x.subarray(first * width, (first + count) * width));
+    this.kernel.mix(
+      rows.rowAt(0),
+      count,
+      width,
+      centre.pointer,
+      byColumn.pointer,
+      out.width,
+      used.pointer,
+      scratch.pointer,
+      target,
+    );
+    return out.cells.values;
+  }
 }

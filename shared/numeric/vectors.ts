@@ -35,73 +35,36 @@ export function project(
   vector: Float64Array,
   out: Float64Array,
 ): void {
-  const width = vector.length;
-  let i = 0;
-  // Four rows at a time share each load of the vector and keep four independent sums in flight.
-  for (let at = (first * width) | 0; i + 4 <= count; i += 4, at = (at + 4 * width) | 0) {
-    let [a, b, c, d] = [0, 0, 0, 0];
-    for (let j = 0; j < width; j++) {
-      const v = vector[j];
-      const k = (at + j) | 0;
-      a += matrix[k] * v;
-      b += matrix[(k + width) | 0] * v;
-      c += matrix[(k + 2 * width) | 0] * v;
-      d += matrix[(k + 3 * width) | 0] * v;
-    }
-    out[i] = a;
-    out[i + 1] = b;
-    out[i + 2] = c;
-    out[i + 3] = d;
-  }
-  for (; i < count; i++) {
-    let sum = 0;
-    for (let j = 0, k = (first + i) * width; j < width; j++, k++) sum += matrix[k] * vector[j];
-    out[i] = sum;
-  }
-}
-
-const BATCH = 64;
-
-/** A sum of many vectors, accurate to rounding in the total however many there are. */
-export class VectorSum {
-  private readonly batch: Float64Array;
-  private readonly high: Float64Array;
-  private readonly low: Float64Array;
-  private batched = 0;
-
-  constructor(width: number) {
-    this.batch = new Float64Array(width);
-    this.high = new Float64Array(width);
-    this.low = new Float64Array(width);
-  }
-
-  /** Adds `factor` times the vector that starts at `offset`. */
-  add(values: Float64Array, offset = 0, factor = 1): void {
-    const { batch } = this;
-    for (let j = 0; j < batch.length; j++) batch[j] += factor * values[offset + j];
-    if (++this.batched === BATCH) this.flush();
-  }
-
-  value(): Float64Array {
-    this.flush();
-    return plusScaled(this.high, 1, this.low);
-  }
-
-  private flush(): void {
-    const { batch, high, low } = this;
-    for (let j = 0; j < batch.length; j++) {
-      const sum = high[j] + batch[j];
-      const absorbed = sum - high[j];
-      low[j] += high[j] - (sum - absorbed) + (batch[j] - absorbed);
-      high[j] = sum;
-      batch[j] = 0;
-    }
-    this.batched = 0;
-  }
+  for (let i = 0; i < count; i++) out[i] = dot(vector, matrix.subarray((first + i) * vector.length));
 }
 
 export function sum(values: ArrayLike<number>): number {
   let total = 0;
   for (let i = 0; i < values.length; i++) total += values[i];
   return total;
+}
+
+/** A sum of vectors that keeps what rounding takes from it, and gives that back at the end. */
+export class VectorSum {
+  private readonly high: Float64Array;
+  private readonly low: Float64Array;
+
+  constructor(width: number) {
+    this.high = new Float64Array(width);
+    this.low = new Float64Array(width);
+  }
+
+  add(vector: Float64Array): void {
+    const { high, low } = this;
+    for (let j = 0; j < high.length; j++) {
+      const total = high[j] + vector[j];
+      const absorbed = total - high[j];
+      low[j] += high[j] - (total - absorbed) + (vector[j] - absorbed);
+      high[j] = total;
+    }
+  }
+
+  value(): Float64Array {
+    return plusScaled(this.high, 1, this.low);
+  }
 }

@@ -3,10 +3,11 @@ import { type Cells, labelsOf, lengthOf } from '../model/cells.ts';
 import { encodingOf, mergeCensuses, withKnots } from '../model/census.ts';
 import { Encoder } from '../model/encoder.ts';
 import type { Encoding } from '../model/encoding.ts';
+import type { Model } from '../model/model.ts';
+import { Relations } from '../model/relations.ts';
 import { counted, whole } from '../model/wording.ts';
 import { mix, unitHash } from '../numeric/hash.ts';
 import { KeyCounts } from '../numeric/key-counts.ts';
-import { mixerOf } from '../numeric/mixer.ts';
 import { selectRank } from '../numeric/order-statistics.ts';
 import { sum } from '../numeric/vectors.ts';
 import { type Frame, frameOf } from '../quantile/frame.ts';
@@ -30,8 +31,14 @@ export interface AuditSample {
 /** The reason to keep a row, if there is one. */
 type Picker = (block: TrainingBlock) => (row: number) => number | undefined;
 
-/** A bound on a relation's value in any row of the sample, over which the row would have broken it. */
-export const breakingPoint = (tolerance: number): number => 1.01 * Math.sqrt(AUDIT_ROWS) * tolerance + 1e-12;
+/** The frame's redundant columns, each with a bound that no row of the sample can pass. */
+export function droppedIn({ dependencies }: Frame): Model['dropped'] {
+  return dependencies.map(({ column, relation, tolerance }) => ({
+    column,
+    relation: [...relation],
+    tolerance: 1.01 * Math.sqrt(AUDIT_ROWS) * tolerance + 1e-12,
+  }));
+}
 
 /** Up to 50,000 training rows, chosen by their own hashes, that show every category and every independent column. */
 export async function auditSample(
@@ -175,22 +182,14 @@ async function lowestKeys(space: Workspace, screenings: readonly Screening[], ro
 
 /** Picks the rows that show a column, or the response, to vary where the sample says that it does not. */
 function exceptionPicker(plan: Plan, encoder: Encoder, frame: Frame, round: number): Picker {
-  const { dependencies } = frame;
-  const relations = mixerOf(
-    dependencies.map(({ relation }) => relation),
-    frame.centre,
-  );
-  const values = new Float64Array(dependencies.length);
+  const relations = new Relations(droppedIn(frame), frame.centre);
   const firstReason = -round * (encoder.columns + 1);
   return ({ cells }) => {
     const reasons = new Int32Array(lengthOf(cells[0]));
-    for (const { x, y, columns, first } of encoder.pieces(sampleIn(plan, cells).cells)) {
-      for (let i = 0; i < y.length; i++) {
-        relations(x, i * columns, values, 0);
-        const broken = dependencies.findIndex(({ tolerance }, k) => Math.abs(values[k]) > breakingPoint(tolerance));
-        if (broken >= 0 || (frame.responseScale === 0 && y[i] !== frame.responseCentre))
-          reasons[first + i] = firstReason + broken;
-      }
+    for (const piece of encoder.pieces(sampleIn(plan, cells).cells)) {
+      for (let i = 0; i < piece.y.length && frame.responseScale === 0; i++)
+        if (piece.y[i] !== frame.responseCentre) reasons[piece.first + i] = firstReason - 1;
+      for (const { row, relation } of relations.brokenIn(piece)) reasons[piece.first + row] = firstReason + relation;
     }
     return (row) => reasons[row] || undefined;
   };

@@ -1,6 +1,7 @@
 import { Encoder } from '../model/encoder.ts';
 import { fitFolds } from '../model/evidence/validation.ts';
-import { rowsIn } from '../quantile/frame.ts';
+import { Arena } from '../numeric/arena.ts';
+import { rowLoader, rowsIn } from '../quantile/frame.ts';
 import { gramOfRows, levelSums, type Sampled } from '../quantile/kernel-density.ts';
 import { type Passes, streamed } from '../quantile/passes.ts';
 import { type Population, polish } from '../quantile/polish.ts';
@@ -13,7 +14,7 @@ import { type LevelFit, type Settlement, Workspace } from './workspace.ts';
 
 /** The paper checks significance at these, so they are fitted exactly even where they are not anchors. */
 const QUARTILES = [25, 50, 75];
-/** For all of one task's bands, and again for keeping a small portfolio between passes. */
+/** For all of one task's bands. */
 const MEMORY_BYTES = 128 * 2 ** 20;
 
 /** Fits some anchors exactly on all the training rows. */
@@ -28,17 +29,14 @@ export async function fit(store: ObjectStore, { work, percentiles }: FitInput): 
   const encoder = new Encoder(settlement.encoding);
   const rowBytes = 8 * (frame.mixtures.length + 5);
 
-  let kept: Rows[] | undefined;
+  const arena = new Arena();
+  const load = rowLoader(frame, arena);
   async function* rows(): AsyncGenerator<Rows> {
-    if (kept) return yield* kept;
-    kept = training.rows * rowBytes <= MEMORY_BYTES ? [] : undefined;
     let before = 0;
     for await (const { cells, weights } of fittedBlocks(space, plan, agreement)) {
       for (const piece of encoder.pieces(cells, weights)) {
-        const whitened = rowsIn(frame, piece, before);
+        yield load(piece, before);
         before += piece.y.length;
-        kept?.push(whitened);
-        yield whitened;
       }
     }
   }
@@ -53,7 +51,7 @@ export async function fit(store: ObjectStore, { work, percentiles }: FitInput): 
   const wanted = percentiles.flatMap(levelsOf);
   // A band holds about twice its quota.
   const maxQuota = MEMORY_BYTES / (2 * rowBytes * wanted.length);
-  const population = { rows: training.rows, tilt: settlement.tilt, sampleRows: settlement.sampleRows, maxQuota };
+  const population = { arena, rows: training.rows, tilt: settlement.tilt, sampleRows: settlement.sampleRows, maxQuota };
 
   const fits = new Map<number, LevelFit>();
   const jobs = wanted.map(function* (percentile): Passes<void> {
@@ -61,7 +59,7 @@ export async function fit(store: ObjectStore, { work, percentiles }: FitInput): 
   });
   let gram: number[] | undefined;
   function* sumGram(): Passes<void> {
-    gram = yield* gramOfRows(frame.mixtures.length, frame.meanWeight);
+    gram = yield* gramOfRows(frame.meanWeight);
   }
   await streamed(rows, sample && percentiles.includes(anchors[0]) ? [...jobs, sumGram()] : jobs);
 

@@ -9,10 +9,10 @@ import { referenceOf } from '../model/monitoring/reference.ts';
 import { gateOf } from '../model/monitoring/verdicts.ts';
 import { Ranker, type ScoreRule } from '../model/ranking.ts';
 import { modelWarnings } from '../model/warnings.ts';
-import { sum, VectorSum } from '../numeric/vectors.ts';
+import { sum } from '../numeric/vectors.ts';
 import { coefficientsOf } from '../quantile/frame.ts';
 import type { ObjectStore } from '../storage/object-store.ts';
-import { breakingPoint } from './audit-sample.ts';
+import { droppedIn } from './audit-sample.ts';
 import { unpackCells } from './blocks.ts';
 import type { RunInput } from './contract.ts';
 import { writeModelFiles } from './model-files.ts';
@@ -50,11 +50,7 @@ export async function reduce(store: ObjectStore, { work }: RunInput): Promise<vo
     anchors: [...anchors],
     coefficients: planes.map((plane) => [...plane]),
     centre: [...frame.centre],
-    dropped: frame.dependencies.map(({ column, relation, tolerance }) => ({
-      column,
-      relation: [...relation],
-      tolerance: breakingPoint(tolerance),
-    })),
+    dropped: droppedIn(frame),
     interpolation,
     ...describe(sampleIn(plan, checkedCells), encoder, new Ranker(planes, rule)),
     ...(plan.options.evidence === 'on'
@@ -73,15 +69,19 @@ export async function reduce(store: ObjectStore, { work }: RunInput): Promise<vo
 function describe({ cells, weights }: Sample, encoder: Encoder, ranker: Ranker): Pick<Model, 'means' | 'reference'> {
   const design = encoder.design(cells, weights);
   const rows = design.y.length;
-  const total = new VectorSum(design.columns);
+  const means = Array<number>(design.columns).fill(0);
   const weight = weights ? sum(weights) : rows;
-  for (let i = 0; i < rows; i++) total.add(design.x, i * design.columns, (weights ? weights[i] : 1) / weight);
+  for (let i = 0; i < rows; i++)
+    for (let j = 0; j < means.length; j++) means[j] += (weights ? weights[i] : 1) * design.x[i * means.length + j];
   const calibration = calibrationOf(tallyScores(ranker.rank(design)));
   const [coverage, strictCoverage] = [
     calibration.map((level) => level.coverage),
     calibration.map((level) => level.strictCoverage),
   ];
-  return { means: [...total.value()], reference: { rows, columns: cells.map(referenceOf), coverage, strictCoverage } };
+  return {
+    means: means.map((total) => total / weight),
+    reference: { rows, columns: cells.map(referenceOf), coverage, strictCoverage },
+  };
 }
 
 interface Fitted {

@@ -41,7 +41,7 @@ export async function score(store: ObjectStore, { work, shard }: ShardInput): Pr
   for await (const typed of typedBlocks(space, agreement, shard)) {
     const { accepted, rejections } = acceptBlock(plan, model.encoding, typed);
     const cells = rejections.length === 0 ? typed.cells : typed.cells.map((column) => takeCells(column, accepted));
-    const assessment = assessor.assess(cells.slice(0, columns.modelColumns), kept, weightsIn(plan, cells));
+    const assessment = assessor.assess(cells.slice(0, columns.modelColumns), kept, { weights: weightsIn(plan, cells) });
     const table = [idColumn(plan, typed, accepted), ...scoreColumns(model, valuesOf(cells[0]), assessment)];
     const written = Promise.all([
       store.write(space.outputKey(partName(typed.entry.index, options.format)), encodeTable(table, options.format)),

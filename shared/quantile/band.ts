@@ -1,6 +1,8 @@
+import type { Arena } from '../numeric/arena.ts';
+import { WASM } from '../numeric/band.generated.ts';
 import { mix } from '../numeric/hash.ts';
-import { norm, project, VectorSum } from '../numeric/vectors.ts';
-import { CHUNK, type Rows } from './rows.ts';
+import { norm, VectorSum } from '../numeric/vectors.ts';
+import { CHUNK, onceFor, type Rows } from './rows.ts';
 import { STATS } from './simplex.ts';
 
 export interface BandRequest {
@@ -16,20 +18,21 @@ export interface BandRequest {
   readonly rows: number;
 }
 
-// A distance's bin is the top of its single-precision form: four bins to each doubling.
-const BIN_SHIFT = 21;
+type BandKernel = Record<'binOf' | 'floorOf' | 'locate' | 'draw', (...args: number[]) => number>;
+
 const BINS = 1024;
 const ALWAYS = 2 ** 24;
 /** The far rows are sampled at this share of the quota for each factor of e in their rank. */
-const FAR_SHARE = 1 / +(process.env.FAR ?? 16);
+const FAR_SHARE = 1 / +(process.env.FAR ?? 10);
 
-const asFloat = new Float32Array(CHUNK);
-const asBits = new Int32Array(asFloat.buffer);
-const atFrom = new Float64Array(CHUNK);
-const atTo = new Float64Array(CHUNK);
-const picked = new Int32Array(CHUNK);
-const multiples = new Float64Array(CHUNK);
-const odds = new Int32Array(BINS);
+const toolsIn = onceFor((arena: Arena) => ({
+  kernel: arena.kernel<BandKernel>(WASM),
+  counts: arena.allocate(Int32Array, BINS),
+  odds: arena.allocate(Int32Array, BINS),
+  changes: arena.floats(CHUNK),
+  picked: arena.allocate(Int32Array, 8 * CHUNK),
+  multiples: new Float64Array(8 * CHUNK),
+}));
 
 /**
  * A small problem that stands in for a large one, after Portnoy and Koenker (1997). It keeps every row near a plane,
@@ -45,92 +48,83 @@ export class Band {
   readonly folded: VectorSum;
   private readonly counts = new Int32Array(BINS);
   private offered = 0;
-  private draw: number;
 
   /** Takes over `storage` for its rows. */
   constructor(request: BandRequest, storage: Rows) {
     this.request = request;
     this.rows = storage;
+    this.folded = new VectorSum(storage.columns);
     storage.clear();
-    this.folded = new VectorSum(request.from.length);
-    this.draw = mix(request.quota + request.rows);
   }
 
+  /** The rows must be in the same arena as the storage. */
   offer(rows: Rows): void {
     STATS.passes++;
     STATS.passRows += rows.count;
-    const { bins } = rows;
-    for (let first = 0; first < rows.count; first += CHUNK) this.locate(rows, first, bins);
+    this.locate(rows);
     this.folded.add(rows.crossed.value());
     this.offered += rows.count;
     const expected = this.setOdds();
-    this.rows.reserve(Math.min(Math.ceil(expected + 4 * Math.sqrt(expected)), this.request.rows));
-    for (let first = 0; first < rows.count; first += CHUNK) this.keep(rows, first, bins);
+    // Early in a sorted input the expectation can be far too high.
+    this.rows.reserve(
+      Math.min(1.1 * expected + 64, 3 * (this.request.quota + this.request.crossedQuota), this.request.rows),
+    );
+    this.keep(rows);
   }
 
-  /** Finds the side and the distance of each row in a chunk. */
-  private locate(rows: Rows, first: number, bins: Uint16Array): void {
+  /** Finds each row's side and bin. */
+  private locate(rows: Rows): void {
+    const { kernel, counts, changes } = toolsIn(rows.arena);
     const { from, to, perturbation } = this.request;
-    const { y, jitter, inverseNorm, below } = rows;
-    const { counts } = this;
-    const count = Math.min(CHUNK, rows.count - first);
-    project(rows.x, first, count, from, atFrom);
-    for (let k = 0, i = first; k < count; k++, i++) {
-      const residual = y[i] + perturbation * jitter[i] - atFrom[k];
-      if (+(residual < 0) !== below[i]) rows.flip(i);
-      atFrom[k] = residual;
-      asFloat[k] = Math.abs(residual) * inverseNorm[i];
+    const { x, y, jitter, inverseNorm, weight, below, bins } = rows;
+    const [atFrom, atTo] = [rows.scratch[0], rows.scratch[to === from ? 0 : 1]];
+    counts.values.set(this.counts);
+    for (const chunk of rows.chunks()) {
+      const { first, count } = chunk;
+      x.project(chunk, from, atFrom);
+      if (to !== from) x.project(chunk, to, atTo);
+      // biome-ignore format: one call with a pointer for each array
+      kernel.locate(count, atFrom.pointer, atTo.pointer, y.at(first), jitter.at(first), perturbation,
+        inverseNorm.at(first), weight.at(first), below.at(first), changes.pointer, bins.at(first), counts.pointer);
+      rows.crossed.add(x, chunk, changes.pointer);
     }
-    if (to !== from) {
-      project(rows.x, first, count, to, atTo);
-      for (let k = 0, i = first; k < count; k++, i++) {
-        const residual = y[i] + perturbation * jitter[i] - atTo[k];
-        // The nearer end's residual where the two agree in sign and otherwise 0, without a branch.
-        const nearest = Math.abs(residual + atFrom[k]) - Math.abs(residual - atFrom[k]);
-        asFloat[k] = 0.25 * (nearest + Math.abs(nearest)) * inverseNorm[i];
-      }
-    }
-    for (let k = 0; k < count; k++) {
-      const bin = asBits[k] >> BIN_SHIFT;
-      bins[first + k] = bin;
-      counts[bin]++;
-    }
+    this.counts.set(counts.values);
   }
 
   /** Sets each bin's chance of being kept from its rank, and returns how many rows that should keep in all. */
   private setOdds(): number {
     const { from, perturbation, quota, crossedQuota, rows } = this.request;
+    const { kernel, odds: slab } = toolsIn(this.rows.arena);
+    const odds = slab.values;
     // Rows that tie with the plane have a quota of their own, or they would crowd out all others.
-    asFloat[0] = 4 * perturbation * (1 + norm(from));
-    const lastTiedBin = asBits[0] >> BIN_SHIFT;
-    let [rank, expected] = [0, 0];
+    const lastTiedBin = kernel.binOf(4 * perturbation * (1 + norm(from)));
+    let [rank, expected, firstThinned] = [0, 0, BINS];
     for (let bin = 0; bin < BINS; bin++) {
-      const count = (this.counts[bin] * rows) / this.offered;
       if (bin === 1 || bin === lastTiedBin + 1) rank = 0;
-      if (count === 0) continue;
+      if (this.counts[bin] === 0) continue;
+      const count = (this.counts[bin] * rows) / this.offered;
       rank += count;
       const ratio = (bin === 0 ? crossedQuota + quota : quota) / rank;
-      const chance = bin === 0 ? ratio : Math.max(ratio ** 4, FAR_SHARE * ratio);
+      const chance = bin === 0 ? ratio : Math.max(ratio * ratio * ratio * ratio, FAR_SHARE * ratio);
       odds[bin] = Math.ceil(Math.min(chance, 1) * ALWAYS);
       expected += (count * odds[bin]) / ALWAYS;
-      asBits[0] = bin << BIN_SHIFT;
-      if (odds[bin] < ALWAYS) this.radius = Math.min(this.radius, asFloat[0] * (1 - 1e-6));
+      if (odds[bin] < ALWAYS) firstThinned = Math.min(firstThinned, bin);
     }
+    if (firstThinned < BINS)
+      this.radius = Math.min(this.radius, Math.min(kernel.floorOf(firstThinned), 1e38) * (1 - 1e-6));
     return expected;
   }
 
-  private keep(rows: Rows, first: number, bins: Uint16Array): void {
-    const end = Math.min(first + CHUNK, rows.count);
-    let draw = this.draw | 0;
-    let count = 0;
-    for (let i = first; i < end; i++) {
-      draw = (Math.imul(draw, 1664525) + 1013904223) | 0;
-      picked[count] = i;
-      count += +(draw >>> 8 < odds[bins[i]]);
+  private keep(rows: Rows): void {
+    const { kernel, odds, picked, multiples } = toolsIn(rows.arena);
+    const seed = mix(this.request.quota + this.offered);
+    for (let first = 0; first < rows.count; first += picked.length) {
+      const count = Math.min(picked.length, rows.count - first);
+      const found = kernel.draw(first, count, rows.bins.at(first), odds.pointer, mix(seed + first), picked.pointer);
+      const [chosen, bins, chances] = [picked.values, rows.bins.values, odds.values];
+      for (let k = 0; k < found; k++) multiples[k] = ALWAYS / chances[bins[chosen[k]]];
+      this.rows.append(rows, picked, multiples, found);
+      STATS.copied += found;
     }
-    for (let k = 0; k < count; k++) multiples[k] = ALWAYS / odds[bins[picked[k]]];
-    this.rows.append(rows, picked, multiples, count);
-    STATS.copied += count;
-    this.draw = draw;
   }
 }

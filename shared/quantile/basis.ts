@@ -1,4 +1,5 @@
-import { project } from '../numeric/vectors.ts';
+import type { Arena, Floats } from '../numeric/arena.ts';
+import { Matrix, type Span } from '../numeric/matrix.ts';
 
 export const FREE = -1;
 
@@ -7,82 +8,83 @@ export class Basis {
   readonly size: number;
   /** The row in each slot, or FREE. */
   readonly members: Int32Array;
-  /** Row-major. Along edge k the plane rises by 1 at slot k's row and stays put at the other members. */
-  readonly edges: Float64Array;
-  readonly squaredLengths: Float64Array;
+  /** Along edge k the plane rises by 1 at slot k's row and stays put at the other members. */
+  readonly edges: Matrix;
+  readonly squaredLengths: Floats;
+  private readonly slots: Span;
+  private readonly rises: Floats;
   private readonly row: Float64Array;
-  private readonly rises: Float64Array;
 
-  constructor(size: number) {
+  constructor(arena: Arena, size: number) {
     this.size = size;
     this.members = new Int32Array(size);
-    this.edges = new Float64Array(size * size);
-    this.squaredLengths = new Float64Array(size);
+    this.edges = new Matrix(arena, size, size);
+    this.squaredLengths = arena.floats(size);
+    this.slots = { first: 0, count: size };
+    this.rises = arena.floats(size);
     this.row = new Float64Array(size);
-    this.rises = new Float64Array(size);
-    this.clear();
   }
 
   clear(): void {
+    const edges = this.edges.cells.values.fill(0);
+    for (let k = 0; k < this.size; k++) edges[k * this.size + k] = 1;
     this.members.fill(FREE);
-    this.squaredLengths.fill(1);
-    this.edges.fill(0);
-    for (let k = 0; k < this.size; k++) this.edges[k * this.size + k] = 1;
+    this.squaredLengths.values.fill(1);
+  }
+
+  /** A vector's product with each edge. Good until the next call of any method. */
+  along(vector: Float64Array): Float64Array {
+    return this.edges.project(this.slots, vector, this.rises);
   }
 
   /** Puts a row of x in a slot, in place of the row there. */
-  replace(slot: number, x: Float64Array, row: number): void {
+  replace(slot: number, x: Matrix, row: number): void {
     this.measure(x, row);
     this.pivot(slot, row);
   }
 
   /** Puts a row in the free slot that suits it best, unless it is within `least` of the members' span. */
-  admit(x: Float64Array, row: number, least: number): void {
-    this.measure(x, row);
-    let [best, steepest] = [FREE, least];
+  admit(x: Matrix, row: number, least: number): void {
+    const rises = this.measure(x, row);
+    const squaredLengths = this.squaredLengths.values;
+    let [best, steepest] = [FREE, least * least];
     for (let k = 0; k < this.size; k++) {
-      const rise = Math.abs(this.rises[k]) / Math.sqrt(this.squaredLengths[k]);
-      if (this.members[k] === FREE && rise > steepest) [best, steepest] = [k, rise];
+      const steepness = (rises[k] * rises[k]) / squaredLengths[k];
+      if (this.members[k] !== FREE || !(steepness > steepest)) continue;
+      best = k;
+      steepest = steepness;
     }
     if (best !== FREE) this.pivot(best, row);
   }
 
   /** The plane through the members at the given heights, refined once against rounding. */
-  planeThrough(x: Float64Array, heightOf: (row: number) => number): Float64Array {
-    const { size, members, edges, rises } = this;
+  planeThrough(matrix: Matrix, heightOf: (row: number) => number): Float64Array {
+    const { size, members, row: rests } = this;
+    const [x, edges] = [matrix.cells.values, this.edges.cells.values];
     const plane = new Float64Array(size);
     for (let step = 0; step < 2; step++) {
       for (let k = 0; k < size; k++) {
-        let rest = heightOf(members[k]);
-        for (let j = 0; j < size; j++) rest -= x[members[k] * size + j] * plane[j];
-        rises[k] = rest;
+        rests[k] = heightOf(members[k]);
+        for (let j = 0; j < size; j++) rests[k] -= x[members[k] * size + j] * plane[j];
       }
-      for (let k = 0; k < size; k++) for (let j = 0; j < size; j++) plane[j] += rises[k] * edges[k * size + j];
+      for (let k = 0; k < size; k++) for (let j = 0; j < size; j++) plane[j] += rests[k] * edges[k * size + j];
     }
     return plane;
   }
 
-  private measure(x: Float64Array, row: number): void {
+  private measure(matrix: Matrix, row: number): Float64Array {
+    const x = matrix.cells.values;
     for (let j = 0; j < this.size; j++) this.row[j] = x[row * this.size + j];
-    project(this.edges, 0, this.size, this.row, this.rises);
+    return this.along(this.row);
   }
 
   private pivot(slot: number, row: number): void {
-    const { size, edges, rises, squaredLengths } = this;
-    const edge = this.row;
-    for (let j = 0; j < size; j++) edge[j] = edges[slot * size + j] / rises[slot];
-    edges.fill(0, slot * size, (slot + 1) * size);
-    rises[slot] = -1;
-    for (let k = 0; k < size; k++) {
-      const rise = rises[k];
-      let squares = 0;
-      for (let j = 0, at = k * size; j < size; j++, at++) {
-        const value = edges[at] - rise * edge[j];
-        edges[at] = value;
-        squares += value * value;
-      }
-      squaredLengths[k] = squares;
-    }
+    const { size, row: edge } = this;
+    const [edges, rises] = [this.edges.cells.values, this.rises.values];
     this.members[slot] = row;
+    for (let j = 0, at = slot * size; j < size; j++, at++) edge[j] = edges[at] /= rises[slot];
+    rises[slot] = 0;
+    this.edges.subtractOuter(this.slots, this.rises, edge);
+    this.edges.squaredLengths(this.slots, this.squaredLengths);
   }
 }

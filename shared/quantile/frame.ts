@@ -1,7 +1,9 @@
+import { Arena } from '../numeric/arena.ts';
 import { unitHash } from '../numeric/hash.ts';
-import { mixerOf } from '../numeric/mixer.ts';
+import type { Span } from '../numeric/matrix.ts';
+import { Mixer } from '../numeric/mixer.ts';
 import { median, Ranked } from '../numeric/order-statistics.ts';
-import { dot, norm, sum, VectorSum } from '../numeric/vectors.ts';
+import { dot, norm, sum } from '../numeric/vectors.ts';
 import { Rows } from './rows.ts';
 import { type Design, interceptOf, type Whitening, whiteningOf } from './whitening.ts';
 
@@ -35,44 +37,70 @@ export function frameOf(design: Design): Frame {
   };
 }
 
-/** `firstRow` numbers the rows, so that each has its own jitter and has it on every pass. */
-export function rowsIn(frame: Frame, { x, y, columns, weights }: Design, firstRow = 0): Rows {
-  const size = frame.mixtures.length;
-  const rows = new Rows(size, y.length);
-  const mixer = mixerOf(frame.mixtures, frame.centre);
+/** A row shorter than this, as one of zeros is, counts as this long. */
+const SHORTEST = 1e-30;
+
+/** Puts designs into a frame, one after another. The rows of each take the place of the last one's. */
+export function rowLoader(frame: Frame, arena = new Arena()): (design: Design, firstRow?: number) => Rows {
+  const mixer = new Mixer(frame.mixtures, frame.centre, arena);
+  const rows = new Rows(arena, frame.mixtures.length);
   const scale = frame.responseScale || 1;
-  const whitened = rows.x;
-  for (let i = 0; i < y.length; i++) {
-    const row = rows.count;
-    mixer(x, i * columns, whitened, row * size);
-    let squares = 0;
-    for (let at = row * size; at < (row + 1) * size; at++) squares += whitened[at] * whitened[at];
-    // A row of zeros has the same loss under every plane.
-    if (squares === 0) continue;
-    const length = Math.sqrt(squares);
-    const response = (y[i] - frame.responseCentre) / scale;
-    rows.y[row] = response;
-    rows.weight[row] = weights ? weights[i] / frame.meanWeight : 1;
-    rows.inverseNorm[row] = 1 / length;
-    rows.jitter[row] = (length + Math.abs(response)) * (unitHash(firstRow + i) - 0.5);
-    rows.count++;
+
+  /** `seed` numbers the rows, so that each has its own jitter and has it on every pass. */
+  function describe({ y: responses, weights }: Design, { first, count }: Span, seed: number): void {
+    const squares = rows.x.squaredLengths({ first, count }, rows.scratch[0]);
+    const [y, weight, inverseNorm, jitter] = [
+      rows.y.values,
+      rows.weight.values,
+      rows.inverseNorm.values,
+      rows.jitter.values,
+    ];
+    for (let k = 0, i = first; k < count; k++, i++) {
+      const length = Math.sqrt(squares[k]) + SHORTEST;
+      y[i] = (responses[i] - frame.responseCentre) / scale;
+      weight[i] = weights ? weights[i] / frame.meanWeight : 1;
+      inverseNorm[i] = 1 / length;
+      jitter[i] = (length + Math.abs(y[i])) * (unitHash(seed + i) - 0.5);
+    }
   }
-  return rows;
+
+  return (design, firstRow = 0) => {
+    rows.clear();
+    rows.reserve(design.y.length);
+    rows.count = design.y.length;
+    rows.below.values.fill(0, 0, rows.count);
+    for (const span of mixer.spans(rows.count)) {
+      mixer.mix(design.x, span, rows.x.rowAt(span.first));
+      describe(design, span, firstRow);
+    }
+    return rows;
+  };
 }
+
+export const rowsIn = (frame: Frame, design: Design): Rows => rowLoader(frame)(design);
 
 /**
  * A direction in which to tilt the loss very slightly, so that of several optima the same one is always chosen. It is
  * made of the rows themselves, and so depends on neither their order, nor the columns' order or units.
  */
 export function tiltOf(rows: Rows): Float64Array {
-  const total = new VectorSum(rows.columns);
-  for (let i = 0; i < rows.count; i++) {
-    const phase = 5.87 * rows.y[i] + 1.73 / rows.inverseNorm[i];
-    const offset = phase - Math.floor(phase) - 0.5;
-    // A smooth wave, cheaper than a sine.
-    total.add(rows.x, i * rows.columns, rows.weight[i] * offset * (0.25 - offset * offset));
+  const [y, weight, inverseNorm, waves] = [
+    rows.y.values,
+    rows.weight.values,
+    rows.inverseNorm.values,
+    rows.scratch[0].values,
+  ];
+  rows.sum.clear();
+  for (const chunk of rows.chunks()) {
+    for (let k = 0, i = chunk.first; k < chunk.count; k++, i++) {
+      const phase = 5.87 * y[i] + 1.73 / inverseNorm[i];
+      const offset = phase - Math.floor(phase) - 0.5;
+      // A smooth wave, cheaper than a sine.
+      waves[k] = weight[i] * offset * (0.25 - offset * offset);
+    }
+    rows.sum.add(rows.x, chunk, rows.scratch[0].pointer);
   }
-  const tilt = total.value();
+  const tilt = rows.sum.value();
   const factor = Math.sqrt(rows.columns) / (norm(tilt) || 1);
   return tilt.map((value) => value * factor);
 }

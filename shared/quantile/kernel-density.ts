@@ -1,8 +1,9 @@
 import normalQuantile from '@stdlib/stats-base-dists-normal-quantile';
 import { GramSum } from '../numeric/gram-sum.ts';
 import { Ranked } from '../numeric/order-statistics.ts';
-import { project } from '../numeric/vectors.ts';
-import type { Passes, Visitor } from './passes.ts';
+import { sum } from '../numeric/vectors.ts';
+import type { Passes } from './passes.ts';
+import { ResidualSurvey } from './residual-survey.ts';
 import { CHUNK, type Rows } from './rows.ts';
 
 export interface FittedLevel {
@@ -27,69 +28,39 @@ export interface LevelSums {
   readonly hessian?: readonly number[];
 }
 
-/** Past this many bandwidths the kernel is under 1e-9 of its peak. */
-const KERNEL_REACH = 6.5;
+/** Past this many bandwidths the kernel is under 1e-8 of its peak. */
+const KERNEL_REACH = 6.1;
 const TIED = 1e-7;
-const BRACKET_SAMPLE = 16_000;
-const fitted = new Float64Array(CHUNK);
-
-/** Calls `visit` with each chunk's residuals. */
-function overResiduals(
-  plane: Float64Array,
-  visit: (rows: Rows, first: number, count: number, residuals: Float64Array) => void,
-): Visitor {
-  return (rows) => {
-    for (let first = 0; first < rows.count; first += CHUNK) {
-      const count = Math.min(CHUNK, rows.count - first);
-      project(rows.x, first, count, plane, fitted);
-      for (let k = 0; k < count; k++) fitted[k] = rows.y[first + k] - fitted[k];
-      visit(rows, first, count, fitted);
-    }
-  };
-}
 
 /** Takes one pass on a mass point, and otherwise two. */
 export function* levelSums(
   { level, plane, baseline }: FittedLevel,
   { sample, meanWeight }: Sampled,
 ): Passes<LevelSums> {
-  const seen = sampleResiduals(sample, plane, meanWeight !== undefined);
-  // Every fit passes through as many rows as it has columns; a mass point holds far more.
-  const onMassPoint = seen.tiedRows > 4 * sample.columns && seen.tiedShare > 0.01;
-  for (let margin = 2 / Math.sqrt(seen.rows); ; margin *= 4) {
-    const quartiles = onMassPoint
-      ? []
-      : [0.25, 0.75].map((share) => new Bracket(seen.ranked, share, margin, meanWeight));
-    const moments = new Moments(level, baseline);
-    yield overResiduals(plane, (rows, first, count, residuals) => {
-      moments.add(rows, first, count, residuals);
-      for (const quartile of quartiles) quartile.add(rows, first, count, residuals);
-    });
-    const pseudoR1 = moments.pseudoR1();
-    if (onMassPoint) return { pseudoR1 };
-    const copies = moments.weight * (meanWeight ?? 1);
-    const [lower, upper] = quartiles.map((quartile) => quartile.quantile(copies));
-    if (Number.isNaN(upper - lower)) continue;
-    const width = bandwidth(level, copies) * Math.min(moments.deviation(copies), (upper - lower) / 1.34);
-    return width > 0 ? { pseudoR1, hessian: yield* hessianOf(plane, width, meanWeight ?? 1) } : { pseudoR1 };
-  }
-}
-
-function sampleResiduals(sample: Rows, plane: Float64Array, isWeighted: boolean) {
-  const residuals = new Float64Array(sample.count);
-  project(sample.x, 0, sample.count, plane, residuals);
+  const residuals = sample.x.project(sample.all(), plane, sample.scratch[0]).slice(0, sample.count);
+  const [y, weights] = [sample.y.values, sample.weight.values.subarray(0, sample.count)];
   let [tiedRows, tiedWeight] = [0, 0];
   for (let i = 0; i < sample.count; i++) {
-    residuals[i] = sample.y[i] - residuals[i];
+    residuals[i] = y[i] - residuals[i];
     if (Math.abs(residuals[i]) > TIED) continue;
     tiedRows++;
-    tiedWeight += sample.weight[i];
+    tiedWeight += weights[i];
   }
-  const stride = Math.ceil(sample.count / BRACKET_SAMPLE);
-  const thinned = (values: Float64Array): Float64Array =>
-    new Float64Array(Math.floor(sample.count / stride)).map((_, k) => values[k * stride]);
-  const ranked = new Ranked(thinned(residuals), isWeighted ? thinned(sample.weight) : undefined);
-  return { ranked, rows: sample.count / stride, tiedRows, tiedShare: tiedWeight / sample.count };
+  // Every fit passes through as many rows as it has columns; a mass point holds far more.
+  const onMassPoint = tiedRows > 4 * sample.columns && tiedWeight > 0.01 * sum(weights);
+  const seen = new Ranked(residuals, meanWeight ? weights : undefined);
+  for (let margin = 2 / Math.sqrt(sample.count); ; margin *= 4) {
+    const bound = (share: number): number => (share <= 0 ? -Infinity : share >= 1 ? Infinity : seen.quantile(share));
+    const brackets = [0.25, 0.75].map((share) => ({ share, low: bound(share - margin), high: bound(share + margin) }));
+    const survey = new ResidualSurvey({ plane, baseline, meanWeight }, onMassPoint ? [] : brackets);
+    yield (rows) => survey.add(rows);
+    const pseudoR1 = survey.pseudoR1(level);
+    if (onMassPoint) return { pseudoR1 };
+    const [lower, upper] = survey.quantiles();
+    if (Number.isNaN(upper - lower)) continue;
+    const width = bandwidth(level, survey.copies()) * Math.min(survey.deviation(), (upper - lower) / 1.34);
+    return width > 0 ? { pseudoR1, hessian: yield* hessianOf(plane, width, meanWeight ?? 1) } : { pseudoR1 };
+  }
 }
 
 /** Hall and Sheather's (1988), halved until it fits, as a width on the normal scale. */
@@ -102,111 +73,41 @@ function bandwidth(level: number, rows: number): number {
 }
 
 function* hessianOf(plane: Float64Array, width: number, meanWeight: number): Passes<number[]> {
-  const gram = new GramSum(plane.length);
-  const peak = meanWeight / (width * Math.sqrt(2 * Math.PI));
-  yield overResiduals(plane, (rows, first, count, residuals) => {
-    for (let k = 0; k < count; k++) {
-      if (Math.abs(residuals[k]) > KERNEL_REACH * width) continue;
-      gram.add(
-        rows.x,
-        (first + k) * rows.columns,
-        rows.weight[first + k] * peak * Math.exp(-0.5 * (residuals[k] / width) ** 2),
-      );
+  let gram: GramSum | undefined;
+  yield (rows) => {
+    gram ??= new GramSum(plane.length, rows.arena);
+    for (const chunk of rows.chunks()) {
+      toKernelWeights(rows, chunk.first, rows.x.project(chunk, plane, rows.scratch[0]).subarray(0, chunk.count), width);
+      gram.addRows(rows.x, chunk, rows.scratch[0].pointer);
     }
-  });
-  return Array.from(gram.value());
+  };
+  return Array.from(gram?.value() ?? [], (value) => (value * meanWeight) / (width * Math.sqrt(2 * Math.PI)));
 }
 
-class Moments {
-  weight = 0;
-  private sum = 0;
-  private squares = 0;
-  private distance = 0;
-  private baselineSum = 0;
-  private baselineDistance = 0;
-  private readonly level: number;
-  private readonly baseline: number;
+const near = new Int32Array(CHUNK + 1);
+const nearSquares = new Float64Array(CHUNK + 1);
 
-  constructor(level: number, baseline: number) {
-    this.level = level;
-    this.baseline = baseline;
+/** Replaces fitted values. The few rows within reach are listed first, as a branch on each would be mispredicted. */
+function toKernelWeights(rows: Rows, first: number, fitted: Float64Array, width: number): void {
+  const [y, weight] = [rows.y.values, rows.weight.values];
+  const sharpness = 1 / width;
+  let count = 0;
+  for (let k = 0; k < fitted.length; k++) {
+    const scaled = (y[first + k] - fitted[k]) * sharpness;
+    near[count] = k;
+    nearSquares[count] = scaled * scaled;
+    count += +(scaled * scaled < KERNEL_REACH * KERNEL_REACH);
+    fitted[k] = 0;
   }
-
-  add(rows: Rows, first: number, count: number, residuals: Float64Array): void {
-    let { weight, sum, squares, distance, baselineSum, baselineDistance } = this;
-    const { baseline } = this;
-    for (let k = 0; k < count; k++) {
-      const w = rows.weight[first + k];
-      const residual = w * residuals[k];
-      const fromBaseline = w * (rows.y[first + k] - baseline);
-      weight += w;
-      sum += residual;
-      squares += residual * residuals[k];
-      distance += Math.abs(residual);
-      baselineSum += fromBaseline;
-      baselineDistance += Math.abs(fromBaseline);
-    }
-    Object.assign(this, { weight, sum, squares, distance, baselineSum, baselineDistance });
-  }
-
-  pseudoR1(): number {
-    const lean = 2 * this.level - 1;
-    return 1 - (this.distance + lean * this.sum) / (this.baselineDistance + lean * this.baselineSum);
-  }
-
-  deviation(copies: number): number {
-    return Math.sqrt(((this.squares / this.weight - (this.sum / this.weight) ** 2) * copies) / (copies - 1));
-  }
-}
-
-/** Finds an exact quantile in one pass, by keeping only the values near where a sample puts it. */
-class Bracket {
-  private readonly share: number;
-  private readonly low: number;
-  private readonly high: number;
-  private readonly meanWeight?: number;
-  private readonly values: number[] = [];
-  private readonly weights: number[] = [];
-  private weightBelow = 0;
-
-  constructor(sample: Ranked, share: number, margin: number, meanWeight?: number) {
-    this.share = share;
-    this.meanWeight = meanWeight;
-    this.low = share > margin ? sample.quantile(share - margin) : -Infinity;
-    this.high = share + margin < 1 ? sample.quantile(share + margin) : Infinity;
-  }
-
-  add({ weight }: Rows, first: number, count: number, residuals: Float64Array): void {
-    const { low, high, meanWeight } = this;
-    let below = 0;
-    for (let k = 0; k < count; k++) {
-      const residual = residuals[k];
-      const isBelow = +(residual < low);
-      below += isBelow * weight[first + k];
-      if (isBelow + +(residual > high) > 0) continue;
-      this.values.push(residual);
-      if (meanWeight) this.weights.push(weight[first + k] * meanWeight);
-    }
-    this.weightBelow += below * (meanWeight ?? 1);
-  }
-
-  /** NaN if the bracket missed it. */
-  quantile(copies: number): number {
-    const ranked = new Ranked(
-      Float64Array.from(this.values),
-      this.meanWeight ? Float64Array.from(this.weights) : undefined,
-    );
-    const unit = Math.min(this.meanWeight ?? 1, 1);
-    const position = this.share * (copies - unit) - this.weightBelow;
-    return position >= 0 && position + unit <= ranked.total ? ranked.at(position, unit) : Number.NaN;
-  }
+  for (let n = 0; n < count; n++) fitted[near[n]] = weight[first + near[n]] * Math.exp(-0.5 * nearSquares[n]);
 }
 
 /** `sum w x x'`. */
-export function* gramOfRows(columns: number, meanWeight: number): Passes<number[]> {
-  const gram = new GramSum(columns);
+export function* gramOfRows(meanWeight: number): Passes<number[]> {
+  let gram: GramSum | undefined;
   yield (rows) => {
-    for (let i = 0; i < rows.count; i++) gram.add(rows.x, i * columns, rows.weight[i] * meanWeight);
+    gram ??= new GramSum(rows.columns, rows.arena);
+    gram.addRows(rows.x, rows.all(), rows.weight.pointer);
   };
-  return Array.from(gram.value());
+  return Array.from(gram?.value() ?? [], (value) => value * meanWeight);
 }

@@ -1,3 +1,4 @@
+import type { Arena } from '../numeric/arena.ts';
 import { VectorSum } from '../numeric/vectors.ts';
 import { pinballObjective, quotaFor } from './objective.ts';
 import type { Passes } from './passes.ts';
@@ -6,6 +7,8 @@ import { Rows } from './rows.ts';
 import { PERTURBATION, type Solution } from './solution.ts';
 
 export interface Population {
+  /** Where the rows will be. */
+  readonly arena: Arena;
   readonly rows: number;
   readonly tilt: readonly number[];
   /** The size of the sample that guesses come from. */
@@ -18,15 +21,19 @@ export interface Population {
 export function* polish(
   level: number,
   guess: readonly number[],
-  { rows, tilt, sampleRows, maxQuota }: Population,
+  { arena, rows, tilt, sampleRows, maxQuota }: Population,
 ): Passes<Solution> {
   const columns = guess.length;
   const needed = quotaFor(rows, columns, level * (1 - level) * (1 / sampleRows - 1 / rows));
   const total = new VectorSum(columns);
-  const search = refine({ rows, storage: new Rows(columns, 0) }, () => pinballObjective(level, rows, total.value(), tilt), {
-    start: { point: Float64Array.from(guess), perturbation: PERTURBATION },
-    quota: Math.max(Math.min(needed, maxQuota), coreQuota(columns)),
-  });
+  const search = refine(
+    { rows, storage: new Rows(arena, columns) },
+    () => pinballObjective(level, rows, total.value(), tilt),
+    {
+      start: { point: Float64Array.from(guess), perturbation: PERTURBATION },
+      quota: Math.max(Math.min(needed, maxQuota), coreQuota(columns)),
+    },
+  );
   // The first pass also sums the rows, which the objective needs.
   const first = search.next().value as (block: Rows) => void;
   yield (block) => {

@@ -1,7 +1,7 @@
 import { distanceToSegment, norm, plusScaled } from '../numeric/vectors.ts';
 import { Band } from './band.ts';
 import { inMemory, type Passes } from './passes.ts';
-import type { Rows } from './rows.ts';
+import { onceFor, Rows } from './rows.ts';
 import { type Objective, simplex } from './simplex.ts';
 import { smoothed } from './smoothing.ts';
 import { type Guess, isContradicted, lessPerturbed, type Solution } from './solution.ts';
@@ -18,10 +18,14 @@ export interface Source {
   readonly storage: Rows;
 }
 
-const CORE = +(process.env.CORE ?? 8), WIN = +(process.env.WIN ?? 3), SMALL = +(process.env.SMALL ?? 4);
+const CORE = +(process.env.CORE ?? 8),
+  WIN = +(process.env.WIN ?? 3),
+  SMALL = +(process.env.SMALL ?? 4);
 
 /** The quota of a band that goes straight to the simplex. */
 export const coreQuota = (columns: number): number => 60 + CORE * columns;
+
+const storageFor = onceFor((rows: Rows) => new Rows(rows.arena, rows.columns));
 
 const isSmall = (rows: Rows): boolean => rows.count <= SMALL * coreQuota(rows.columns);
 
@@ -29,14 +33,21 @@ const isSmall = (rows: Rows): boolean => rows.count <= SMALL * coreQuota(rows.co
 export function minimise(rows: Rows, objective: Objective, { start, quota }: Attempt): Solution | undefined {
   if (isSmall(rows)) return simplex(rows, objective, start);
   const attempt = { start, quota: Math.max(Math.min(quota, rows.count / 4), coreQuota(rows.columns)) };
-  return inMemory(rows, refine({ rows: rows.count, storage: rows.spare() }, () => objective, attempt));
+  return inMemory(
+    rows,
+    refine({ rows: rows.count, storage: storageFor(rows) }, () => objective, attempt),
+  );
 }
 
 /**
  * Solves a band round the guess, then a band round that solution, until one is proved optimal for all the rows.
  * Bands widen, so at worst the last holds every row. `objective` is first called after the first pass.
  */
-export function* refine({ rows, storage }: Source, objective: () => Objective, attempt: Attempt): Passes<Solution | undefined> {
+export function* refine(
+  { rows, storage }: Source,
+  objective: () => Objective,
+  attempt: Attempt,
+): Passes<Solution | undefined> {
   let { start, quota } = attempt;
   let previous = start.point;
   for (let round = 0; ; round++) {
@@ -46,7 +57,22 @@ export function* refine({ rows, storage }: Source, objective: () => Objective, a
     const band = new Band({ from: point, to, perturbation, quota, crossedQuota: quota, rows }, storage);
     yield (block) => band.offer(block);
     const solution = solveBand(band, within(band, objective()), start, start === attempt.start);
-    if (process.env.TRACE) console.log('rows', rows, 'round', round, 'quota', quota|0, 'band', band.rows.count, 'radius', band.radius.toPrecision(2), 'moved', solution && distanceToSegment(solution.point, point, point).toPrecision(2), solution?.perturbation);
+    if (process.env.TRACE)
+      console.log(
+        'rows',
+        rows,
+        'round',
+        round,
+        'quota',
+        quota | 0,
+        'band',
+        band.rows.count,
+        'radius',
+        band.radius.toPrecision(2),
+        'moved',
+        solution && distanceToSegment(solution.point, point, point).toPrecision(2),
+        solution?.perturbation,
+      );
     if (band.radius === Infinity) return solution;
     if (!solution) {
       quota *= 3;
@@ -59,11 +85,19 @@ export function* refine({ rows, storage }: Source, objective: () => Objective, a
   }
 }
 
-function solveBand({ rows, radius, request }: Band, objective: Objective, start: Guess, isRough: boolean): Solution | undefined {
+function solveBand(
+  { rows, radius, request }: Band,
+  objective: Objective,
+  start: Guess,
+  isRough: boolean,
+): Solution | undefined {
   if (isSmall(rows) || rows.count > 0.9 * request.rows) return simplex(rows, objective, start);
   // The rounding spans a few rows for each column. A start that is some band's solution is near enough without it.
   const width = (radius * WIN * rows.columns) / request.quota;
-  return minimise(rows, objective, { start: isRough && width > 0 ? smoothed(rows, objective, start, width) : start, quota: 0 });
+  return minimise(rows, objective, {
+    start: isRough && width > 0 ? smoothed(rows, objective, start, width) : start,
+    quota: 0,
+  });
 }
 
 /** The objective for a band's rows, given that for the rows offered to it. */

@@ -1,7 +1,8 @@
-import { VectorSum } from '../numeric/vectors.ts';
+import type { Arena, Floats, Slab } from '../numeric/arena.ts';
+import { Matrix, RowSum, type Span, spansOf } from '../numeric/matrix.ts';
 
-/** Rows are swept in chunks this long, so that their residuals stay in the nearest cache. */
-export const CHUNK = 1024;
+/** Rows are swept in chunks this long, so that what one sweep writes is at hand for the next. */
+export const CHUNK = 512;
 
 /**
  * Whitened rows, each with the side of the plane that it was last seen on.
@@ -11,89 +12,111 @@ export const CHUNK = 1024;
  * through `linear` alone.
  */
 export class Rows {
+  readonly arena: Arena;
   readonly columns: number;
   count = 0;
-  x: Float64Array;
-  y: Float64Array;
-  weight: Float64Array;
+  x!: Matrix;
+  y!: Floats;
+  weight!: Floats;
   /** `1 / ||x||`, which turns a residual into the distance that the coefficients must move to change its sign. */
-  inverseNorm: Float64Array;
+  inverseNorm!: Floats;
   /** A small multiple of this is added to y, so that no rows tie. */
-  jitter: Float64Array;
-  below: Uint8Array;
+  jitter!: Floats;
+  below!: Slab<Uint8Array>;
   /** Each row's distance from the latest band's plane, coarsely. */
-  bins: Uint16Array;
+  bins!: Slab<Uint16Array>;
+  /** Two lists for any sweep to use, of which most touch only the first chunk. */
+  scratch!: readonly [Floats, Floats];
   /** How `sum w x` over the rows below has changed since they were added. */
-  crossed: VectorSum;
+  readonly crossed: RowSum;
+  /** For any sweep to use. */
+  readonly sum: RowSum;
   private summed?: Float64Array;
-  private bandStorage?: Rows;
 
-  constructor(columns: number, capacity: number) {
+  constructor(arena: Arena, columns: number, capacity = 0) {
+    this.arena = arena;
     this.columns = columns;
-    this.x = new Float64Array(capacity * columns);
-    this.y = new Float64Array(capacity);
-    this.weight = new Float64Array(capacity);
-    this.inverseNorm = new Float64Array(capacity);
-    this.jitter = new Float64Array(capacity);
-    this.below = new Uint8Array(capacity);
-    this.bins = new Uint16Array(capacity);
-    this.crossed = new VectorSum(columns);
+    this.crossed = new RowSum(arena, columns);
+    this.sum = new RowSum(arena, columns);
+    this.allocate(capacity);
   }
 
+  all(): Span {
+    return { first: 0, count: this.count };
+  }
+
+  chunks(): Span[] {
+    return spansOf(this.count, CHUNK);
+  }
+
+  /** Keeps the memory, which costs more to get than to fill. */
   clear(): void {
     this.count = 0;
-    this.crossed = new VectorSum(this.columns);
+    this.crossed.clear();
     this.summed = undefined;
-  }
-
-  /** Room for one band of these rows after another: fresh memory costs more than filling it. */
-  spare(): Rows {
-    this.bandStorage ??= new Rows(this.columns, 0);
-    return this.bandStorage;
   }
 
   /** Moves a row to the other side of the plane. */
   flip(row: number): void {
-    this.crossed.add(this.x, row * this.columns, this.below[row] ? -this.weight[row] : this.weight[row]);
-    this.below[row] ^= 1;
+    const [below, weight] = [this.below.values, this.weight.values[row]];
+    this.crossed.addRow(this.x, row, below[row] ? -weight : weight);
+    below[row] ^= 1;
   }
 
-  /** Copies rows of `source`, the k-th of which stands for `multiples[k]` like it. */
-  append(source: Rows, picked: Int32Array, multiples: Float64Array, count: number): void {
-    this.reserve(this.count + count);
-    const { columns, x, y, weight, inverseNorm, jitter, below } = this;
-    const from = source.x;
-    for (let k = 0, to = this.count; k < count; k++, to++) {
-      const row = picked[k];
-      for (let j = 0, a = to * columns, b = row * columns; j < columns; j++) x[a + j] = from[b + j];
-      y[to] = source.y[row];
-      weight[to] = source.weight[row] * multiples[k];
-      inverseNorm[to] = source.inverseNorm[row];
-      jitter[to] = source.jitter[row];
-      below[to] = source.below[row];
-    }
+  /** Copies rows of `source`, in the same arena, the k-th of which stands for `multiples[k]` like it. */
+  append(source: Rows, picked: Slab<Int32Array>, multiples: Float64Array, count: number): void {
+    const first = this.count;
+    this.reserve(first + count);
+    this.x.gather({ first, count }, source.x, picked);
+    const rows = picked.values;
+    for (const field of ['y', 'weight', 'inverseNorm', 'jitter'] as const)
+      copyPicked(source[field].values, rows, count, this[field].values, first);
+    const [weight, below, sides] = [this.weight.values, this.below.values, source.below.values];
     this.count += count;
+    for (let k = 0; k < count; k++) {
+      weight[first + k] *= multiples[k];
+      below[first + k] = sides[rows[k]];
+    }
   }
 
   reserve(wanted: number): void {
     if (wanted <= this.y.length) return;
-    const larger = new Rows(this.columns, Math.ceil(1.5 * wanted));
-    for (const field of ['x', 'y', 'weight', 'inverseNorm', 'jitter'] as const) {
-      larger[field].set(this[field].subarray(0, this.count * (field === 'x' ? this.columns : 1)));
-      this[field] = larger[field];
-    }
-    larger.below.set(this.below.subarray(0, this.count));
-    this.below = larger.below;
-    this.bins = larger.bins;
+    const old = { ...this };
+    this.allocate(Math.ceil(this.y.length === 0 ? wanted : 1.5 * wanted));
+    this.x.cells.values.set(old.x.cells.values.subarray(0, this.count * this.columns));
+    for (const field of ['y', 'weight', 'inverseNorm', 'jitter', 'below'] as const)
+      this[field].values.set(old[field].values.subarray(0, this.count));
   }
 
   /** `sum w x`, of rows that are all there. */
   total(): Float64Array {
-    if (!this.summed) {
-      const sum = new VectorSum(this.columns);
-      for (let i = 0; i < this.count; i++) sum.add(this.x, i * this.columns, this.weight[i]);
-      this.summed = sum.value();
-    }
+    this.summed ??= this.sum.clear().add(this.x, this.all(), this.weight.pointer).value();
     return this.summed;
   }
+
+  private allocate(capacity: number): void {
+    const { arena } = this;
+    this.x = new Matrix(arena, capacity, this.columns);
+    this.y = arena.floats(capacity);
+    this.weight = arena.floats(capacity);
+    this.inverseNorm = arena.floats(capacity);
+    this.jitter = arena.floats(capacity);
+    this.below = arena.allocate(Uint8Array, capacity);
+    this.bins = arena.allocate(Uint16Array, capacity);
+    this.scratch = [arena.floats(capacity), arena.floats(capacity)];
+  }
+}
+
+function copyPicked(from: Float64Array, rows: Int32Array, count: number, to: Float64Array, first: number): void {
+  for (let k = 0; k < count; k++) to[first + k] = from[rows[k]];
+}
+
+/** A function that makes something once for each owner, such as working memory, and then hands out the same. */
+export function onceFor<Owner extends object, Made>(make: (owner: Owner) => Made): (owner: Owner) => Made {
+  const made = new WeakMap<Owner, Made>();
+  return (owner) => {
+    const value = made.get(owner) ?? make(owner);
+    made.set(owner, value);
+    return value;
+  };
 }

@@ -1,7 +1,7 @@
-import { norm, plusScaled, project } from '../numeric/vectors.ts';
+import { norm } from '../numeric/vectors.ts';
 import { Basis, FREE } from './basis.ts';
 import { Breakpoints } from './breakpoints.ts';
-import type { Rows } from './rows.ts';
+import { onceFor, type Rows } from './rows.ts';
 import { type Guess, isContradicted, lessPerturbed, type Solution } from './solution.ts';
 
 /** `linear'b + sum w max(x'b - y, 0)`, with rows that were below when added counted in `linear` already. */
@@ -42,6 +42,8 @@ export function simplex(rows: Rows, objective: Objective, start: Guess): Solutio
   }
 }
 
+const basisFor = onceFor((rows: Rows) => new Basis(rows.arena, rows.columns));
+
 class Walk {
   perturbation: number;
   private point: Float64Array;
@@ -52,8 +54,7 @@ class Walk {
   /** Members count as above, whatever rounding says. */
   private readonly isMember: Uint8Array;
   private readonly residuals: Float64Array;
-  private readonly rises: Float64Array;
-  private readonly slopes: Float64Array;
+  private readonly gradient: Float64Array;
   private readonly direction: Float64Array;
   private lastStride = Infinity;
   private pivots = 0;
@@ -64,19 +65,20 @@ class Walk {
     this.objective = objective;
     this.point = start.point;
     this.perturbation = start.perturbation;
-    this.basis = new Basis(rows.columns);
+    this.basis = basisFor(rows);
+    this.basis.clear();
     this.breakpoints = new Breakpoints(rows.count);
     this.isMember = new Uint8Array(rows.count);
     this.residuals = new Float64Array(rows.count);
-    this.rises = new Float64Array(rows.count);
-    this.slopes = new Float64Array(rows.columns);
+    this.gradient = new Float64Array(rows.columns);
     this.direction = new Float64Array(rows.columns);
     this.measureResiduals();
     // A start that is a vertex already gets its basis back.
     const touching = this.roundingAtPoint();
+    const inverseNorm = rows.inverseNorm.values;
     for (let i = 0; i < rows.count && this.basis.members.includes(FREE); i++) {
-      if (Math.abs(this.residuals[i]) * rows.inverseNorm[i] > touching) continue;
-      this.basis.admit(rows.x, i, 1e-6 / rows.inverseNorm[i]);
+      if (Math.abs(this.residuals[i]) * inverseNorm[i] > touching) continue;
+      this.basis.admit(rows.x, i, 1e-6 / inverseNorm[i]);
     }
     for (const row of this.basis.members) if (row !== FREE) this.enter(row);
   }
@@ -91,7 +93,7 @@ class Walk {
         continue;
       }
       // A free slot must be filled even where the loss is flat, and then either way will do.
-      const isFlat = -slope <= this.objective.flatness * Math.sqrt(basis.squaredLengths[slot]);
+      const isFlat = -slope <= this.objective.flatness * Math.sqrt(basis.squaredLengths.values[slot]);
       if (!this.step(slot, sign, slope) && !(isFlat && this.step(slot, -sign, 0))) return undefined;
       if (++this.pivots > 1000 + 200 * rows.columns + 5 * rows.count) {
         throw new Error(`The simplex did not finish in ${this.pivots} pivots on ${rows.count} rows.`);
@@ -107,8 +109,8 @@ class Walk {
     basis.clear();
     for (const row of members) basis.admit(rows.x, row, 0);
     if (basis.members.includes(FREE)) throw new Error('The simplex reached a singular basis.');
-    this.point = basis.planeThrough(rows.x, (row) => rows.y[row] + this.perturbation * rows.jitter[row]);
-    this.measureResiduals(this.refreshedAt === -1 && this.pivots === 0 ? 0 : this.roundingAtPoint());
+    this.point = basis.planeThrough(rows.x, (row) => rows.y.values[row] + this.perturbation * rows.jitter.values[row]);
+    this.measureResiduals(this.roundingAtPoint());
     this.refreshedAt = this.pivots;
   }
 
@@ -119,33 +121,41 @@ class Walk {
   /** Rows within `doubt` of the plane keep the side that they have. */
   private measureResiduals(doubt = 0): void {
     const { rows, residuals, perturbation } = this;
-    project(rows.x, 0, rows.count, this.point, residuals);
+    const [y, jitter, inverseNorm, below] = [
+      rows.y.values,
+      rows.jitter.values,
+      rows.inverseNorm.values,
+      rows.below.values,
+    ];
+    const fitted = rows.x.project(rows.all(), this.point, rows.scratch[0]);
     for (let i = 0; i < rows.count; i++) {
-      const residual = this.isMember[i] ? 0 : rows.y[i] + perturbation * rows.jitter[i] - residuals[i];
+      const residual = this.isMember[i] ? 0 : y[i] + perturbation * jitter[i] - fitted[i];
       residuals[i] = residual;
-      if ((rows.below[i] ? residual : -residual) * rows.inverseNorm[i] > doubt) rows.flip(i);
+      if ((2 * below[i] - 1) * residual * inverseNorm[i] > doubt) rows.flip(i);
     }
   }
 
   private enter(row: number): void {
-    if (this.rows.below[row]) this.rows.flip(row);
+    if (this.rows.below.values[row]) this.rows.flip(row);
     this.isMember[row] = 1;
     this.residuals[row] = 0;
   }
 
   /** Free slots come first. `slot` is FREE when no edge falls. */
   private steepestEdge(): { slot: number; sign: number; slope: number } {
-    const { rows, basis, slopes } = this;
-    project(basis.edges, 0, basis.size, plusScaled(this.objective.linear, 1, rows.crossed.value()), slopes);
+    const { rows, basis, gradient } = this;
+    rows.crossed.value(gradient);
+    for (let j = 0; j < basis.size; j++) gradient[j] += this.objective.linear[j];
+    const [slopes, squaredLengths, weight] = [basis.along(gradient), basis.squaredLengths.values, rows.weight.values];
     const filling = basis.members.includes(FREE);
     const best = { slot: FREE, sign: 0, slope: 0 };
     let steepest = filling ? Infinity : -this.objective.flatness;
     for (let k = 0; k < basis.size; k++) {
       const member = basis.members[k];
       if (filling && member !== FREE) continue;
-      const upward = slopes[k] + (member === FREE ? 0 : rows.weight[member]);
+      const upward = slopes[k] + (member === FREE ? 0 : weight[member]);
       const slope = Math.min(upward, -slopes[k]);
-      const steepness = slope / Math.sqrt(basis.squaredLengths[k]);
+      const steepness = slope / Math.sqrt(squaredLengths[k]);
       if (steepness >= steepest) continue;
       steepest = steepness;
       best.slot = k;
@@ -157,15 +167,15 @@ class Walk {
 
   /** Follows an edge to its lowest point. False if it falls for ever. */
   private step(slot: number, sign: number, slope: number): boolean {
-    const { rows, basis, direction, rises, residuals, breakpoints } = this;
+    const { rows, basis, direction, residuals, breakpoints } = this;
     STATS.pivots++;
     STATS.pivotRows += rows.count;
-    const length = Math.sqrt(basis.squaredLengths[slot]);
-    for (let j = 0; j < basis.size; j++) direction[j] = (sign * basis.edges[slot * basis.size + j]) / length;
-    project(rows.x, 0, rows.count, direction, rises);
+    const [length, edges] = [Math.sqrt(basis.squaredLengths.values[slot]), basis.edges.cells.values];
+    for (let j = 0; j < basis.size; j++) direction[j] = (sign * edges[slot * basis.size + j]) / length;
+    const rises = rows.x.project(rows.all(), direction, rows.scratch[0]);
     // Strides are alike from one pivot to the next, so most searches need only the nearest rows.
-    let stop = this.search(8 * this.lastStride, -slope / length);
-    if (stop < 0) stop = this.search(Infinity, -slope / length);
+    let stop = this.search(rises, 8 * this.lastStride, -slope / length);
+    if (stop < 0) stop = this.search(rises, Infinity, -slope / length);
     if (stop < 0) return false;
 
     const stride = breakpoints.steps[stop];
@@ -180,11 +190,11 @@ class Walk {
     return true;
   }
 
-  private search(reach: number, needed: number): number {
-    const { rises, residuals, breakpoints, isMember } = this;
-    const { count, below, weight, inverseNorm } = this.rows;
+  private search(rises: Float64Array, reach: number, needed: number): number {
+    const { rows, residuals, breakpoints, isMember } = this;
+    const [below, weight, inverseNorm] = [rows.below.values, rows.weight.values, rows.inverseNorm.values];
     breakpoints.count = 0;
-    for (let i = 0; i < count; i++) {
+    for (let i = 0; i < residuals.length; i++) {
       const rise = rises[i];
       if (Math.abs(residuals[i]) > reach * Math.abs(rise)) continue;
       const approach = below[i] ? -rise : rise;
@@ -197,10 +207,10 @@ class Walk {
 
   private solution(): Solution {
     const { rows, basis, point, perturbation } = this;
-    const vertex = basis.planeThrough(rows.x, (row) => rows.y[row]);
+    const vertex = basis.planeThrough(rows.x, (row) => rows.y.values[row]);
     let amplification = 0;
     basis.members.forEach((row, k) => {
-      amplification += basis.squaredLengths[k] / rows.inverseNorm[row] ** 2;
+      amplification += basis.squaredLengths.values[k] / rows.inverseNorm.values[row] ** 2;
     });
     return { point, vertex, perturbation, rounding: Number.EPSILON * norm(vertex) * Math.sqrt(amplification) };
   }

@@ -1,5 +1,5 @@
-import { between, norm, project } from '../numeric/vectors.ts';
-import { CHUNK, type Rows } from './rows.ts';
+import { between, norm } from '../numeric/vectors.ts';
+import type { Rows } from './rows.ts';
 
 /** Far above rounding, yet below the gap between all but a few pairs of distinct residuals. */
 export const PERTURBATION = 1e-9;
@@ -22,24 +22,20 @@ export function lessPerturbed({ point, vertex, perturbation }: Solution): Guess 
   return { point: between(vertex, point, 0.01), perturbation: 0.01 * perturbation };
 }
 
-const atPoint = new Float64Array(CHUNK);
-const atVertex = new Float64Array(CHUNK);
-
 /**
  * Whether some row is on one side of the perturbed optimum and, beyond rounding, on the other side of the vertex.
  * If none is, the dual solution that proves the first optimal proves the second too.
  */
 export function isContradicted(rows: Rows, { point, vertex, perturbation, rounding }: Solution): boolean {
-  const { y, jitter, inverseNorm } = rows;
+  const [y, jitter, inverseNorm] = [rows.y.values, rows.jitter.values, rows.inverseNorm.values];
   const tolerance = rounding + 1e-14 * (1 + norm(vertex));
-  for (let first = 0; first < rows.count; first += CHUNK) {
-    const count = Math.min(CHUNK, rows.count - first);
-    project(rows.x, first, count, point, atPoint);
-    project(rows.x, first, count, vertex, atVertex);
-    for (let k = 0, i = first; k < count; k++, i++) {
+  for (const chunk of rows.chunks()) {
+    const atPoint = rows.x.project(chunk, point, rows.scratch[0]);
+    const atVertex = rows.x.project(chunk, vertex, rows.scratch[1]);
+    for (let k = 0, i = chunk.first; k < chunk.count; k++, i++) {
       const residual = y[i] - atVertex[k];
-      if (Math.abs(residual) * inverseNorm[i] <= tolerance) continue;
-      if (residual * (y[i] + perturbation * jitter[i] - atPoint[k]) <= 0) return true;
+      const isAcross = +(residual * (y[i] + perturbation * jitter[i] - atPoint[k]) <= 0);
+      if (isAcross * Math.abs(residual) * inverseNorm[i] > tolerance) return true;
     }
   }
   return false;

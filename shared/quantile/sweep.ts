@@ -31,7 +31,7 @@ export class Sweep {
   constructor(rows: Rows, tilt: ArrayLike<number>) {
     this.rows = rows;
     this.tilt = tilt;
-    this.sharedStorage = new Rows(rows.columns, 0);
+    this.sharedStorage = new Rows(rows.arena, rows.columns);
   }
 
   /** Levels must be distinct and ascending. */
@@ -86,7 +86,10 @@ export class Sweep {
     const quota = WS * quotaFor(count, columns, (2 * span) / count);
     if (quota > count / 4) return undefined;
     const [from, to] = [this.extrapolate(level, BACK), this.extrapolate(lastLevel, served.length)];
-    const band = new Band({ from, to, perturbation: PERTURBATION, quota, crossedQuota: 2 * span * count, rows: count }, this.sharedStorage);
+    const band = new Band(
+      { from, to, perturbation: PERTURBATION, quota, crossedQuota: 2 * span * count, rows: count },
+      this.sharedStorage,
+    );
     band.offer(this.rows);
     this.shared = { band, lastLevel };
     return band;
@@ -107,17 +110,22 @@ export class Sweep {
 /** Drawn by leverage, so that rare categories are in it, and weighted to stand for the same loss on a smaller scale. */
 function sampleOf(rows: Rows, size: number): Rows {
   const random = seededRandom(rows.count);
-  const picked: number[] = [];
+  const picked = rows.arena.allocate(Int32Array, rows.count);
+  const [chosen, weight, inverseNorm] = [picked.values, rows.weight.values, rows.inverseNorm.values];
   const multiples: number[] = [];
   const rate = size / rows.count;
+  // One random draw for each row taken, not for each row seen.
+  let wait = random.uniform();
   for (let i = 0; i < rows.count; i++) {
-    const chance = rate * rows.weight[i] * (0.5 + 0.5 / (rows.columns * rows.inverseNorm[i] ** 2));
-    if (random.uniform() >= chance) continue;
-    picked.push(i);
-    multiples.push(rate / Math.min(chance, 1));
+    const chance = Math.min(rate * weight[i] * (0.5 + 0.5 / (rows.columns * inverseNorm[i] * inverseNorm[i])), 1);
+    if (chance < 1) wait -= chance;
+    if (chance < 1 && wait > 0) continue;
+    if (chance < 1) wait += 0.5 + random.uniform();
+    chosen[multiples.length] = i;
+    multiples.push(rate / chance);
   }
-  const sample = new Rows(rows.columns, picked.length);
-  sample.append(rows, Int32Array.from(picked), Float64Array.from(multiples), picked.length);
-  sample.below.fill(0);
+  const sample = new Rows(rows.arena, rows.columns, multiples.length);
+  sample.append(rows, picked, Float64Array.from(multiples), multiples.length);
+  sample.below.values.fill(0);
   return sample;
 }

@@ -1,6 +1,6 @@
 import { cholesky } from '../numeric/cholesky.ts';
 import { GramSum } from '../numeric/gram-sum.ts';
-import { mixerOf } from '../numeric/mixer.ts';
+import { Mixer } from '../numeric/mixer.ts';
 import { sum } from '../numeric/vectors.ts';
 
 /** A row-major design matrix with its response. Weights are positive, and count as copies of a row. */
@@ -51,7 +51,7 @@ export function whiteningOf(design: Design, intercept: number): Whitening {
   const { columns } = design;
   const { centre, means } = centresOf(design, intercept);
   let mixtures: number[][] = centre.map((_, j) => Array.from({ length: j + 1 }, (_, k) => Number(k === j)));
-  let gram = gramOf(design, centre);
+  let gram = gramOf(design, centre, mixtures);
   const spreads = centre.map((c, j) => Math.sqrt(Math.max(gram[j * columns + j] - (means[j] - c) ** 2, 0)));
   // The second term is the rounding in the values themselves.
   const tolerances = centre.map((c, j) => REDUNDANT * spreads[j] + 1e-14 * Math.abs(c));
@@ -103,20 +103,16 @@ function centresOf({ x, y, columns, weights }: Design, intercept: number): { cen
   return { centre: means.map((mean, j) => (zeros[j] > y.length / 2 && !weights ? 0 : mean)), means };
 }
 
-/** The mean of `w z z'`, where z is a centred row or its mixtures. */
-function gramOf(
-  { x, y, columns, weights }: Design,
-  centre: readonly number[],
-  mixtures?: Whitening['mixtures'],
-): Float64Array {
-  const mixer = mixtures && mixerOf(mixtures, centre);
-  const shift = Float64Array.from(centre);
-  const z = new Float64Array(mixtures?.length ?? columns);
-  const gram = new GramSum(z.length);
-  for (let i = 0; i < y.length; i++) {
-    if (mixer) mixer(x, i * columns, z, 0);
-    else for (let j = 0; j < columns; j++) z[j] = x[i * columns + j] - shift[j];
-    gram.add(z, 0, weights ? weights[i] : 1);
+/** The mean of `w z z'`, where z is a row's mixtures. */
+function gramOf({ x, y, weights }: Design, centre: readonly number[], mixtures: Whitening['mixtures']): Float64Array {
+  const mixer = new Mixer(mixtures, centre);
+  const gram = new GramSum(mixtures.length, mixer.arena);
+  const own = mixer.arena.floats(mixer.spanRows);
+  own.values.fill(1);
+  for (const span of mixer.spans(y.length)) {
+    mixer.mix(x, span);
+    if (weights) own.values.set(weights.subarray(span.first, span.first + span.count));
+    gram.addRows(mixer.out, { first: 0, count: span.count }, own.pointer);
   }
   const total = weights ? sum(weights) : y.length;
   return gram.value().map((value) => value / total);

@@ -1,0 +1,186 @@
+// AssemblyScript. Pointers are byte offsets of doubles, and matrices are row-major; shared/numeric/matrix.ts lays
+// them out. Doubles go in pairs, so a row of odd width is read one past its end, against a vector padded with 0.
+
+function across(pair: v128): f64 {
+  return f64x2.extract_lane(pair, 0) + f64x2.extract_lane(pair, 1);
+}
+
+/** The sums of two pairs, as a pair. */
+function acrossBoth(a: v128, b: v128): v128 {
+  return f64x2.add(f64x2.shuffle(a, b, 0, 2), f64x2.shuffle(a, b, 1, 3));
+}
+
+/** out = matrix * vector. Four rows at a time share each load of the vector, so up to three more than `rows` are done. */
+export function project(matrix: usize, rows: i32, width: i32, vector: usize, out: usize): void {
+  const line = usize(width * 8);
+  for (let row = 0; row < rows; row += 4) {
+    let a = f64x2.splat(0);
+    let b = a;
+    let c = a;
+    let d = a;
+    const first = matrix + row * line;
+    const second = first + line;
+    const third = second + line;
+    const fourth = third + line;
+    for (let at: usize = 0; at < line; at += 16) {
+      const factor = v128.load(vector + at);
+      a = f64x2.add(a, f64x2.mul(factor, v128.load(first + at)));
+      b = f64x2.add(b, f64x2.mul(factor, v128.load(second + at)));
+      c = f64x2.add(c, f64x2.mul(factor, v128.load(third + at)));
+      d = f64x2.add(d, f64x2.mul(factor, v128.load(fourth + at)));
+    }
+    v128.store(out + row * 8, acrossBoth(a, b));
+    v128.store(out + row * 8, acrossBoth(c, d), 16);
+  }
+}
+
+export function squaredLengths(matrix: usize, rows: i32, width: i32, out: usize): void {
+  const line = usize(width * 8);
+  for (let row = 0; row < rows; row++) {
+    let squares = f64x2.splat(0);
+    let at = matrix + row * line;
+    for (const end = at + line - 8; at < end; at += 16)
+      squares = f64x2.add(squares, f64x2.mul(v128.load(at), v128.load(at)));
+    const last = width & 1 ? load<f64>(at) : 0;
+    store<f64>(out + row * 8, across(squares) + last * last);
+  }
+}
+
+/** Takes from each row its factor times the vector. Rows whose factor is 0 cost nothing. */
+export function subtractOuter(matrix: usize, rows: i32, width: i32, factors: usize, vector: usize): void {
+  const line = usize(width * 8);
+  for (let row = 0; row < rows; row++) {
+    if (load<f64>(factors + row * 8) === 0) continue;
+    const factor = v128.load64_splat(factors + row * 8);
+    const start = matrix + row * line;
+    let at: usize = 0;
+    for (; at + 8 < line; at += 16)
+      v128.store(start + at, f64x2.sub(v128.load(start + at), f64x2.mul(factor, v128.load(vector + at))));
+    if (at < line)
+      store<f64>(start + at, load<f64>(start + at) - load<f64>(factors + row * 8) * load<f64>(vector + at));
+  }
+}
+
+/** Adds each row times its factor to a sum kept as `high + low`, where `low` gathers what rounding takes from `high`. */
+export function accumulate(matrix: usize, rows: i32, width: i32, factors: usize, high: usize, low: usize): void {
+  const line = usize(width * 8);
+  for (let row = 0; row < rows; row++) {
+    if (load<f64>(factors + row * 8) === 0) continue;
+    const factor = v128.load64_splat(factors + row * 8);
+    const start = matrix + row * line;
+    for (let at: usize = 0; at < line; at += 16) {
+      const term = f64x2.mul(factor, v128.load(start + at));
+      const before = v128.load(high + at);
+      const sum = f64x2.add(before, term);
+      const absorbed = f64x2.sub(sum, before);
+      const lost = f64x2.add(f64x2.sub(before, f64x2.sub(sum, absorbed)), f64x2.sub(term, absorbed));
+      v128.store(high + at, sum);
+      v128.store(low + at, f64x2.add(v128.load(low + at), lost));
+    }
+  }
+}
+
+/** Adds `sum weight * row * row'` to the lower triangle of `out`, whose rows are `width + 1` apart. */
+export function gram(matrix: usize, rows: i32, width: i32, weights: usize, out: usize): void {
+  const line = usize(width * 8);
+  let row = 0;
+  while (row < rows) {
+    // Four rows of some weight go in at once, which quarters the traffic to `out`. Past the last, the weight is 0.
+    const i = nextWeighty(weights, row, rows);
+    const j = nextWeighty(weights, i + 1, rows);
+    const k = nextWeighty(weights, j + 1, rows);
+    const l = nextWeighty(weights, k + 1, rows);
+    const first = matrix + min(i, rows - 1) * line;
+    const second = matrix + min(j, rows - 1) * line;
+    const third = matrix + min(k, rows - 1) * line;
+    const fourth = matrix + min(l, rows - 1) * line;
+    const a = i < rows ? load<f64>(weights + i * 8) : 0;
+    const b = j < rows ? load<f64>(weights + j * 8) : 0;
+    const c = k < rows ? load<f64>(weights + k * 8) : 0;
+    const d = l < rows ? load<f64>(weights + l * 8) : 0;
+    for (let column: usize = 0, target = out; column < line; column += 8, target += line + 8) {
+      const firstFactor = f64x2.splat(a * load<f64>(first + column));
+      const secondFactor = f64x2.splat(b * load<f64>(second + column));
+      const thirdFactor = f64x2.splat(c * load<f64>(third + column));
+      const fourthFactor = f64x2.splat(d * load<f64>(fourth + column));
+      if (!v128.any_true(v128.or(v128.or(firstFactor, secondFactor), v128.or(thirdFactor, fourthFactor)))) continue;
+      for (let at: usize = 0; at <= column; at += 16) {
+        const front = f64x2.add(
+          f64x2.mul(firstFactor, v128.load(first + at)),
+          f64x2.mul(secondFactor, v128.load(second + at)),
+        );
+        const back = f64x2.add(
+          f64x2.mul(thirdFactor, v128.load(third + at)),
+          f64x2.mul(fourthFactor, v128.load(fourth + at)),
+        );
+        v128.store(target + at, f64x2.add(v128.load(target + at), f64x2.add(front, back)));
+      }
+    }
+    row = l + 1;
+  }
+}
+
+function nextWeighty(weights: usize, from: i32, rows: i32): i32 {
+  let row = from;
+  while (row < rows && load<f64>(weights + row * 8) === 0) row++;
+  return row;
+}
+
+/**
+ * out = (matrix - centre) * mixtures, where zeros cost nothing. `mixtures` has a row for each column, `size` rounded
+ * up to 8 long. Each run of 8 outputs uses only as many columns as `used` says, and may spill past the last row.
+ * `scratch` has 16 bytes for each column, and 16 more.
+ */
+export function mix(
+  matrix: usize,
+  rows: i32,
+  width: i32,
+  centre: usize,
+  mixtures: usize,
+  size: i32,
+  used: usize,
+  scratch: usize,
+  out: usize,
+): void {
+  const line = usize((size + 7) & ~7) * 8;
+  for (let row = 0; row < rows; row++) {
+    let end = scratch;
+    for (let column = 0; column < width; column++) {
+      const value = load<f64>(matrix + usize(row * width + column) * 8) - load<f64>(centre + column * 8);
+      store<f64>(end, value);
+      store<usize>(end, column * line, 8);
+      end += usize(value !== 0) << 4;
+    }
+    store<usize>(end, usize.MAX_VALUE, 8);
+    const target = out + usize(row) * size * 8;
+    for (let tile: usize = 0; tile < line; tile += 64) {
+      let a = f64x2.splat(0);
+      let b = a;
+      let c = a;
+      let d = a;
+      const limit = load<usize>(used + (tile >> 4)) * line;
+      for (let entry = scratch; load<usize>(entry, 8) < limit; entry += 16) {
+        const value = v128.load64_splat(entry);
+        const from = mixtures + tile + load<usize>(entry, 8);
+        a = f64x2.add(a, f64x2.mul(value, v128.load(from)));
+        b = f64x2.add(b, f64x2.mul(value, v128.load(from, 16)));
+        c = f64x2.add(c, f64x2.mul(value, v128.load(from, 32)));
+        d = f64x2.add(d, f64x2.mul(value, v128.load(from, 48)));
+      }
+      v128.store(target + tile, a);
+      v128.store(target + tile, b, 16);
+      v128.store(target + tile, c, 32);
+      v128.store(target + tile, d, 48);
+    }
+  }
+}
+
+/** Copies the rows whose numbers are in `picked`, one after another. May spill a double past the last. */
+export function gather(matrix: usize, width: i32, picked: usize, count: i32, out: usize): void {
+  const line = usize(width * 8);
+  for (let k = 0; k < count; k++) {
+    const from = matrix + load<usize>(picked + k * 4) * line;
+    const to = out + k * line;
+    for (let at: usize = 0; at < line; at += 16) v128.store(to + at, v128.load(from + at));
+  }
+}
