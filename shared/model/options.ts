@@ -18,6 +18,9 @@ const points = z.number().min(0).max(100);
 const GateLimits = z.strictObject({
   miscalibration: points.default(5),
   rejected: points.default(20),
+  extraRejected: points.default(10),
+  shrinkage: points.default(50),
+  skillLoss: points.default(50),
   movement: points.default(5),
 });
 

@@ -1,9 +1,11 @@
 import { accept, rulesOf } from '../acceptance.ts';
 import { type Cells, lengthOf, takeCells } from '../cells.ts';
 import { Encoder } from '../encoder.ts';
+import { addLists, calibrationOf, mergeScoreTallies, type ScoreTally, tallyScores } from '../evidence/calibration.ts';
 import { decileOf } from '../levels.ts';
 import { type Model, rankerOf } from '../model.ts';
 import { Standings } from '../ranking.ts';
+import { type Drift, type DriftTally, driftOf, tallyDrift } from './drift.ts';
 
 /** How the same drivers' scores move from one model to another. */
 export interface Comparison {
@@ -20,28 +22,49 @@ export interface Comparison {
   readonly expectedChange: number;
   /** Rows by their decile before, then after. */
   readonly migration: readonly (readonly number[])[];
+  /** Of these rows, against the first model's training. */
+  readonly drift: Drift;
 }
 
-/** Each row's score, or 0 where the model rejects it. `cells` are in the order of its `requestsOf`. */
-export function scoresOrZero(model: Model, cells: readonly Cells[]): Int32Array {
+interface Tallies {
+  readonly scores: ScoreTally;
+  readonly drift: DriftTally;
+}
+
+/** Some rows under one model. */
+export interface Scored {
+  /** 0 where the model rejects the row. */
+  readonly scores: Int32Array;
+  tallies(): Tallies;
+}
+
+/** `cells` are in the order of the model's `requestsOf`. */
+export function scoresOrZero(model: Model, cells: readonly Cells[]): Scored {
   const scores = new Int32Array(lengthOf(cells[0]));
   const { accepted } = accept(rulesOf(model.encoding), cells, scores.length);
+  const usable = cells.map((column) => takeCells(column, accepted));
   const standings = new Standings(accepted.length);
   const ranker = rankerOf(model);
-  for (const piece of new Encoder(model.encoding).pieces(cells.map((column) => takeCells(column, accepted))))
-    ranker.rank(piece, standings, piece.first);
+  for (const piece of new Encoder(model.encoding).pieces(usable)) ranker.rank(piece, standings, piece.first);
   accepted.forEach((row, k) => {
     scores[row] = standings.score[k];
   });
-  return scores;
+  return { scores, tallies: () => ({ scores: tallyScores(standings), drift: tallyDrift(model, usable) }) };
 }
+
+const mergeTallies = (a: Tallies, b: Tallies): Tallies => ({
+  scores: mergeScoreTallies(a.scores, b.scores),
+  drift: a.drift.map((counts, k) => addLists(counts, b.drift[k])),
+});
 
 /** Counts pairs of scores, a part of the rows at a time. */
 export class Migration {
   private readonly pairs = new Float64Array(100 * 100);
+  private tallies?: Tallies;
 
-  add(before: Int32Array, after: Int32Array): void {
-    for (let i = 0; i < before.length; i++) this.pairs[100 * before[i] + after[i]]++;
+  add(before: Scored, after: Scored): void {
+    for (let i = 0; i < before.scores.length; i++) this.pairs[100 * before.scores[i] + after.scores[i]]++;
+    this.tallies = this.tallies ? mergeTallies(this.tallies, before.tallies()) : before.tallies();
   }
 
   compare(before: Model, after: Model): Comparison {
@@ -61,6 +84,7 @@ export class Migration {
     });
     const { rows, onlyBefore, onlyAfter, maxChange } = totals;
     const leverage = (model: Model): number => model.coefficients[0].length / model.training.rows;
+    const calibration = this.tallies ? calibrationOf(this.tallies.scores) : [];
     return {
       rows,
       onlyBefore,
@@ -72,6 +96,7 @@ export class Migration {
       // A score's standard error is 100 sqrt(tau (1 - tau) leverage); its mean size over the levels is this.
       expectedChange: 100 * Math.sqrt(Math.PI / 32) * Math.sqrt(leverage(before) + leverage(after)),
       migration,
+      drift: driftOf(before, this.tallies?.drift ?? [], calibration, rows + onlyBefore, after.options.hold.drift),
     };
   }
 }

@@ -1,17 +1,9 @@
-import { countUpTo } from '../../numeric/order-statistics.ts';
-import { sum } from '../../numeric/vectors.ts';
-import { type Cells, labelsOf } from '../cells.ts';
-import { requestsOf } from '../encoding.ts';
 import { type LevelCalibration, missOf } from '../evidence/calibration.ts';
 import type { Model } from '../model.ts';
-import type { NumberReference } from './reference.ts';
-import { converted, UNIT_CHANGES, type UnitChange } from './unit-changes.ts';
+import { type ColumnDrift, columnDrifts, type Difference, type DriftTally } from './column-drift.ts';
+import { largestGap, SIGNIFICANT, separation } from './two-sample.ts';
 
-/**
- * For each of the model's columns, counts that add up over parts. A category: its rows, by label. A number: its zeros,
- * its other values, and how many of those lie under each of training's edges after each change of units.
- */
-export type DriftTally = number[][];
+export { type DriftTally, tallyDrift } from './column-drift.ts';
 
 export interface DriftedColumn {
   readonly column: string;
@@ -31,72 +23,22 @@ export interface Drift {
 
 /** Under this factor, a different mix of drivers can pass for a change of units. */
 const SMALL_FACTOR = 4;
+/** Once there is an alarm, a column is named on this many standard errors. */
+const SUSPICIOUS = 2.5;
+/** A response has gone silent when its share of values other than 0 falls to this part of training's. */
+const SILENCE = 0.1;
 
-const thresholdsOf = ({ edges }: NumberReference, column: string): number[] =>
-  UNIT_CHANGES.flatMap((change) => edges.map((edge) => converted(edge, change, column)));
+const isNotable = (difference: Difference | undefined, least: number, bar = SIGNIFICANT): boolean =>
+  !!difference && difference.distance > least && difference.separation > bar;
 
-export function tallyDrift({ encoding, reference }: Model, cells: readonly Cells[]): DriftTally {
-  return requestsOf(encoding).map(({ name }, k) => {
-    const [column, known, variable] = [cells[k], reference.columns[k], encoding.variables[k - 1]];
-    if (column.kind === 'number' && known) return countUnder(thresholdsOf(known, name), column.values);
-    const { codes, keys } = labelsOf(column);
-    const counts = new Map(keys.map((key) => [key, 0]));
-    for (const code of codes) counts.set(keys[code], (counts.get(keys[code]) ?? 0) + 1);
-    return variable.kind === 'category' ? variable.categories.map(({ key }) => counts.get(key) ?? 0) : [];
-  });
-}
+const hasMoved = ({ values, zeros }: ColumnDrift, least: number): boolean =>
+  isNotable(values, least) || isNotable(zeros, least);
 
-function countUnder(thresholds: readonly number[], values: Float64Array): number[] {
-  const ascending = Float64Array.from(thresholds).sort();
-  const counts = new Float64Array(ascending.length + 1);
-  for (const value of values) if (value !== 0) counts[countUpTo(ascending, value)]++;
-  for (let k = 1; k < counts.length; k++) counts[k] += counts[k - 1];
-  const others = counts[ascending.length];
-  return [
-    values.length - others,
-    others,
-    ...thresholds.map((threshold) => counts[countUpTo(ascending, threshold) - 1]),
-  ];
-}
+const looksConverted = ({ change, isSlice, values }: ColumnDrift, least: number): boolean =>
+  !!change && !isSlice && isNotable(values, least / 2);
 
-/** The Kolmogorov-Smirnov distance that two samples of one distribution pass once in 10,000 times. */
-const chanceGap = (rows: number, otherRows: number): number => 2.225 * Math.sqrt(1 / rows + 1 / otherRows);
-
-const largestGap = (a: readonly number[], b: readonly number[]): number =>
-  Math.max(0, ...a.map((share, k) => Math.abs(share - b[k])));
-
-interface Finding {
-  readonly distance: number;
-  readonly change?: UnitChange;
-}
-
-function numberFinding(
-  known: NumberReference,
-  knownRows: number,
-  [zeros, others, ...under]: readonly number[],
-  least: number,
-): Finding | undefined {
-  const size = known.edges.length;
-  const chance = chanceGap(others, knownRows * (1 - known.zeroShare));
-  const gaps = UNIT_CHANGES.map((_, k) =>
-    largestGap(
-      under.slice(k * size, (k + 1) * size).map((count) => count / (others || 1)),
-      known.shares,
-    ),
-  );
-  const best = Math.min(...gaps);
-  const isConverted = gaps[0] > Math.max(chance, least / 2) && best < Math.min(chance + 0.02, gaps[0] / 2);
-  if (isConverted) return { distance: gaps[0], change: UNIT_CHANGES[gaps.indexOf(best)] };
-  if (gaps[0] > Math.max(chance, least)) return { distance: gaps[0] };
-  const zeroGap = Math.abs(zeros / (zeros + others) - known.zeroShare);
-  return zeroGap > Math.max(chanceGap(zeros + others, knownRows), least) ? { distance: zeroGap } : undefined;
-}
-
-function categoryFinding(known: readonly number[], counts: readonly number[], least: number): Finding | undefined {
-  const shares = (list: readonly number[], total = sum(list)): number[] => list.map((count) => count / total);
-  const distance = largestGap(shares(counts), shares(known));
-  return distance > Math.max(chanceGap(sum(counts), sum(known)), least) ? { distance } : undefined;
-}
+const isSilent = ({ zeros }: ColumnDrift): boolean =>
+  !!zeros && isNotable(zeros, 0) && 1 - zeros.share < SILENCE * (1 - zeros.knownShare);
 
 /** `leastPoints` is the smallest gap that counts, however significant. */
 export function driftOf(
@@ -107,51 +49,106 @@ export function driftOf(
   leastPoints: number,
 ): Drift {
   if (calibration.length === 0) return { alarm: false, columns: [], scores: { distance: 0, drifted: false } };
-  const { encoding, reference } = model;
   const least = leastPoints / 100;
-  const findings = requestsOf(encoding).flatMap(({ name }, k) => {
-    const [known, variable] = [reference.columns[k], encoding.variables[k - 1]];
-    const finding = known
-      ? numberFinding(known, reference.rows, tally[k], least)
-      : categoryFinding(
-          variable.kind === 'category' ? variable.categories.map((category) => category.rows) : [],
-          tally[k],
-          least,
-        );
-    return finding ? [{ ...finding, column: name, isCovariate: k > 0 }] : [];
-  });
-  const hasNewMix = findings.some(({ change, isCovariate }) => isCovariate && !change);
+  const drifts = columnDrifts(model, tally);
+  const [response, ...covariates] = drifts;
+  const mix = covariates.filter((drift) => hasMoved(drift, least) && !looksConverted(drift, least));
+  const { distance, drifted: isFar } = scoreDrift(model, calibration, rows, mix, least);
+  const silent = isSilent(response) && least < 1; // A limit of 100 points turns every check off.
+  const drifted = isFar || silent;
 
-  // With ties, a new mix changes the scores' distribution though they stay calibrated, so then only a miss counts.
-  const distance = hasNewMix
-    ? Math.max(...calibration.map(missOf))
-    : Math.max(
-        largestGap(
-          calibration.map((level) => level.coverage),
-          reference.coverage,
-        ),
-        largestGap(
-          calibration.map((level) => level.strictCoverage),
-          reference.strictCoverage,
-        ),
-      );
-  // The model's own error averages out over drivers like training's, but not over one corner of them.
-  const modelRows = reference.rows / (hasNewMix ? 2 : 1);
-  const drifted =
-    distance > Math.max(least, chanceGap(rows, modelRows)) + model.coefficients[0].length / model.training.rows / 2;
-
-  const columns = [...new Map(findings.map((finding) => [finding.column, finding])).values()].map(
-    ({ column, distance, change }): DriftedColumn => {
-      const isUnits = change && (drifted || !hasNewMix || Math.abs(Math.log(change.factor)) > Math.log(SMALL_FACTOR));
-      const message = isUnits
-        ? `"${column}" seems to have changed units: its values look ${change.meaning}.`
-        : `"${column}" is distributed differently from training, by ${Math.round(100 * distance)} points.`;
-      return { column, kind: isUnits ? 'units' : 'mix', distance: 100 * distance, message };
-    },
-  );
+  const converted = convertedColumns(drifts, mix.length > 0, drifted, least);
+  const columns = drifts
+    .filter((drift) => converted.includes(drift) || hasMoved(drift, least) || (silent && drift === response))
+    .map((drift) => described(drift, converted.includes(drift)));
   return {
-    alarm: drifted || columns.some(({ kind }) => kind === 'units'),
-    columns,
+    alarm: drifted || converted.length > 0,
+    // A column that the formula uses twice is reported once.
+    columns: [...new Map(columns.map((entry) => [entry.column, entry])).values()],
     scores: { distance: 100 * distance, drifted },
   };
+}
+
+/** `mix` holds the covariates that have moved with no change of units. */
+function scoreDrift(
+  { reference, coefficients, training }: Model,
+  calibration: readonly LevelCalibration[],
+  rows: number,
+  mix: readonly ColumnDrift[],
+  least: number,
+): Drift['scores'] {
+  // With ties, a new mix changes the scores' distribution though they stay calibrated, so then only a miss counts.
+  const missed = calibration.map((level, k) => {
+    const known = { tau: level.tau, coverage: reference.coverage[k], strictCoverage: reference.strictCoverage[k] };
+    return level.tau + Math.sign(level.coverage - level.tau) * Math.max(missOf(level) - missOf(known), 0);
+  });
+  const pairs =
+    mix.length > 0
+      ? [[missed, calibration.map(({ tau }) => tau)]]
+      : (['coverage', 'strictCoverage'] as const).map((key) => [
+          calibration.map((level) => level[key]),
+          reference[key],
+        ]);
+  // The model's own error averages out over drivers like training's, but not over one corner of them.
+  const support = Math.min(1, ...mix.map((drift) => drift.support));
+  const knownRows = Math.min(reference.rows, support * training.rows);
+  // A fit passes through as many rows as it has columns, which flatters its coverage at training and spoils it after.
+  const overfit = (1.5 * coefficients[0].length) / training.rows;
+  // It also fits a corner less well than the whole.
+  const slack = overfit + least * (1 - support);
+  const differences = pairs.map(([shares, knownShares]): Difference => {
+    const [batch, known] = [
+      { shares, rows },
+      { shares: knownShares, rows: knownRows },
+    ];
+    return { distance: largestGap(batch, known), separation: separation(batch, known, slack) };
+  });
+  return {
+    distance: Math.max(...differences.map(({ distance }) => distance)),
+    drifted: differences.some((difference) => isNotable(difference, least + slack)),
+  };
+}
+
+/** Tells a change of units from a mix of drivers that only looks like one. */
+function convertedColumns(
+  drifts: readonly ColumnDrift[],
+  hasNewMix: boolean,
+  drifted: boolean,
+  least: number,
+): ColumnDrift[] {
+  const [response, ...covariates] = drifts;
+  const isSuspect = ({ values }: ColumnDrift): boolean => isNotable(values, least / 2, SUSPICIOUS);
+  const isLarge = ({ change }: ColumnDrift): boolean =>
+    Math.abs(Math.log(change?.factor ?? 1)) > Math.log(SMALL_FACTOR);
+  const isAlike = (a: ColumnDrift, b: ColumnDrift): boolean => a.change?.factor === b.change?.factor;
+
+  // New units leave the response as it was, or convert it alike. Other drivers take it along in their own way.
+  const standsAlone = (drift: ColumnDrift): boolean =>
+    !hasNewMix && !!drift.change?.isClose && (!isSuspect(response) || isAlike(drift, response));
+  const named = covariates.filter(
+    (drift) => looksConverted(drift, least) && (drifted || isLarge(drift) || standsAlone(drift)),
+  );
+  // The response follows the covariates, so it is blamed only for a move that they cannot have caused.
+  const isUnmoved = !covariates.some(isSuspect);
+  if (looksConverted(response, least) && (isUnmoved || (drifted && isLarge(response)))) named.push(response);
+
+  // Once there is an alarm, less evidence will do to say where to look.
+  const isLikely = (drift: ColumnDrift): boolean =>
+    named.length > 0 ? named.some((other) => isAlike(drift, other)) : drifted && !hasNewMix && !!drift.change;
+  return drifts.filter((drift) => named.includes(drift) || (isSuspect(drift) && isLikely(drift)));
+}
+
+function described({ column, values, zeros, change }: ColumnDrift, isConverted: boolean): DriftedColumn {
+  const distance = 100 * values.distance;
+  if (isConverted) {
+    const message = `"${column}" seems to have changed units: its values look ${change?.meaning}.`;
+    return { column, kind: 'units', distance, message };
+  }
+  if (zeros && zeros.separation > values.separation) {
+    const [now, then] = [zeros.share, zeros.knownShare].map((share) => (100 * share).toFixed(1));
+    const message = `"${column}" is 0 in ${now}% of the rows, against ${then}% at training.`;
+    return { column, kind: 'mix', distance: 100 * zeros.distance, message };
+  }
+  const message = `"${column}" is distributed differently from training, by ${Math.round(distance)} points.`;
+  return { column, kind: 'mix', distance, message };
 }

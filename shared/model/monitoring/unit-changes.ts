@@ -26,8 +26,16 @@ export const UNIT_CHANGES: readonly UnitChange[] = [
   ]),
 ];
 
-/** Where a value moves to. A column whose name says that it holds a logarithm is shifted, not scaled. */
-export function converted(value: number, { factor }: UnitChange, column: string): number {
-  const isLogarithm = /^(ln|log(?!in|ged|ist|ic))|[\W_](ln|log)([\W_]|$)/i.test(column);
-  return isLogarithm ? value + Math.log(factor) : value * factor;
+/** The word in `lnKm`, `log10_km` and `kmLog`, but not in `login` or `catalog`. */
+const LOGARITHM = /(?:^|[^a-z])(?:ln(?!g(?![a-z]))|log(10|2(?!\d))?(?!in|ged|ger|ist|ic|book))/i;
+
+/** Where each of `UNIT_CHANGES` moves a value. A column whose name says that it holds a logarithm is shifted. */
+export function conversionsOf(column: string): ((value: number) => number)[] {
+  const logarithm = LOGARITHM.exec(column.replace(/([a-z])([A-Z])/g, '$1 $2'));
+  const base = logarithm?.[1] ? Math.log(Number(logarithm[1])) : 1;
+  return UNIT_CHANGES.map(
+    ({ factor }) =>
+      (value) =>
+        logarithm ? value + Math.log(factor) / base : value * factor,
+  );
 }

@@ -1,5 +1,6 @@
 import type { Model } from '../model.ts';
 import type { Options } from '../options.ts';
+import { counted, listed, whole } from '../wording.ts';
 import type { Comparison } from './comparison.ts';
 import type { Drift } from './drift.ts';
 
@@ -20,39 +21,71 @@ export interface Hold {
 const points = (value: number): string => value.toFixed(1);
 const rejectedPoints = ({ training }: Model): number => (100 * training.rejected) / training.read;
 
+const unitMessages = ({ columns }: Drift): string[] =>
+  columns.filter(({ kind }) => kind === 'units').map(({ message }) => message);
+
+type GateLimits = Options['gate'];
+
 /** `comparison` is absent where the current model cannot read the new rows. */
-export function gateOf(
-  model: Model,
-  limits: Options['gate'],
-  current?: { model: Model; comparison?: Comparison },
-): Gate {
-  const reasons: string[] = [];
-  if (!model.validation) reasons.push('The model was not validated: there are too few rows, or evidence is off.');
-  else if (model.validation.miscalibration > limits.miscalibration) {
-    reasons.push(
-      `Held-out coverage misses its level by ${points(model.validation.miscalibration)} points beyond sampling error; the limit is ${limits.miscalibration}.`,
-    );
-  }
-  // A book that has always lost many rows may go on doing so.
-  const allowedRejected = Math.max(limits.rejected, current ? rejectedPoints(current.model) + limits.rejected / 4 : 0);
-  if (rejectedPoints(model) > allowedRejected) {
-    reasons.push(
-      `${points(rejectedPoints(model))}% of the rows were rejected; the limit is ${points(allowedRejected)}%.`,
-    );
-  }
-  if (current) reasons.push(...movementReasons(current.comparison, limits.movement));
+export function gateOf(model: Model, limits: GateLimits, current?: { model: Model; comparison?: Comparison }): Gate {
+  const reasons = [
+    ...calibrationReasons(model, limits),
+    ...rejectionReasons(model, limits, current?.model),
+    ...(current
+      ? [
+          ...shrinkageReasons(model, limits, current.model),
+          ...skillReasons(model, limits, current.model),
+          ...movementReasons(limits, current.comparison),
+        ]
+      : []),
+  ];
   return { passed: reasons.length === 0, reasons };
 }
 
-function movementReasons(comparison: Comparison | undefined, limit: number): string[] {
+function calibrationReasons({ validation }: Model, { miscalibration }: GateLimits): string[] {
+  if (!validation) return ['The model was not validated: there are too few rows, or evidence is off.'];
+  if (validation.miscalibration <= miscalibration) return [];
+  return [
+    `Held-out coverage misses its level by ${points(validation.miscalibration)} points beyond sampling error; the limit is ${miscalibration}.`,
+  ];
+}
+
+function rejectionReasons(model: Model, limits: GateLimits, current?: Model): string[] {
+  // A book that has always lost many rows may go on doing so, and one that never has may not start.
+  const allowed = current ? rejectedPoints(current) + limits.extraRejected : limits.rejected;
+  if (rejectedPoints(model) <= allowed) return [];
+  return [`${points(rejectedPoints(model))}% of the rows were rejected; the limit is ${points(allowed)}%.`];
+}
+
+/** The other checks allow for sampling error, so a truncated file would pass them the more easily. */
+function shrinkageReasons({ training }: Model, { shrinkage }: GateLimits, current: Model): string[] {
+  if (100 * (current.training.read - training.read) <= shrinkage * current.training.read) return [];
+  return [
+    `The refit read ${counted(training.read, 'row')}, against ${whole(current.training.read)} for the current model; the limit is ${shrinkage}% fewer.`,
+  ];
+}
+
+/** Responses that have come apart from their drivers still give a calibrated model, but one that explains nothing. */
+function skillReasons(model: Model, { skillLoss }: GateLimits, current: Model): string[] {
+  if (!model.validation || !current.validation) return [];
+  const [skill, earlier] = [model.validation.skill, current.validation.skill];
+  // Skill is about half of R squared, whose variance is about 4 R squared over the rows that carry information.
+  const variance = ({ validation, reference }: Model): number =>
+    (2 * earlier) / ((validation?.rows ?? 0) * (1 - (reference.columns[0]?.zeroShare ?? 0)));
+  const chance = 3 * Math.sqrt(variance(model) + variance(current));
+  if (earlier <= 0 || earlier - Math.max(skill, 0) <= Math.max((skillLoss / 100) * earlier, chance)) return [];
+  return [
+    `The covariates remove ${points(100 * skill)}% of the held-out loss, against ${points(100 * earlier)}% under the current model; the limit is ${skillLoss}% less.`,
+  ];
+}
+
+function movementReasons({ movement }: GateLimits, comparison?: Comparison): string[] {
   if (!comparison || comparison.rows <= comparison.onlyAfter) {
     return ['The current model cannot score most of these rows, so the two cannot be compared.'];
   }
-  const allowed = limit + comparison.expectedChange;
-  if (comparison.meanAbsoluteChange <= allowed) return [];
-  return [
-    `The same drivers' scores move by ${points(comparison.meanAbsoluteChange)} points on average against the current model; the limit is ${points(allowed)}.`,
-  ];
+  const allowed = movement + comparison.expectedChange;
+  const moved = `The same drivers' scores move by ${points(comparison.meanAbsoluteChange)} points on average against the current model; the limit is ${points(allowed)}.`;
+  return [...unitMessages(comparison.drift), ...(comparison.meanAbsoluteChange > allowed ? [moved] : [])];
 }
 
 export interface Batch {
@@ -63,9 +96,12 @@ export interface Batch {
 }
 
 export function holdOf(model: Model, limits: Options['hold'], { read, rejected, previousRows, drift }: Batch): Hold {
-  const reasons = drift.columns.filter(({ kind }) => kind === 'units').map(({ message }) => message);
-  if (drift.scores.drifted)
-    reasons.push(`The scores' distribution is ${points(drift.scores.distance)} points from that at training.`);
+  const reasons = unitMessages(drift);
+  if (drift.scores.drifted) {
+    const moved = drift.columns.map(({ column }) => `"${column}"`);
+    const hint = moved.length > 0 && reasons.length === 0 ? ` Columns that have moved: ${listed(moved)}.` : '';
+    reasons.push(`The scores' distribution is ${points(drift.scores.distance)} points from that at training.${hint}`);
+  }
   if ((100 * rejected) / read - rejectedPoints(model) >= limits.extraRejected && rejected > 0) {
     reasons.push(
       `${points((100 * rejected) / read)}% of the rows were rejected, against ${points(rejectedPoints(model))}% at training.`,
@@ -73,7 +109,7 @@ export function holdOf(model: Model, limits: Options['hold'], { read, rejected, 
   }
   if (previousRows && read < previousRows && 100 * (previousRows - read) >= limits.shrinkage * previousRows) {
     reasons.push(
-      `The book has ${read} rows, ${points(100 - (100 * read) / previousRows)}% fewer than the previous run's ${previousRows}.`,
+      `The book has ${counted(read, 'row')}, ${points(100 - (100 * read) / previousRows)}% fewer than the previous run's ${whole(previousRows)}.`,
     );
   }
   return { held: reasons.length > 0, reasons };
