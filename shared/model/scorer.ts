@@ -1,4 +1,4 @@
-import { recordsBlock } from '../table/records.ts';
+import { recordReader } from '../table/records.ts';
 import { rulesOf } from './acceptance.ts';
 import { Assessor } from './assessor.ts';
 import { type DriverResult, driverResults } from './drivers.ts';
@@ -25,9 +25,9 @@ export function createScorer(modelJson: unknown): Scorer {
   const rules = rulesOf(model.encoding);
   const requests = requestsOf(model.encoding);
   if (model.options.id) requests.push({ name: model.options.id, use: 'id' });
-  const reading = { percent: model.options.percent };
+  const read = recordReader(requests, { percent: model.options.percent });
   return {
     score: (drivers, options) =>
-      driverResults(assessor, rules, recordsBlock(drivers, requests, reading), options?.explain ?? true),
+      driverResults(assessor, rules, read(drivers), options?.explain ?? true),
   };
 }

@@ -23,7 +23,7 @@ export interface Drift {
 
 /** Under this factor, a different mix of drivers can pass for a change of units. */
 const SMALL_FACTOR = 4;
-/** Once there is an alarm, a column is named on this many standard errors. */
+/** At this many standard errors a column cannot be taken as unchanged, though it raises no alarm. */
 const SUSPICIOUS = 2.5;
 /** A response has gone silent when its share of values other than 0 falls to this part of training's. */
 const SILENCE = 0.1;
@@ -34,11 +34,19 @@ const isNotable = (difference: Difference | undefined, least: number, bar = SIGN
 const hasMoved = ({ values, zeros }: ColumnDrift, least: number): boolean =>
   isNotable(values, least) || isNotable(zeros, least);
 
+const isSuspect = ({ values, zeros }: ColumnDrift, least: number): boolean =>
+  isNotable(values, least / 2, SUSPICIOUS) || isNotable(zeros, least / 2, SUSPICIOUS);
+
 const looksConverted = ({ change, isSlice, values }: ColumnDrift, least: number): boolean =>
   !!change && !isSlice && isNotable(values, least / 2);
 
-const isSilent = ({ zeros }: ColumnDrift): boolean =>
-  !!zeros && isNotable(zeros, 0) && 1 - zeros.share < SILENCE * (1 - zeros.knownShare);
+/** Scores hardly show what happens to the few rows of a mostly-zero response that are not 0, so look at those. */
+function hasBrokenResponse([{ values, zeros }, ...covariates]: readonly ColumnDrift[], least: number): boolean {
+  const isSilent = !!zeros && isNotable(zeros, 0) && 1 - zeros.share < SILENCE * (1 - zeros.knownShare);
+  const hasMovedAlone = isNotable(values, 2 * least) && !covariates.some((drift) => isSuspect(drift, least));
+  // A limit of 100 points turns the check off.
+  return (isSilent && least < 1) || hasMovedAlone;
+}
 
 /** `leastPoints` is the smallest gap that counts, however significant. */
 export function driftOf(
@@ -54,12 +62,12 @@ export function driftOf(
   const [response, ...covariates] = drifts;
   const mix = covariates.filter((drift) => hasMoved(drift, least) && !looksConverted(drift, least));
   const { distance, drifted: isFar } = scoreDrift(model, calibration, rows, mix, least);
-  const silent = isSilent(response) && least < 1; // A limit of 100 points turns every check off.
-  const drifted = isFar || silent;
+  const isBroken = hasBrokenResponse(drifts, least);
+  const drifted = isFar || isBroken;
 
   const converted = convertedColumns(drifts, mix.length > 0, drifted, least);
   const columns = drifts
-    .filter((drift) => converted.includes(drift) || hasMoved(drift, least) || (silent && drift === response))
+    .filter((drift) => converted.includes(drift) || hasMoved(drift, least) || (isBroken && drift === response))
     .map((drift) => described(drift, converted.includes(drift)));
   return {
     alarm: drifted || converted.length > 0,
@@ -117,25 +125,24 @@ function convertedColumns(
   least: number,
 ): ColumnDrift[] {
   const [response, ...covariates] = drifts;
-  const isSuspect = ({ values }: ColumnDrift): boolean => isNotable(values, least / 2, SUSPICIOUS);
   const isLarge = ({ change }: ColumnDrift): boolean =>
     Math.abs(Math.log(change?.factor ?? 1)) > Math.log(SMALL_FACTOR);
   const isAlike = (a: ColumnDrift, b: ColumnDrift): boolean => a.change?.factor === b.change?.factor;
 
   // New units leave the response as it was, or convert it alike. Other drivers take it along in their own way.
   const standsAlone = (drift: ColumnDrift): boolean =>
-    !hasNewMix && !!drift.change?.isClose && (!isSuspect(response) || isAlike(drift, response));
+    !hasNewMix && !!drift.change?.isClose && (!isSuspect(response, least) || isAlike(drift, response));
   const named = covariates.filter(
     (drift) => looksConverted(drift, least) && (drifted || isLarge(drift) || standsAlone(drift)),
   );
   // The response follows the covariates, so it is blamed only for a move that they cannot have caused.
-  const isUnmoved = !covariates.some(isSuspect);
+  const isUnmoved = !covariates.some((drift) => isSuspect(drift, least));
   if (looksConverted(response, least) && (isUnmoved || (drifted && isLarge(response)))) named.push(response);
 
   // Once there is an alarm, less evidence will do to say where to look.
   const isLikely = (drift: ColumnDrift): boolean =>
     named.length > 0 ? named.some((other) => isAlike(drift, other)) : drifted && !hasNewMix && !!drift.change;
-  return drifts.filter((drift) => named.includes(drift) || (isSuspect(drift) && isLikely(drift)));
+  return drifts.filter((drift) => named.includes(drift) || (isSuspect(drift, least) && isLikely(drift)));
 }
 
 function described({ column, values, zeros, change }: ColumnDrift, isConverted: boolean): DriftedColumn {

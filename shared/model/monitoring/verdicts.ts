@@ -24,6 +24,9 @@ const rejectedPoints = ({ training }: Model): number => (100 * training.rejected
 const unitMessages = ({ columns }: Drift): string[] =>
   columns.filter(({ kind }) => kind === 'units').map(({ message }) => message);
 
+/** The gap in the response's distribution that counts, as a multiple of the limit on movement. */
+const RESPONSE_REACH = 4;
+
 type GateLimits = Options['gate'];
 
 /** `comparison` is absent where the current model cannot read the new rows. */
@@ -35,7 +38,7 @@ export function gateOf(model: Model, limits: GateLimits, current?: { model: Mode
       ? [
           ...shrinkageReasons(model, limits, current.model),
           ...skillReasons(model, limits, current.model),
-          ...movementReasons(limits, current.comparison),
+          ...movementReasons(model, limits, current.comparison),
         ]
       : []),
   ];
@@ -79,13 +82,21 @@ function skillReasons(model: Model, { skillLoss }: GateLimits, current: Model): 
   ];
 }
 
-function movementReasons({ movement }: GateLimits, comparison?: Comparison): string[] {
+function movementReasons({ encoding }: Model, { movement }: GateLimits, comparison?: Comparison): string[] {
   if (!comparison || comparison.rows <= comparison.onlyAfter) {
     return ['The current model cannot score most of these rows, so the two cannot be compared.'];
   }
-  const allowed = movement + comparison.expectedChange;
-  const moved = `The same drivers' scores move by ${points(comparison.meanAbsoluteChange)} points on average against the current model; the limit is ${points(allowed)}.`;
-  return [...unitMessages(comparison.drift), ...(comparison.meanAbsoluteChange > allowed ? [moved] : [])];
+  const { drift, meanAbsoluteChange, expectedChange } = comparison;
+  const reasons = unitMessages(drift);
+  if (meanAbsoluteChange > movement + expectedChange) {
+    reasons.push(
+      `The same drivers' scores move by ${points(meanAbsoluteChange)} points on average against the current model; the limit is ${points(movement + expectedChange)}.`,
+    );
+  }
+  // Most scores stay put whatever happens to a mostly-zero response.
+  const response = drift.columns.find(({ column }) => column === encoding.response.column);
+  const isUnseen = reasons.length === 0 && drift.alarm && response && response.distance > RESPONSE_REACH * movement;
+  return isUnseen ? [response.message] : reasons;
 }
 
 export interface Batch {
