@@ -1,73 +1,105 @@
 // AssemblyScript: the search of the k-d tree that shared/numeric/neighbour-index.ts builds.
 //
 // Node i has children 2i and 2i + 1, and a box: its lowest coordinates, then its highest. A leaf holds 32 points,
-// coordinate by coordinate, so that one instruction works on four points. Distances are squared.
+// coordinate by coordinate, so that one instruction works on four points. Distances are squared. Queries go down the
+// tree together, since fetching a leaf from memory takes several times as long as scanning it.
 
 const LEAF = 32;
 
 let boxes: usize = 0;
 let points: usize = 0;
-let query: usize = 0;
+let queries: usize = 0;
 let distances: usize = 0;
 let slots: usize = 0;
+let homes: usize = 0;
+let lists: usize = 0;
 let width = 0;
 let leaves = 0;
 
 let wanted = 0;
-let bound: f32 = 0;
 let enough: f32 = 0;
 
 export function attach(
   boxesAt: usize,
   pointsAt: usize,
-  queryAt: usize,
+  queriesAt: usize,
   distancesAt: usize,
   slotsAt: usize,
+  homesAt: usize,
+  listsAt: usize,
   coordinates: i32,
   leafCount: i32,
 ): void {
   boxes = boxesAt;
   points = pointsAt;
-  query = queryAt;
+  queries = queriesAt;
   distances = distancesAt;
   slots = slotsAt;
+  homes = homesAt;
+  lists = listsAt;
   width = coordinates;
   leaves = leafCount;
 }
 
-/** Sets the query to a point times a matrix of `length` rows. */
-export function rotate(point: usize, rotation: usize, length: i32): void {
-  for (let at: usize = 0; at < usize(width * 4); at += 16) {
-    let sum = f32x4.splat(0);
-    for (let j = 0; j < length; j++) {
-      sum = f32x4.add(sum, f32x4.mul(v128.load32_splat(point + j * 4), v128.load(rotation + j * width * 4 + at)));
+/** Sets `count` queries to row-major points of `length` coordinates times a matrix. */
+export function rotate(given: usize, count: i32, length: i32, rotation: usize): void {
+  for (let q = 0; q < count; q++) {
+    for (let k = 0; k < width; k += 4) {
+      let sum = f32x4.splat(0);
+      for (let j = 0; j < length; j++) {
+        const factor = v128.load32_splat(given + (q * length + j) * 4);
+        sum = f32x4.add(sum, f32x4.mul(factor, v128.load(rotation + (j * width + k) * 4)));
+      }
+      v128.store(queries + (q * width + k) * 4, sum);
     }
-    v128.store(query + at, sum);
   }
 }
 
-/** Lists the `count` nearest points under `limit`, nearest first. Stops once the last is under `satisfied`. */
-export function search(count: i32, limit: f32, satisfied: f32): void {
-  wanted = count;
-  bound = limit;
+/** Lists each query's nearest points under `limit`, nearest first. A query stops once its last is under `satisfied`. */
+export function search(count: i32, neighbours: i32, limit: f32, satisfied: f32): void {
+  wanted = neighbours;
   enough = satisfied;
-  for (let i = 0; i < count; i++) store<f32>(distances + i * 4, limit);
-  visit(1);
+  for (let i = 0; i < count * neighbours; i++) store<f32>(distances + i * 4, limit);
+  for (let q = 0; q < count; q++) {
+    // The query's own leaf comes first, as it gives a tight bound.
+    let home = 1;
+    while (home < leaves) home = nearerChild(home, q);
+    scan(home - leaves, q);
+    store<i32>(homes + q * 4, home);
+    store<i32>(lists + q * 4, q);
+  }
+  visit(1, lists, lists + count * 4);
 }
 
-function visit(node: i32): void {
+/** Searches below a node for the queries listed from `start` to `end`. Those that it may help are listed after them. */
+function visit(node: i32, start: usize, end: usize): void {
+  let next = end;
+  for (let at = start; at < end; at += 4) {
+    const q = load<i32>(at);
+    if (boundOf(q) < enough || load<i32>(homes + q * 4) === node || distanceToBox(node, q) >= boundOf(q)) continue;
+    store<i32>(next, q);
+    next += 4;
+  }
+  if (next === end) return;
   if (node >= leaves) {
-    scan(node - leaves);
+    for (let at = end; at < next; at += 4) scan(node - leaves, load<i32>(at));
     return;
   }
-  const left = distanceToBox(2 * node);
-  const right = distanceToBox(2 * node + 1);
-  const nearer = 2 * node + i32(right < left);
-  if (min(left, right) < bound) visit(nearer);
-  if (max(left, right) < bound && bound >= enough) visit(nearer ^ 1);
+  const first = nearerChild(node, load<i32>(end + ((next - end) >> 3) * 4));
+  visit(first, end, next);
+  visit(first ^ 1, end, next);
 }
 
-function distanceToBox(node: i32): f32 {
+function boundOf(q: i32): f32 {
+  return load<f32>(distances + ((q + 1) * wanted - 1) * 4);
+}
+
+function nearerChild(node: i32, q: i32): i32 {
+  return 2 * node + i32(distanceToBox(2 * node + 1, q) < distanceToBox(2 * node, q));
+}
+
+function distanceToBox(node: i32, q: i32): f32 {
+  const query = queries + q * width * 4;
   const low = boxes + node * width * 8;
   const high = low + width * 4;
   let sum = f32x4.splat(0);
@@ -86,8 +118,9 @@ function addSquare(sum: v128, a: v128, b: v128): v128 {
   return f32x4.add(sum, f32x4.mul(gap, gap));
 }
 
-function scan(leaf: i32): void {
-  const limit = f32x4.splat(bound);
+function scan(leaf: i32, q: i32): void {
+  const query = queries + q * width * 4;
+  const limit = f32x4.splat(boundOf(q));
   let s0 = f32x4.splat(0);
   let s1 = s0;
   let s2 = s0;
@@ -116,32 +149,32 @@ function scan(leaf: i32): void {
     if (!v128.any_true(f32x4.lt(f32x4.pmin(firstHalf, secondHalf), limit))) return;
   }
   const slot = leaf * LEAF;
-  offerFour(s0, slot);
-  offerFour(s1, slot + 4);
-  offerFour(s2, slot + 8);
-  offerFour(s3, slot + 12);
-  offerFour(s4, slot + 16);
-  offerFour(s5, slot + 20);
-  offerFour(s6, slot + 24);
-  offerFour(s7, slot + 28);
+  offerFour(q, s0, slot);
+  offerFour(q, s1, slot + 4);
+  offerFour(q, s2, slot + 8);
+  offerFour(q, s3, slot + 12);
+  offerFour(q, s4, slot + 16);
+  offerFour(q, s5, slot + 20);
+  offerFour(q, s6, slot + 24);
+  offerFour(q, s7, slot + 28);
 }
 
-function offerFour(four: v128, slot: i32): void {
-  if (!v128.any_true(f32x4.lt(four, f32x4.splat(bound)))) return;
-  offer(f32x4.extract_lane(four, 0), slot);
-  offer(f32x4.extract_lane(four, 1), slot + 1);
-  offer(f32x4.extract_lane(four, 2), slot + 2);
-  offer(f32x4.extract_lane(four, 3), slot + 3);
+function offerFour(q: i32, four: v128, slot: i32): void {
+  if (!v128.any_true(f32x4.lt(four, f32x4.splat(boundOf(q))))) return;
+  offer(q, f32x4.extract_lane(four, 0), slot);
+  offer(q, f32x4.extract_lane(four, 1), slot + 1);
+  offer(q, f32x4.extract_lane(four, 2), slot + 2);
+  offer(q, f32x4.extract_lane(four, 3), slot + 3);
 }
 
-function offer(distance: f32, slot: i32): void {
-  if (distance >= bound) return;
-  let at = usize((wanted - 1) * 4);
-  for (; at > 0 && load<f32>(distances + at - 4) > distance; at -= 4) {
+function offer(q: i32, distance: f32, slot: i32): void {
+  if (distance >= boundOf(q)) return;
+  const first = usize(q * wanted * 4);
+  let at = first + (wanted - 1) * 4;
+  for (; at > first && load<f32>(distances + at - 4) > distance; at -= 4) {
     store<f32>(distances + at, load<f32>(distances + at - 4));
     store<i32>(slots + at, load<i32>(slots + at - 4));
   }
   store<f32>(distances + at, distance);
   store<i32>(slots + at, slot);
-  bound = load<f32>(distances + (wanted - 1) * 4);
 }

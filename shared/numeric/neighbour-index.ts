@@ -2,16 +2,26 @@ import { loadKernel, roundUp } from './kernel.ts';
 import { WASM } from './nearest.generated.ts';
 import { selectRank } from './order-statistics.ts';
 import { principalAxes } from './principal-axes.ts';
+import { allRows } from './sampling.ts';
 
 interface NearestKernel {
   attach(...layout: number[]): void;
-  rotate(point: number, rotation: number, length: number): void;
-  search(count: number, limit: number, satisfied: number): void;
+  rotate(given: number, count: number, length: number, rotation: number): void;
+  search(count: number, neighbours: number, limit: number, satisfied: number): void;
+}
+
+/** For each query in turn, its neighbours from the nearest. */
+export interface Neighbours {
+  readonly rows: Int32Array;
+  readonly distances: Float32Array;
 }
 
 /** As in kernels/nearest.ts. */
 const LEAF = 32;
 const MOST_NEIGHBOURS = 64;
+/** Queries that search together. */
+const GROUP = 128;
+const MOST_DEPTH = 32;
 
 /** Exact Euclidean neighbours, in single precision: a k-d tree over the points' principal axes. */
 export class NeighbourIndex {
@@ -32,49 +42,62 @@ export class NeighbourIndex {
     const rows = points.length / width;
     const padded = roundUp(width, 8);
     const leaves = 2 ** Math.max(0, Math.ceil(Math.log2(rows / LEAF)));
-    const lengths = [4 * leaves * padded, roundUp(rows, LEAF) * padded, width * padded, width, padded];
-    const { run, arrays } = loadKernel<NearestKernel>(WASM, [...lengths, MOST_NEIGHBOURS, MOST_NEIGHBOURS]);
-    const [boxes, stored, rotation, given, query, distances, slots] = arrays;
-    run.attach(...[boxes, stored, query, distances, slots].map((array) => array.byteOffset), padded, leaves);
+    const tree = [4 * leaves * padded, roundUp(rows, LEAF) * padded];
+    const perQuery = [padded, MOST_NEIGHBOURS, MOST_NEIGHBOURS, 1, MOST_DEPTH].map((length) => GROUP * length);
+    const { run, arrays } = loadKernel<NearestKernel>(WASM, [width * padded, GROUP * width, ...tree, ...perQuery]);
+    const [rotation, given, boxes, stored, queries, distances, slots] = arrays;
+    run.attach(...arrays.slice(2).map((array) => array.byteOffset), padded, leaves);
     [this.#width, this.#padded, this.#leaves, this.#kernel] = [width, padded, leaves, run];
     [this.#rotation, this.#boxes, this.#given] = [rotation, boxes, given];
     this.#distances = distances;
     this.#slots = new Int32Array(slots.buffer, slots.byteOffset, slots.length);
-    this.order = Int32Array.from({ length: rows }, (_, row) => row);
+    this.order = allRows(rows);
 
     principalAxes(points, width).forEach((axis, k) => {
       for (let j = 0; j < width; j++) rotation[j * padded + k] = axis[j];
     });
     const rotated = new Float32Array(rows * padded);
-    for (let row = 0; row < rows; row++) {
-      this.#aim(points.subarray(row * width, (row + 1) * width));
-      rotated.set(query, row * padded);
-    }
+    for (const [first, count] of this.#loadGroups(points))
+      rotated.set(queries.subarray(0, count * padded), first * padded);
     this.#split(rotated, 1, 0, leaves * LEAF);
     this.#store(rotated, stored);
   }
 
-  /** The `count` nearest rows, nearest first. `count` is at most 64, and at most the number of rows. */
-  nearest(point: Float32Array, count: number): { rows: Int32Array; distances: Float32Array } {
-    this.#aim(point);
-    this.#kernel.search(count, Infinity, 0);
-    return {
-      rows: this.#slots.slice(0, count).map((slot) => this.order[slot]),
-      distances: this.#distances.slice(0, count).map(Math.sqrt),
-    };
+  /**
+   * The `wanted` nearest rows, at most 64 and no more than there are, to each of some row-major points. It is fastest
+   * when points that follow each other are near each other.
+   */
+  nearest(points: Float32Array, wanted: number): Neighbours {
+    const length = (points.length / this.#width) * wanted;
+    const [slots, squares] = [new Int32Array(length), new Float32Array(length)];
+    for (const [first, count] of this.#loadGroups(points)) {
+      this.#kernel.search(count, wanted, Infinity, 0);
+      slots.set(this.#slots.subarray(0, count * wanted), first * wanted);
+      squares.set(this.#distances.subarray(0, count * wanted), first * wanted);
+    }
+    return { rows: slots.map((slot) => this.order[slot]), distances: squares.map(Math.sqrt) };
   }
 
-  /** Whether any row is nearer than `radius`. Much faster than finding the nearest. */
-  hasWithin(point: Float32Array, radius: number): boolean {
+  /** For each point, whether any row is nearer than `radius`. Faster than finding the nearest. */
+  hasWithin(points: Float32Array, radius: number): boolean[] {
     const limit = Math.fround(radius * radius);
-    this.#aim(point);
-    this.#kernel.search(1, limit, limit);
-    return this.#distances[0] < limit;
+    const answers: boolean[] = [];
+    for (const [, count] of this.#loadGroups(points)) {
+      this.#kernel.search(count, 1, limit, limit);
+      for (let i = 0; i < count; i++) answers.push(this.#distances[i] < limit);
+    }
+    return answers;
   }
 
-  #aim(point: Float32Array): void {
-    this.#given.set(point);
-    this.#kernel.rotate(this.#given.byteOffset, this.#rotation.byteOffset, this.#width);
+  /** Makes each group of points in turn the kernel's queries. */
+  *#loadGroups(points: Float32Array): Generator<[first: number, count: number]> {
+    const width = this.#width;
+    for (let first = 0; first * width < points.length; first += GROUP) {
+      const group = points.subarray(first * width, (first + GROUP) * width);
+      this.#given.set(group);
+      this.#kernel.rotate(this.#given.byteOffset, group.length / width, width, this.#rotation.byteOffset);
+      yield [first, group.length / width];
+    }
   }
 
   /** Orders the rows of a node that has room for `size` from `start`, and records its box. */

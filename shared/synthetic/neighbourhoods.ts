@@ -1,5 +1,6 @@
-import { NeighbourIndex } from '../numeric/neighbour-index.ts';
+import { NeighbourIndex, type Neighbours } from '../numeric/neighbour-index.ts';
 import type { Random } from '../numeric/random.ts';
+import { takeRows } from '../numeric/sampling.ts';
 
 /** The paper's K. */
 export const NEIGHBOURS = 5;
@@ -32,18 +33,25 @@ export class Neighbourhoods {
     return this.#points.subarray(row * this.#width, (row + 1) * this.#width);
   }
 
-  /** The other rows nearest to `row`, searched for when first wanted. */
-  nearestTo(row: number): { rows: Int32Array; distances: Float32Array } {
-    const rows = this.#neighbours.subarray(row * NEIGHBOURS, (row + 1) * NEIGHBOURS);
-    const distances = this.#distances.subarray(row * NEIGHBOURS, (row + 1) * NEIGHBOURS);
-    if (rows[0] < 0) {
-      const found = this.index.nearest(this.pointOf(row), NEIGHBOURS + 1);
+  /** Finds the neighbours of those of `rows` that have none yet. */
+  survey(rows: Int32Array): void {
+    const fresh = Int32Array.from(new Set(rows.filter((row) => this.#neighbours[row * NEIGHBOURS] < 0)));
+    fresh.sort((a, b) => this.places[a] - this.places[b]);
+    const found = this.index.nearest(takeRows(this.#points, this.#width, fresh), NEIGHBOURS + 1);
+    fresh.forEach((row, i) => {
+      const [start, end] = [i * (NEIGHBOURS + 1), (i + 1) * (NEIGHBOURS + 1)];
+      const nearest = found.rows.subarray(start, end);
       // Among identical rows, the row itself need not come first.
-      const itself = Math.max(0, found.rows.indexOf(row));
-      rows.set(found.rows.with(itself, found.rows[0]).subarray(1));
-      distances.set(found.distances.subarray(1));
-    }
-    return { rows, distances };
+      nearest[Math.max(0, nearest.indexOf(row))] = nearest[0];
+      this.#neighbours.set(nearest.subarray(1), row * NEIGHBOURS);
+      this.#distances.set(found.distances.subarray(start + 1, end), row * NEIGHBOURS);
+    });
+  }
+
+  /** The other rows nearest to a surveyed `row`. */
+  nearestTo(row: number): Neighbours {
+    const [start, end] = [row * NEIGHBOURS, (row + 1) * NEIGHBOURS];
+    return { rows: this.#neighbours.subarray(start, end), distances: this.#distances.subarray(start, end) };
   }
 
   /** A random row from the index's cell of about `size` rows round `row`. `size` is a power of 2. */

@@ -16,7 +16,9 @@ function heldOutDistances(source: Neighbourhoods, random: Random): Float64Array 
   const heldOut = permutation(source.rows, random).subarray(0, Math.ceil(HELD_OUT_SHARE * source.rows));
   const isHeldOut = new Uint8Array(source.rows);
   for (const row of heldOut) isHeldOut[row] = 1;
-  return Float64Array.from(heldOut.subarray(0, MOST_HELD_OUT), (row) => {
+  const measured = heldOut.subarray(0, MOST_HELD_OUT);
+  source.survey(measured);
+  return Float64Array.from(measured, (row) => {
     const { rows, distances } = source.nearestTo(row);
     return distances[rows.findIndex((other, k) => !isHeldOut[other] || k === NEIGHBOURS - 1)];
   }).sort();
@@ -58,10 +60,11 @@ export class PrivacyRule {
     return this.#source.isWithin(point, row, this.#radius);
   }
 
-  forbids(point: Float32Array): boolean {
-    if (this.#radius > 0) return this.#source.index.hasWithin(point, this.#radius);
-    const [first, second] = this.#source.index.nearest(point, 2).distances;
+  /** For each of some row-major points. */
+  forbids(points: Float32Array): boolean[] {
+    if (this.#radius > 0) return this.#source.index.hasWithin(points, this.#radius);
+    const { distances } = this.#source.index.nearest(points, 2);
     // A combination of labels that only one person has would single them out.
-    return first === 0 && second > 0;
+    return Array.from({ length: distances.length / 2 }, (_, i) => distances[2 * i] === 0 && distances[2 * i + 1] > 0);
   }
 }

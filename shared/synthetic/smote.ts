@@ -20,6 +20,15 @@ interface Stage {
   readonly blend: Blend;
 }
 
+/** One synthetic row in the making. */
+interface Draft {
+  readonly values: Float64Array;
+  /** In the source. */
+  row: number;
+  /** Counts on through the stages, `TRIES` to each. */
+  tries: number;
+}
+
 function stagesFor(rows: number): Stage[] {
   const sizes = [NEIGHBOURS, 32];
   while (sizes[sizes.length - 1] < rows) sizes.push(4 * sizes[sizes.length - 1]);
@@ -43,7 +52,6 @@ export class Smote {
   readonly #stages: readonly Stage[];
   /** For each source row, the stage to start from, so that hopeless ones are not tried again and again. */
   readonly #firstStage: Uint8Array;
-  readonly #point: Float32Array;
   #queue: Int32Array = new Int32Array(0);
   #queued = 0;
 
@@ -55,62 +63,73 @@ export class Smote {
     [this.#source, this.#space, this.#random] = [source, space, random];
     this.#stages = stagesFor(source.rows);
     this.#firstStage = new Uint8Array(source.rows);
-    this.#point = new Float32Array(space.width);
   }
 
+  /** Works in rounds, as the index answers many queries at once much faster than one by one. */
   draw(rows: number): Table {
     const { fields } = this.#source;
+    const { width } = this.#space;
     const cells = new Float64Array(rows * fields.length);
-    const parents = Int32Array.from({ length: rows }, () => this.#nextSourceRow());
-    // In the index's order, one search finds the last one's memory still in the cache.
+    const points = new Float32Array(rows * width);
+    let drafts = Array.from({ length: rows }, (_, i) => ({
+      values: cells.subarray(i * fields.length, (i + 1) * fields.length),
+      ...this.#freshStart(),
+    }));
     const { places } = this.neighbourhoods;
-    for (const i of parents.map((_, i) => i).sort((a, b) => places[parents[a]] - places[parents[b]])) {
-      const out = cells.subarray(i * fields.length, (i + 1) * fields.length);
-      for (let parent = parents[i]; !this.#drawFrom(parent, out); ) parent = this.#nextSourceRow();
+    drafts.sort((a, b) => places[a.row] - places[b.row]);
+    this.neighbourhoods.survey(Int32Array.from(drafts, ({ row }) => row));
+    while (drafts.length > 0) {
+      for (const [i, draft] of drafts.entries()) {
+        while (!this.#propose(draft, points.subarray(i * width, (i + 1) * width))) this.#giveUp(draft);
+      }
+      const isForbidden = this.privacy.forbids(points.subarray(0, drafts.length * width));
+      for (const [i, draft] of drafts.entries()) if (!isForbidden[i]) this.#accept(draft);
+      drafts = drafts.filter((_, i) => isForbidden[i]);
     }
     return { fields, rows, cells };
   }
 
   /** Every source row takes its turn, in random order, before any takes another. */
-  #nextSourceRow(): number {
+  #freshStart(): Pick<Draft, 'row' | 'tries'> {
     if (this.#queued === 0) {
       this.#queue = permutation(this.#source.rows, this.#random);
       this.#queued = this.#source.rows;
     }
-    return this.#queue[--this.#queued];
+    const row = this.#queue[--this.#queued];
+    return { row, tries: TRIES * this.#firstStage[row] };
   }
 
-  #drawFrom(row: number, out: Float64Array): boolean {
-    if (this.#firstStage[row] === EXHAUSTED) return false;
-    for (let s = this.#firstStage[row]; s < this.#stages.length; s++) {
-      if (!this.#tryStage(row, this.#stages[s], out)) continue;
-      this.#firstStage[row] = Math.max(this.#firstStage[row], s - 1);
-      this.made[s === 0 ? 'nearest' : this.#stages[s].blend === 'line' ? 'widened' : 'separateWeights']++;
-      return true;
-    }
-    this.#giveUp(row);
-    return false;
-  }
-
-  #tryStage(row: number, { size, blend }: Stage, out: Float64Array): boolean {
-    const [{ neighbourhoods, privacy }, point, random] = [this, this.#point, this.#random];
+  /** Redraws until the quick tests pass, and writes the result's coordinates to `point`. False if the tries run out. */
+  #propose(draft: Draft, point: Float32Array): boolean {
+    const [{ neighbourhoods, privacy }, { row, values }, random] = [this, draft, this.#random];
     const nearest = neighbourhoods.nearestTo(row).rows;
     const leastWeight = privacy.isIsolated(row) ? ISOLATED_WEIGHT : 0;
-    for (let attempt = 0; attempt < TRIES; attempt++) {
+    while (draft.tries < TRIES * this.#stages.length) {
+      const { size, blend } = this.#stages[Math.floor(draft.tries++ / TRIES)];
       const neighbour =
         size === NEIGHBOURS ? nearest[random.below(NEIGHBOURS)] : neighbourhoods.drawFromCell(row, size, random);
       if (neighbour === row || (blend === 'line' && !privacy.hasRoomBetween(row, neighbour))) continue;
-      this.#blender.blend(row, neighbour, blend, leastWeight, out);
-      this.#space.place(out, point);
+      this.#blender.blend(row, neighbour, blend, leastWeight, values);
+      this.#space.place(values, point);
       if (privacy.isTooNear(point, row) || privacy.isTooNear(point, neighbour)) continue;
-      if (!this.#blender.breaksRelation(out, row) && !privacy.forbids(point)) return true;
+      if (!this.#blender.breaksRelation(values, row)) return true;
     }
     return false;
   }
 
-  #giveUp(row: number): void {
-    this.#firstStage[row] = EXHAUSTED;
-    if (++this.exhausted <= MOST_EXHAUSTED_SHARE * this.#source.rows) return;
+  #accept({ row, tries }: Draft): void {
+    const stage = Math.floor((tries - 1) / TRIES);
+    this.#firstStage[row] = Math.max(this.#firstStage[row], stage - 1);
+    this.made[stage === 0 ? 'nearest' : this.#stages[stage].blend === 'line' ? 'widened' : 'separateWeights']++;
+  }
+
+  /** Moves a draft on to the next source row. */
+  #giveUp(draft: Draft): void {
+    if (this.#firstStage[draft.row] !== EXHAUSTED) this.exhausted++;
+    this.#firstStage[draft.row] = EXHAUSTED;
+    Object.assign(draft, this.#freshStart());
+    this.neighbourhoods.survey(Int32Array.of(draft.row));
+    if (this.exhausted <= MOST_EXHAUSTED_SHARE * this.#source.rows) return;
     throw new InputError(
       'This table leaves too little room for rows that are like the real ones without being near-copies of them. ' +
         'Give it more rows, or leave out with --drop the columns that tell rows apart.',

@@ -52,10 +52,7 @@ function measurePrivacy({ smote, space }: Synthesizer, synthetic: Table): Privac
   const { heldOut, distance } = smote.privacy;
   const rows = allRows(Math.min(synthetic.rows, MEASURED_ROWS));
   const points = space.placeAll(subtable(synthetic, rows));
-  const distances = Float64Array.from(rows, (row) => {
-    const point = points.subarray(row * space.width, (row + 1) * space.width);
-    return smote.neighbourhoods.index.nearest(point, 1).distances[0];
-  }).sort();
+  const distances = smote.neighbourhoods.index.nearest(points, 1).distances.sort();
   const nearest = DISTANCE_LEVELS.map((level) => ({
     level,
     heldOut: quantileOfSorted(heldOut, level),

@@ -1,0 +1,97 @@
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { type Random, seededRandom } from '../shared/numeric/random.ts';
+import { dot } from '../shared/numeric/vectors.ts';
+import { ClaimModel } from '../shared/synthetic/claim-model.ts';
+import { FeatureSpace } from '../shared/synthetic/feature-space.ts';
+import { Smote } from '../shared/synthetic/smote.ts';
+import type { Table } from '../shared/synthetic/table.ts';
+import { DEFAULT_SETTINGS } from '../shared/synthetic/tuning.ts';
+
+const [ROWS, COLUMNS, TRAITS] = [100_000, 50, 6];
+
+/** `noise` is the share of each column's variance that the traits leave unexplained. An index cannot help at 1. */
+const SOURCES = [
+  { name: 'Correlated, half skewed', noise: 0.2, skewed: 25 },
+  { name: 'Independent normal', noise: 1, skewed: 0 },
+];
+
+interface Seconds {
+  readonly search: number;
+  readonly networks: number;
+}
+
+function simulatedSource({ noise, skewed }: (typeof SOURCES)[number], random: Random) {
+  const normals = (length: number): Float64Array => Float64Array.from({ length }, random.normal);
+  const loadings = Array.from({ length: COLUMNS }, () => normals(TRAITS));
+  const [cells, counts, amounts] = [COLUMNS, 1, 1].map((width) => new Float64Array(ROWS * width));
+  for (let row = 0; row < ROWS; row++) {
+    const traits = normals(TRAITS);
+    const z = loadings.map(
+      (l) => dot(l, traits) * Math.sqrt((1 - noise) / dot(l, l)) + Math.sqrt(noise) * random.normal(),
+    );
+    cells.set(
+      z.map((value, j) => (j < skewed ? Math.exp(value) : value)),
+      row * COLUMNS,
+    );
+    const chance = Math.min(0.05 * Math.exp(0.4 * z[0] + 0.3 * z[30] * z[40]), 0.5);
+    while (random.uniform() < chance) {
+      counts[row]++;
+      amounts[row] += 2000 * Math.exp(0.3 * z[1] + random.normal());
+    }
+  }
+  const fields = loadings.map((_, j) => ({ name: `x${j}`, type: 'real', labels: [] }) as const);
+  return { features: { fields, rows: ROWS, cells } satisfies Table, counts, amounts };
+}
+
+function timed<Result>(work: () => Result): [Result, number] {
+  const start = process.cpuUsage();
+  const result = work();
+  const { user, system } = process.cpuUsage(start);
+  return [result, (user + system) / 1e6];
+}
+
+function runPeer(python: string, arrays: Record<string, Float32Array | Float64Array>, job: object) {
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'tauscore-bench-'));
+  try {
+    for (const [name, array] of Object.entries(arrays)) fs.writeFileSync(path.join(folder, name), array);
+    fs.writeFileSync(path.join(folder, 'job.json'), JSON.stringify(job));
+    const script = path.join(import.meta.dirname, 'synth-peer.py');
+    // Lets OpenBLAS choose the best kernels for this processor.
+    const env = { ...process.env, OPENBLAS_CORETYPE: undefined, OPENBLAS_L2_SIZE: undefined };
+    const output = execFileSync(python, ['-W', 'ignore', script, folder], { encoding: 'utf8', env });
+    return JSON.parse(output) as Seconds & { version: string };
+  } finally {
+    fs.rmSync(folder, { recursive: true });
+  }
+}
+
+function race(source: (typeof SOURCES)[number], seed: number, python: string): string {
+  const random = seededRandom(seed);
+  const { features, counts, amounts } = simulatedSource(source, random);
+  const [{ real, synthetic }, search] = timed(() => {
+    const space = new FeatureSpace(features);
+    return { real: space.placeAll(features), synthetic: space.placeAll(new Smote(features, space, random).draw(ROWS)) };
+  });
+  const [model, networks] = timed(() => {
+    const claims = new ClaimModel({ points: real, rows: ROWS }, { counts, amounts }, () => DEFAULT_SETTINGS, random);
+    claims.draw({ points: synthetic, rows: ROWS });
+    return claims;
+  });
+  const peer = runPeer(python, { real, synthetic, counts, amounts }, { width: COLUMNS, networks: model.networks });
+  const cell = (s: Seconds): string => `${s.search.toFixed(1)} + ${s.networks.toFixed(1)} s`;
+  const ratio = (peer.search + peer.networks) / (search + networks);
+  return `| ${source.name} | ${cell({ search, networks })} | ${cell(peer)} (${peer.version}) | ${ratio.toFixed(2)}x |`;
+}
+
+/**
+ * Makes 100,000 rows from 100,000 x 50, on one thread each. Our side makes every row, redraws and all. scikit-learn
+ * only finds the neighbours, checks our finished rows once, and trains the same networks for the same epochs.
+ */
+export async function benchSynth(seed: number, python: string): Promise<void> {
+  console.log('| Source, 100,000 x 50 | tauscore: features + claims | scikit-learn: searches + networks | Speed-up |');
+  console.log('|---|---|---|---|');
+  for (const source of SOURCES) console.log(race(source, seed, python));
+}
