@@ -1,7 +1,9 @@
 import { availableParallelism } from 'node:os';
+import { InputError } from '../shared/errors.ts';
 import type { Flow } from '../shared/pipeline/flow.ts';
 import { type StepName, type StepRunner, stepRunner } from '../shared/pipeline/steps.ts';
 import type { ObjectStore } from '../shared/storage/object-store.ts';
+import type { WorkerReply } from './worker.ts';
 
 /** Under this much input, starting threads takes longer than they save. */
 const SMALL_INPUT_BYTES = 2 ** 20;
@@ -20,7 +22,11 @@ export async function openLanes(store: ObjectStore, inputBytes: number, threads?
   const { Tinypool } = await import('tinypool');
   const filename = new URL('./worker.js', import.meta.url).href;
   const pool = new Tinypool({ filename, minThreads: Math.min(lanes, 2), maxThreads: lanes, idleTimeout: 600_000 });
-  const run: StepRunner = (name, input) =>
-    ON_THIS_THREAD.includes(name) ? here(name, input) : pool.run({ name, input });
+  const run: StepRunner = async (name, input) => {
+    if (ON_THIS_THREAD.includes(name)) return (await here(name, input)) as never;
+    const reply: WorkerReply = await pool.run({ name, input });
+    if ('output' in reply) return reply.output as never;
+    throw Object.assign(reply.failure.name === 'InputError' ? new InputError() : new Error(), reply.failure);
+  };
   return { run, lanes, close: () => pool.destroy() };
 }

@@ -6,7 +6,7 @@ export class InputError extends Error {
   override readonly name = 'InputError';
 }
 
-/** Goes by name, as an error loses its class when it crosses a thread. */
+/** Goes by name, as each bundle has its own copy of the class. */
 export function isInputError(error: unknown): error is InputError {
   return error instanceof Error && error.name === 'InputError';
 }
