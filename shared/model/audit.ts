@@ -10,6 +10,7 @@ import { decileOf, LEVEL_COUNT, LEVELS, PERCENTILES } from './levels.ts';
 import type { Options } from './options.ts';
 import { anchorPlacer } from './placement.ts';
 import { Ranker, type ScoreRule, Standings } from './ranking.ts';
+import { tieEdges } from './tie-edges.ts';
 
 /** Interpolated against exact scores, in percentile points. */
 export const InterpolationError = z.object({
@@ -41,6 +42,8 @@ export class Audit {
   readonly exactScores: Int32Array;
   /** The best fit at each level without covariates. */
   readonly responseQuantiles: readonly number[];
+  /** Anchors that `auto` takes whatever the sample says of them. */
+  private readonly required: readonly number[];
   private readonly stride: number;
 
   constructor(design: Design, frame: Frame, scoreRule: Options['scoreRule'], isWhole: boolean) {
@@ -52,16 +55,18 @@ export class Audit {
     this.solutions = new Sweep(rows, this.tilt).solveAll(LEVELS);
     this.planes = this.solutions.map(({ vertex }) => coefficientsOf(frame, vertex));
     this.scales = { linear: LINEAR, shaped: shapedScale(rows, design.weights) };
-    this.exactScores = this.scoresUnder(this.planes);
+    const exact = this.standingsUnder(this.planes);
+    this.exactScores = exact.score;
+    this.required = isWhole ? [] : tieEdges(exact, design.weights, rows.columns / rows.count);
     this.responseQuantiles = LEVELS.map((level) => response.minimiser(level));
     this.stride = isWhole ? 1 : Math.ceil(design.y.length / PLACEMENT_ROWS);
   }
 
   /** The best anchors for any count from `fewest` up. */
-  placer(interpolation: Interpolation, fewest: number): (count: number) => number[] {
+  placer(interpolation: Interpolation, fewest: number, required: readonly number[] = []): (count: number) => number[] {
     const { design, planes, rule } = this;
     return anchorPlacer(
-      { design, planes, scale: this.scales[interpolation], tolerance: rule.tolerance },
+      { design, planes, scale: this.scales[interpolation], tolerance: rule.tolerance, required },
       fewest,
       this.stride,
     );
@@ -78,8 +83,9 @@ export class Audit {
     if (choice.kind === 'list') return measured(choice.percentiles);
     if (choice.kind === 'ecdf') return measured(ecdfAnchors(this.responseQuantiles, choice.count));
     if (choice.kind !== 'auto') return measured(this.placer(interpolation, choice.count)(choice.count));
-    const place = this.placer(interpolation, FEWEST_AUTO);
-    for (let count = FEWEST_AUTO; count < LEVEL_COUNT; count++) {
+    const fewest = Math.max(FEWEST_AUTO, new Set([1, ...this.required, LEVEL_COUNT]).size);
+    const place = this.placer(interpolation, fewest, this.required);
+    for (let count = fewest; count < LEVEL_COUNT; count++) {
       const result = measured(place(count));
       if (result.error.rmse <= TARGET_RMSE) return result;
     }
@@ -92,11 +98,11 @@ export class Audit {
 
   scoresWith(anchors: readonly number[], interpolation: Interpolation): Int32Array {
     if (anchors.length === LEVEL_COUNT) return this.exactScores;
-    return this.scoresUnder(this.planesWith(anchors, interpolation));
+    return this.standingsUnder(this.planesWith(anchors, interpolation)).score;
   }
 
-  private scoresUnder(planes: readonly Float64Array[]): Int32Array {
-    return new Ranker(planes, this.rule).rank(this.design, new Standings(this.design.y.length, [], false)).score;
+  private standingsUnder(planes: readonly Float64Array[]): Standings {
+    return new Ranker(planes, this.rule).rank(this.design, new Standings(this.design.y.length, [], false));
   }
 
   errorOf(scores: Int32Array): InterpolationError {

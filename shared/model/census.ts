@@ -71,7 +71,7 @@ export function encodingOf(formula: Formula, [response, ...censuses]: readonly C
   const floor =
     formula.response.transform === 'log' ? Math.max(response.leastPositive / 2, Number.MIN_VALUE) : undefined;
   return checked({
-    response: { ...formula.response, floor },
+    response: { ...formula.response, kind: 'number', floor },
     variables,
     terms: formula.terms.map((term) => [...term]),
   });

@@ -25,7 +25,7 @@ export type CategoryVariable = z.infer<typeof CategoryVariable>;
 /** How a row becomes a response and a row of the design matrix. */
 export const Encoding = z.object({
   /** Under `log`, a response below `floor` counts as `floor`. */
-  response: Variable.extend({ floor: z.number().positive().optional() }),
+  response: Variable.extend({ kind: z.literal('number'), floor: z.number().positive().optional() }),
   variables: z.array(z.discriminatedUnion('kind', [NumberVariable, CategoryVariable])),
   terms: z.array(z.array(z.int().nonnegative()).min(1)),
 });
@@ -33,15 +33,16 @@ export type Encoding = z.infer<typeof Encoding>;
 export type EncodedVariable = Encoding['variables'][number];
 
 /** The response's column, then each variable's. Lists of cells follow this order. */
-export function requestsOf({ response, variables }: Formula | Encoding): ColumnRequest[] {
+export function requestsOf(model: Formula | Encoding): ColumnRequest[] {
+  const fitted = 'kind' in model.response;
   const requestOf = (variable: Variable | EncodedVariable): ColumnRequest => {
     const name = variable.column;
     if ('categories' in variable) return { name, use: 'label', keys: variable.categories.map(({ key }) => key) };
     if (variable.factor) return { name, use: 'label' };
-    const isOpen = !('kind' in variable) && variable.transform === 'identity' && !variable.spline;
-    return { name, use: isOpen ? 'either' : 'number' };
+    const isOpen = !fitted && variable.transform === 'identity' && !variable.spline;
+    return { name, use: isOpen ? 'either' : 'number', fitted };
   };
-  return [{ name: response.column, use: 'number' }, ...variables.map(requestOf)];
+  return [{ name: model.response.column, use: 'number', fitted }, ...model.variables.map(requestOf)];
 }
 
 export interface TermLayout {

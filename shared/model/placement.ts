@@ -9,6 +9,8 @@ export interface PlacementData {
   readonly planes: readonly Float64Array[];
   readonly scale: Scale;
   readonly tolerance: number;
+  /** Ascending percentiles that must be anchors. */
+  readonly required: readonly number[];
 }
 
 const N = LEVEL_COUNT;
@@ -20,7 +22,9 @@ const TRIAL_ROWS = 1000;
  * Uses every `stride`-th row.
  */
 export function anchorPlacer(data: PlacementData, fewest: number, stride: number): (count: number) => number[] {
-  const reach = new Int32Array(N).fill(N - 1);
+  const reach = new Int32Array(N).map(
+    (_, from) => (data.required.find((percentile) => percentile > from + 1) ?? N) - 1,
+  );
   const trialStride = Math.floor(data.design.y.length / TRIAL_ROWS);
   if (trialStride > 2 * stride) {
     // A few rows show which gaps cost more alone than a whole good placement, and those need not be priced.

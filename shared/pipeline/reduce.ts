@@ -39,10 +39,13 @@ export async function reduce(store: ObjectStore, { work }: RunInput): Promise<vo
   const checked = checkedRows(lengthOf(cells[0]), encoder.columns);
   const checkedCells = cells.map((column) => takeCells(column, checked));
 
+  const { formats, groups } = await space.get('agreement');
+  const percents = formats.flatMap((format) => (format.kind === 'number' && format.percent) || []);
+
   const draft: Model = {
     formatVersion: FORMAT_VERSION,
-    // The thread count says nothing of the model.
-    options: { ...plan.options, threads: undefined },
+    // The thread count says nothing of the model, but how percent signs were read fixes its units.
+    options: { ...plan.options, threads: undefined, percent: plan.options.percent ?? percents[0] },
     dataHash,
     training,
     encoding,
@@ -54,7 +57,7 @@ export async function reduce(store: ObjectStore, { work }: RunInput): Promise<vo
     interpolation,
     ...describe(sampleIn(plan, checkedCells), encoder, new Ranker(planes, rule)),
     ...(plan.options.evidence === 'on'
-      ? await evidenceOf(space, { plan, settlement, fits, cells, encoder, rule })
+      ? await evidenceOf(space, { plan, settlement, fits, cells, groups, encoder, rule })
       : {}),
     warnings: [],
   };
@@ -89,18 +92,18 @@ interface Fitted {
   readonly settlement: Settlement;
   readonly fits: readonly AnchorFit[];
   readonly cells: readonly Cells[];
+  readonly groups: readonly number[];
   readonly encoder: Encoder;
   readonly rule: ScoreRule;
 }
 
 async function evidenceOf(
   space: Workspace,
-  { plan, settlement, fits, cells, encoder, rule }: Fitted,
+  { plan, settlement, fits, cells, groups, encoder, rule }: Fitted,
 ): Promise<Pick<Model, 'leverage' | 'inference' | 'validation'>> {
-  const [{ inferenceOf, leverageOf }, gram, { groups }] = await Promise.all([
+  const [{ inferenceOf, leverageOf }, gram] = await Promise.all([
     import('../model/evidence/inference.ts'),
     space.get('gram'),
-    space.get('agreement'),
   ]);
   const { frame, anchors, scale, weight } = settlement;
   const levels = fits
