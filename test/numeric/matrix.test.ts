@@ -1,0 +1,85 @@
+import { describe, expect, it } from 'vitest';
+import { Arena } from '../../shared/numeric/arena.ts';
+import { GramSum } from '../../shared/numeric/gram-sum.ts';
+import { Matrix, RowSum } from '../../shared/numeric/matrix.ts';
+import { Mixer } from '../../shared/numeric/mixer.ts';
+import { seededRandom } from '../../shared/numeric/random.ts';
+
+const total = (values) => values.reduce((a, b) => a + b, 0);
+const times = (a, b) => total(b.map((value, j) => value * a[j]));
+
+// Small whole numbers keep every sum exact. Odd widths and counts reach each kernel's edge.
+describe.each([1, 2, 3, 8, 9, 17])('kernels at width %i', (width) => {
+  const random = seededRandom(width);
+  const list = (length) => Array.from({ length }, () => random.below(5) - 1);
+  const rows = Array.from({ length: 15 }, () => list(width));
+  const [vector, factors, span] = [list(width), list(11), { first: 2, count: 11 }];
+  const inSpan = rows.slice(2, 13);
+  const plain = (values, length = values.length) => [...values.subarray(0, length)].map((value) => value + 0);
+  function setUp() {
+    const arena = new Arena();
+    const [matrix, out, multiples] = [new Matrix(arena, 15, width), arena.floats(11), arena.floats(11)];
+    matrix.cells.values.set(rows.flat());
+    multiples.values.set(factors);
+    // Growing the memory must not lose what is in it.
+    arena.floats(1e6);
+    return { arena, matrix, out, multiples };
+  }
+
+  it('projects and measures rows', () => {
+    const { matrix, out } = setUp();
+    expect(plain(matrix.project(span, vector, out))).toEqual(inSpan.map((row) => times(row, vector)));
+    expect(plain(matrix.squaredLengths(span, out))).toEqual(inSpan.map((row) => times(row, row)));
+  });
+
+  it('subtracts an outer product from a span and nothing else', () => {
+    const { matrix, multiples } = setUp();
+    matrix.subtractOuter(span, multiples, vector);
+    expect(plain(matrix.cells.values, 15 * width)).toEqual(
+      rows.flatMap((row, i) => row.map((value, j) => value - (factors[i - 2] ?? 0) * vector[j] + 0)),
+    );
+  });
+
+  it('sums rows and their outer products', () => {
+    const { arena, matrix, multiples } = setUp();
+    const gram = new GramSum(width, arena);
+    gram.addRows(matrix, span, multiples.pointer);
+    const column = (j) => inSpan.map((row) => row[j]);
+    expect(plain(new RowSum(arena, width).add(matrix, span, multiples.pointer).value())).toEqual(
+      vector.map((_, j) => times(column(j), factors)),
+    );
+    expect(plain(gram.value())).toEqual(
+      vector.flatMap((_, j) =>
+        vector.map((_, k) =>
+          times(
+            column(j).map((value, i) => value * factors[i]),
+            column(k),
+          ),
+        ),
+      ),
+    );
+  });
+
+  it('mixes centred rows', () => {
+    const mixtures = Array.from({ length: 11 }, () => list(1 + random.below(width)));
+    const mixed = new Mixer(mixtures, vector).mix(Float64Array.from(rows.flat()), span);
+    expect(plain(mixed, 121)).toEqual(
+      inSpan.flatMap((row) =>
+        mixtures.map((mixture) =>
+          times(
+            row.map((value, j) => value - vector[j]),
+            mixture,
+          ),
+        ),
+      ),
+    );
+  });
+});
+
+it('sums a million rows without gathering rounding', () => {
+  const arena = new Arena();
+  const [matrix, ones] = [new Matrix(arena, 1e6, 1), arena.floats(1e6)];
+  matrix.cells.values.fill(0.1);
+  ones.values.fill(1);
+  expect(new RowSum(arena, 1).add(matrix, { first: 0, count: 1e6 }, ones.pointer).value()[0]).toBe(100_000);
+});
