@@ -1,0 +1,47 @@
+import { createHash } from 'node:crypto';
+import * as z from 'zod';
+
+// A run's id is `<portfolio>--<kind>-<what makes it unique>`. It names the execution too, where 80 characters fit.
+
+const NAME = '[A-Za-z0-9](?:-?[A-Za-z0-9_])*';
+export const NAME_RULE =
+  "A portfolio's name has 1 to 32 letters, digits, underscores and single inner hyphens, and starts with a letter or digit.";
+
+export const PortfolioName = z
+  .string()
+  .max(32, NAME_RULE)
+  .regex(new RegExp(`^${NAME}$`), NAME_RULE);
+
+export const RunId = z
+  .string()
+  .max(72)
+  .regex(new RegExp(`^${NAME}--(drop|nightly|refit)-[A-Za-z0-9-]+$`), "That is not a run's id.")
+  .refine((id) => PortfolioName.safeParse(portfolioOf(id)).success, NAME_RULE);
+
+export const portfolioOf = (runId: string): string => runId.slice(0, runId.indexOf('--'));
+
+export const digest = (parts: readonly string[], length: number): string =>
+  createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, length);
+
+/** 2027-01-02T03:30:00.000Z as 20270102T033000000Z. */
+export const compactTime = (time: string): string => new Date(time).toISOString().replace(/[-:.]/g, '');
+
+/** The start of a file's name, by which its owner finds the run, and a hash that sets each upload apart. */
+export function fileLabel(key: string, version: string, room: number): string {
+  const hash = digest([key, version], 16);
+  const name = key.slice(key.lastIndexOf('/') + 1).normalize('NFKD');
+  const words = name.replace(/\p{Mark}/gu, '').match(/[A-Za-z0-9]+/g) ?? ['file'];
+  const start = words.join('-').slice(0, room - hash.length - 1);
+  return `${start.replace(/-$/, '')}-${hash}`;
+}
+
+export function dropId(portfolio: string, key: string, version: string): string {
+  const start = `${portfolio}--drop-`;
+  return start + fileLabel(key, version, 72 - start.length);
+}
+
+export const nightlyId = (portfolio: string, time: string): string =>
+  `${portfolio}--nightly-${compactTime(time).slice(0, 15)}Z`;
+
+export const refitId = (portfolio: string, idempotencyKey: string): string =>
+  `${portfolio}--refit-${digest([idempotencyKey], 24)}`;

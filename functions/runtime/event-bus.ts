@@ -1,0 +1,11 @@
+import { EventBridgeClient, PutEventsCommand } from '@aws-sdk/client-eventbridge';
+import { CLIENT_OPTIONS, setting } from './settings.ts';
+
+const client = new EventBridgeClient(CLIENT_OPTIONS);
+
+export async function announce(DetailType: string, detail: object): Promise<void> {
+  const entry = { EventBusName: setting('EVENT_BUS_ARN'), Source: 'tauscore', DetailType };
+  const sent = await client.send(new PutEventsCommand({ Entries: [{ ...entry, Detail: JSON.stringify(detail) }] }));
+  // PutEvents answers 200 even when it has dropped the entry.
+  if (sent.FailedEntryCount) throw new Error(`EventBridge refused the event: ${sent.Entries?.[0]?.ErrorCode}.`);
+}

@@ -1,0 +1,34 @@
+import { RemovalPolicy } from 'aws-cdk-lib';
+import { AccessLogFormat } from 'aws-cdk-lib/aws-apigateway';
+import { HttpApi, type HttpMethod, LogGroupLogDestination } from 'aws-cdk-lib/aws-apigatewayv2';
+import { HttpIamAuthorizer } from 'aws-cdk-lib/aws-apigatewayv2-authorizers';
+import { HttpLambdaIntegration } from 'aws-cdk-lib/aws-apigatewayv2-integrations';
+import { LogGroup, type RetentionDays } from 'aws-cdk-lib/aws-logs';
+import type { Construct } from 'constructs';
+import { ROUTES } from '../functions/http/routes.ts';
+import type { Lambdas } from './lambdas.ts';
+
+// The route and not the path, in which a caller can put anything.
+const LOGGED = ['requestId', 'requestTime', 'routeKey', 'status', 'responseLatency', 'identity.userArn'];
+
+export function createHttpApi(scope: Construct, lambdas: Lambdas, retention: RetentionDays, name: string): HttpApi {
+  const api = new HttpApi(scope, 'Api', {
+    apiName: name,
+    defaultAuthorizer: new HttpIamAuthorizer(),
+    createDefaultStage: false,
+  });
+  const logs = new LogGroup(api, 'Logs', { retention, removalPolicy: RemovalPolicy.DESTROY });
+  const format = JSON.stringify(Object.fromEntries(LOGGED.map((field) => [field, `$context.${field}`])));
+  api.addStage('Stage', {
+    autoDeploy: true,
+    accessLogSettings: { destination: new LogGroupLogDestination(logs), format: AccessLogFormat.custom(format) },
+  });
+  for (const handler of ['api', 'instant'] as const) {
+    const integration = new HttpLambdaIntegration(handler, lambdas[handler]);
+    for (const route of ROUTES[handler]) {
+      const [method, path] = route.split(' ');
+      api.addRoutes({ path, methods: [method as HttpMethod], integration });
+    }
+  }
+  return api;
+}

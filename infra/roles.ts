@@ -1,0 +1,108 @@
+/** What one function may do. Keys are IAM patterns, in which `*` spans slashes too. */
+export interface Role {
+  readonly description: string;
+  readonly seconds: number;
+  /** Without one it gets the `memorySize` prop. */
+  readonly megabytes?: number;
+  readonly reads: readonly string[];
+  /** Beside what it reads. */
+  readonly lists?: readonly string[];
+  readonly writes?: readonly string[];
+  readonly deletes?: readonly string[];
+  readonly alerts?: true;
+}
+
+export const DROP_SECONDS = 30;
+// API Gateway gives up after 30.
+const API_SECONDS = 28;
+
+const WORK = 'work/*';
+const RUNS = 'runs/*';
+const CONFIG = 'config/*';
+const BOOK = 'portfolio/*';
+const INPUTS = ['incoming/*', BOOK];
+const CURRENT = 'models/*/current.json';
+const MODEL = 'models/*/model.json';
+const LATEST = 'results/*/latest.json';
+const MANIFEST = 'results/*/manifest.json';
+const ERROR = 'results/*/error.json';
+const MISPLACED = 'results/_misplaced/*';
+
+const STEP = { seconds: 900, reads: [WORK], writes: [WORK] } as const;
+const CLERK = { seconds: 300, megabytes: 1024 } as const;
+
+/** By the name of the handler's file in functions/. */
+export const ROLES = {
+  drop: {
+    ...CLERK,
+    description: 'Starts a run for each dropped file',
+    seconds: DROP_SECONDS,
+    reads: [RUNS],
+    writes: [RUNS, MISPLACED],
+    alerts: true,
+  },
+  nightly: {
+    ...CLERK,
+    description: 'Starts the nightly run of each portfolio',
+    reads: [RUNS, LATEST],
+    lists: [CONFIG, BOOK],
+    writes: [RUNS, MISPLACED],
+    alerts: true,
+  },
+  api: {
+    ...CLERK,
+    description: 'Serves runs and model versions',
+    seconds: API_SECONDS,
+    reads: [RUNS, CONFIG, CURRENT, 'models/*/version.json'],
+    lists: ['models/*'],
+    writes: [RUNS, CURRENT],
+  },
+  instant: { description: 'Serves instant scores', seconds: API_SECONDS, megabytes: 1769, reads: [CURRENT, MODEL] },
+  prepare: {
+    ...CLERK,
+    description: 'Decides whether a run fits or scores next',
+    reads: [WORK, RUNS, CONFIG, CURRENT, LATEST],
+    lists: [BOOK],
+    writes: [WORK, RUNS],
+  },
+  plan: { ...STEP, description: 'Pins the inputs and shards them', reads: [WORK, MODEL, ...INPUTS] },
+  survey: { ...STEP, description: 'Parses one shard', reads: [WORK, ...INPUTS] },
+  agree: { ...STEP, description: 'Settles the format of each column' },
+  screen: { ...STEP, description: "Checks and samples one shard's rows" },
+  settle: { ...STEP, description: 'Encodes the terms, audits, and places the anchors' },
+  fit: { ...STEP, description: 'Fits one anchor' },
+  reduce: { ...STEP, description: 'Interpolates to 99 levels' },
+  score: { ...STEP, description: 'Scores one shard' },
+  publish: { ...STEP, description: 'Writes the metrics and the report' },
+  register: {
+    ...CLERK,
+    description: 'Keeps a model as a version, and promotes it if it may',
+    reads: [WORK, RUNS, CURRENT, 'models/*/version.json'],
+    writes: [WORK, RUNS, 'models/*'],
+    alerts: true,
+  },
+  deliver: {
+    ...CLERK,
+    description: 'Copies a result to results/, or holds it',
+    reads: [WORK, RUNS, LATEST, ERROR],
+    lists: ['results/*'],
+    writes: [WORK, RUNS, 'results/*'],
+    deletes: [ERROR, 'results/*/held.json'],
+    alerts: true,
+  },
+  refuse: {
+    ...CLERK,
+    description: 'Records why a file or config was refused',
+    reads: [WORK, RUNS, CURRENT, MANIFEST],
+    writes: [WORK, RUNS, ERROR],
+    alerts: true,
+  },
+  crash: {
+    ...CLERK,
+    description: 'Records why an execution ended early',
+    reads: [RUNS, MANIFEST],
+    writes: [RUNS, ERROR],
+  },
+} as const satisfies Record<string, Role>;
+
+export type FunctionName = keyof typeof ROLES;

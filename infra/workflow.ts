@@ -1,0 +1,116 @@
+import { Duration, Validations } from 'aws-cdk-lib';
+import * as sfn from 'aws-cdk-lib/aws-stepfunctions';
+import { LambdaInvoke, type LambdaInvokeProps } from 'aws-cdk-lib/aws-stepfunctions-tasks';
+import { Construct } from 'constructs';
+import type { Lambdas } from './lambdas.ts';
+import { type FunctionName, ROLES } from './roles.ts';
+
+const { Condition, JsonPath } = sfn;
+
+const BAD_INPUT = 'InputError';
+const BACKOFF = { backoffRate: 2, maxDelay: Duration.minutes(2), jitterStrategy: sfn.JitterType.FULL };
+
+// The first rule that matches decides.
+const RETRIES: sfn.RetryProps[] = [
+  { errors: [BAD_INPUT], maxAttempts: 0 },
+  // Throttling lasts as long as other runs fill the account's concurrency, and waiting is free.
+  { errors: ['Lambda.TooManyRequestsException'], interval: Duration.seconds(2), maxAttempts: 40, ...BACKOFF },
+  { errors: [sfn.Errors.ALL], interval: Duration.seconds(5), maxAttempts: 5, ...BACKOFF },
+];
+
+const PASS = { run: JsonPath.stringAt('$.run'), work: JsonPath.stringAt('$.work') };
+
+type Paths = Pick<LambdaInvokeProps, 'resultPath'>;
+
+/**
+ * The state machine. Its state is `{run, work, task, shards, batches}`; all else lives in the bucket.
+ * Only bad input is caught. A fault ends the execution where it struck, so that a redrive resumes there.
+ */
+export class Workflow extends Construct {
+  readonly stateMachine: sfn.StateMachine;
+  private readonly lambdas: Lambdas;
+  private readonly maxConcurrency: number;
+  private readonly refuse: LambdaInvoke;
+
+  constructor(scope: Construct, id: string, lambdas: Lambdas, maxConcurrency: number) {
+    super(scope, id);
+    this.lambdas = lambdas;
+    this.maxConcurrency = maxConcurrency;
+    this.refuse = this.invoke('refuse', {});
+    this.stateMachine = new sfn.StateMachine(this, 'StateMachine', {
+      definitionBody: sfn.DefinitionBody.fromChainable(this.define()),
+      timeout: Duration.hours(20),
+    });
+    Validations.of(this.stateMachine).acknowledge(
+      { id: 'AwsSolutions-SF1', reason: 'A Standard machine keeps its full history, and each step has its own logs.' },
+      { id: 'AwsSolutions-SF2', reason: 'The history already times every step; tracing would need a grant on "*".' },
+      { id: 'AwsSolutions-IAM5', reason: "CDK's grant to invoke a function covers that function's versions too." },
+    );
+  }
+
+  private define(): sfn.IChainable {
+    const isTask = (task: string): sfn.Condition => Condition.stringEquals('$.task', task);
+    const again = Condition.booleanEquals('$.again', true);
+    const choice = (id: string): sfn.Choice => new sfn.Choice(this, id);
+
+    const prepare = this.step('prepare', {});
+    const register = this.step('register', {});
+    const deliver = this.step('deliver');
+    const publish = this.step('publish');
+    const score = this.eachShard('score');
+    const screen = this.eachShard('screen');
+
+    prepare
+      .next(this.step('plan', { resultPath: '$.shards' }))
+      .next(this.eachShard('survey'))
+      .next(this.step('agree', { resultPath: '$.shards' }))
+      .next(choice('Has a model?').when(isTask('score'), score).otherwise(screen));
+    screen
+      .next(this.step('settle', { resultPath: '$.batches' }))
+      .next(this.each('fit', '$.batches', 'percentiles'))
+      .next(this.step('reduce'))
+      .next(choice('Only fitting?').when(isTask('fit'), publish).otherwise(score));
+    score.next(publish).next(choice('Only scoring?').when(isTask('score'), deliver).otherwise(register));
+    register.next(choice('Score next?').when(again, prepare).otherwise(deliver));
+
+    const refused = new sfn.Fail(this, 'Refused', { error: BAD_INPUT, cause: "See error.json in the run's results." });
+    this.refuse.next(choice('Score anyway?').when(again, prepare).otherwise(refused));
+    return choice('Released?').when(Condition.isPresent('$.release'), deliver).otherwise(prepare);
+  }
+
+  private invoke(name: FunctionName, paths: Paths): LambdaInvoke {
+    const task = new LambdaInvoke(this, name, {
+      lambdaFunction: this.lambdas[name],
+      payloadResponseOnly: true,
+      retryOnServiceExceptions: false,
+      taskTimeout: sfn.Timeout.duration(Duration.seconds(ROLES[name].seconds + 30)),
+      ...paths,
+    });
+    for (const retry of RETRIES) task.addRetry(retry);
+    return task;
+  }
+
+  private guard<State extends LambdaInvoke | sfn.Map>(state: State): State {
+    state.addCatch(this.refuse, { errors: [BAD_INPUT], resultPath: JsonPath.DISCARD });
+    return state;
+  }
+
+  /** With `{}` for paths, the function's result replaces the state. */
+  private step(name: FunctionName, paths: Paths = { resultPath: JsonPath.DISCARD }): LambdaInvoke {
+    return this.guard(this.invoke(name, paths));
+  }
+
+  private each(name: FunctionName, itemsPath: string, field: string): sfn.Map {
+    const map = new sfn.Map(this, `Each ${name}`, {
+      itemsPath,
+      itemSelector: { ...PASS, [field]: JsonPath.stringAt('$$.Map.Item.Value') },
+      maxConcurrency: this.maxConcurrency,
+      resultPath: JsonPath.DISCARD,
+    });
+    return this.guard(map.itemProcessor(this.invoke(name, {})));
+  }
+
+  private eachShard(name: FunctionName): sfn.Map {
+    return this.each(name, '$.shards', 'shard');
+  }
+}

@@ -1,0 +1,163 @@
+import { once } from 'node:events';
+import { createServer, type Server } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { CreateBucketCommand, PutBucketNotificationConfigurationCommand, S3Client } from '@aws-sdk/client-s3';
+import { buildApp } from 'fauxqs';
+import { type S3Store, s3Store } from '../../../shared/storage/s3-store.ts';
+import { type Answer, type Call, callOf, errorAnswer, jsonAnswer } from './calls.ts';
+import { Executions } from './executions.ts';
+import { type Exchange, type HttpOptions, route } from './gateway.ts';
+import { Lambdas } from './lambdas.ts';
+import { OFFLINE } from './offline.ts';
+import { authorizer, type Need, OPERATOR, roleOf } from './policies.ts';
+import { clientOptions, Queues } from './queues.ts';
+import { type Json, synthesize, type Template } from './template.ts';
+import { Versioning } from './versioning.ts';
+
+/** An error in place of the call, or the caller's death just before or just after the call takes effect. */
+export type Fault = { status: number; code: string } | 'kill-before' | 'kill-after' | undefined;
+
+export interface CallRecord extends Pick<Call, 'service' | 'operation' | 'caller' | 'key' | 'isWrite'> {
+  readonly status: number;
+  readonly bytesIn: number;
+  readonly bytesOut: number;
+}
+
+/**
+ * The synthesized template at work on loopback. fauxqs keeps the objects and messages, aws-local-stepfunctions runs
+ * the state machine, and every call to AWS passes one endpoint that checks it against the caller's policy.
+ */
+export class EmulatedStack {
+  readonly template: Template;
+  readonly lambdas: Lambdas;
+  readonly executions: Executions;
+  readonly queues: Queues;
+  /** The bucket, as an operator sees it. */
+  readonly bucket: S3Store;
+  readonly s3: S3Client;
+  readonly calls: CallRecord[] = [];
+  readonly denials: string[] = [];
+  readonly alerts: { subject: string; message: string }[] = [];
+  readonly events: Json[] = [];
+  readonly exchanges: Exchange[] = [];
+  /** Sees each call that a function makes. */
+  intercept?: (call: Call) => Fault | Promise<Fault>;
+
+  private readonly server: Server;
+  private readonly fauxqs = buildApp({ logger: false, ordering: { seed: 1 } });
+  private readonly versioning = new Versioning((...request) => this.forward(...request));
+  private readonly isAllowed: (role: string, need: Need) => boolean;
+
+  static async start(context: Record<string, string> = {}): Promise<EmulatedStack> {
+    Object.assign(process.env, OFFLINE);
+    const template = await synthesize(context);
+    const server = createServer({ keepAliveTimeout: 0 }).listen(0, '127.0.0.1');
+    await once(server, 'listening');
+    const stack = new EmulatedStack(template, server);
+    await stack.deploy();
+    return stack;
+  }
+
+  private constructor(template: Template, server: Server) {
+    const endpoint = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+    this.template = template;
+    this.server = server;
+    this.isAllowed = authorizer(template);
+    this.lambdas = new Lambdas(template, endpoint);
+    this.executions = new Executions(template, this.lambdas, (role, need) => this.permits(role, need));
+    this.queues = new Queues(template, endpoint, this.lambdas, (message) => this.versioning.stamp(message));
+    this.s3 = new S3Client(clientOptions(endpoint));
+    this.bucket = s3Store(this.s3, template.outputs.Bucket);
+    server.on('request', async (request, response) => {
+      // A caller that was killed leaves its other requests unfinished.
+      const call = await callOf(request).catch(() => undefined);
+      const answer = call && (await this.handle(call));
+      if (answer) response.writeHead(answer.status, answer.headers).end(answer.body);
+      else response.destroy();
+    });
+  }
+
+  /** Resolves once the queue is empty and every execution has ended. */
+  async idle(): Promise<void> {
+    while (await this.queues.poll());
+    await Promise.all([...this.executions.byName.values()].map(({ done }) => done));
+  }
+
+  /** Does what the schedule does at that time. */
+  async fireSchedule(time: string): Promise<void> {
+    const { Arn, Input, RoleArn } = this.template.one('AWS::Scheduler::Schedule').properties.Target;
+    if (!this.permits(roleOf(RoleArn), { action: 'lambda:InvokeFunction', resource: Arn })) return;
+    await this.lambdas.invokeAsync(Arn, JSON.parse(Input.replace('<aws.scheduler.scheduled-time>', time)));
+  }
+
+  async request(line: string, options: HttpOptions = {}): Promise<Exchange> {
+    const exchange = await route(this.template, this.lambdas, line, options);
+    this.exchanges.push(exchange);
+    return exchange;
+  }
+
+  async stop(): Promise<void> {
+    await this.lambdas.stop();
+    this.server.close().closeAllConnections();
+    await this.fauxqs.close();
+  }
+
+  private async deploy(): Promise<void> {
+    const { BucketName: Bucket, NotificationConfiguration } = this.template.one(
+      'Custom::S3BucketNotifications',
+    ).properties;
+    const { properties } = this.template.one('AWS::S3::Bucket', ({ name }) => name === Bucket);
+    if (properties.VersioningConfiguration?.Status !== 'Enabled') throw new Error('The bucket is not versioned.');
+    await this.queues.create();
+    await this.s3.send(new CreateBucketCommand({ Bucket }));
+    await this.s3.send(new PutBucketNotificationConfigurationCommand({ Bucket, NotificationConfiguration }));
+    await this.queues.send(JSON.stringify({ Service: 'Amazon S3', Event: 's3:TestEvent', Bucket }));
+  }
+
+  private permits(role: string, need: Need): boolean {
+    const isAllowed = this.isAllowed(role, need);
+    if (!isAllowed && role !== OPERATOR) this.denials.push(`${role} may not ${need.action} ${JSON.stringify(need)}`);
+    return isAllowed;
+  }
+
+  private async handle(call: Call): Promise<Answer | undefined> {
+    if (!call.needs.every((need) => this.permits(call.role, need))) return errorAnswer(call, 403, 'AccessDenied');
+    const fault = call.sandbox === call.role ? undefined : await this.intercept?.(call);
+    if (typeof fault === 'object') return errorAnswer(call, fault.status, fault.code);
+    if (fault !== 'kill-before') {
+      const answer = await this.serve(call);
+      const { service, operation, caller, key, isWrite, body } = call;
+      const bytes = { bytesIn: body.length, bytesOut: answer.body?.length ?? 0 };
+      this.calls.push({ service, operation, caller, key, isWrite, status: answer.status, ...bytes });
+      if (!fault) return answer;
+    }
+    await this.lambdas.kill(call.sandbox);
+    return undefined;
+  }
+
+  private async serve(call: Call): Promise<Answer> {
+    if (call.service === 'states') return this.executions.serve(call);
+    if (call.service === 'sqs') return this.forward(call.method, call.path, call.headers, call.body);
+    if (call.service === 'sns') return this.publish(call);
+    if (call.service === 'events') {
+      this.events.push(...call.input.Entries.map((entry: Json) => ({ ...entry, Detail: JSON.parse(entry.Detail) })));
+      return jsonAnswer({ FailedEntryCount: 0, Entries: [] });
+    }
+    const answer = await this.versioning.serve(call);
+    // The strict reading: only a role that may list the whole bucket learns that a key is missing.
+    const listing = { action: 's3:ListBucket', resource: `arn:aws:s3:::${this.template.outputs.Bucket}` };
+    const isHidden = answer.status === 404 && !call.isWrite && !this.isAllowed(call.role, listing);
+    return isHidden ? errorAnswer(call, 403, 'AccessDenied') : answer;
+  }
+
+  private publish(call: Call): Answer {
+    if (!/^[ -~]{1,99}$/.test(call.input.Subject)) return errorAnswer(call, 400, 'InvalidParameter');
+    this.alerts.push({ subject: call.input.Subject, message: call.input.Message });
+    return { status: 200, body: '<PublishResponse><PublishResult></PublishResult></PublishResponse>' };
+  }
+
+  private async forward(method: string, url: string, headers: object = {}, payload?: Buffer): Promise<Answer> {
+    const response = await this.fauxqs.inject({ method, url, headers: { ...headers, expect: '' }, payload } as Json);
+    return { status: response.statusCode, headers: response.headers, body: response.rawPayload };
+  }
+}
