@@ -3,7 +3,6 @@ import { WASM } from '../numeric/band.generated.ts';
 import { mix } from '../numeric/hash.ts';
 import { norm, VectorSum } from '../numeric/vectors.ts';
 import { CHUNK, onceFor, type Rows } from './rows.ts';
-import { STATS } from './simplex.ts';
 
 export interface BandRequest {
   /** The band lies round the planes on the segment between these two, which are often the same. */
@@ -23,7 +22,7 @@ type BandKernel = Record<'binOf' | 'floorOf' | 'locate' | 'draw', (...args: numb
 const BINS = 1024;
 const ALWAYS = 2 ** 24;
 /** The far rows are sampled at this share of the quota for each factor of e in their rank. */
-const FAR_SHARE = 1 / +(process.env.FAR ?? 10);
+const FAR_SHARE = 0.1;
 
 const toolsIn = onceFor((arena: Arena) => ({
   kernel: arena.kernel<BandKernel>(WASM),
@@ -59,8 +58,6 @@ export class Band {
 
   /** The rows must be in the same arena as the storage. */
   offer(rows: Rows): void {
-    STATS.passes++;
-    STATS.passRows += rows.count;
     this.locate(rows);
     this.folded.add(rows.crossed.value());
     this.offered += rows.count;
@@ -124,7 +121,6 @@ export class Band {
       const [chosen, bins, chances] = [picked.values, rows.bins.values, odds.values];
       for (let k = 0; k < found; k++) multiples[k] = ALWAYS / chances[bins[chosen[k]]];
       this.rows.append(rows, picked, multiples, found);
-      STATS.copied += found;
     }
   }
 }

@@ -18,16 +18,15 @@ export interface Source {
   readonly storage: Rows;
 }
 
-const CORE = +(process.env.CORE ?? 8),
-  WIN = +(process.env.WIN ?? 3),
-  SMALL = +(process.env.SMALL ?? 4);
+/** Smoothing rounds off the kinks of about this many rows for each column. */
+const SMOOTHED_ROWS = 3;
 
 /** The quota of a band that goes straight to the simplex. */
-export const coreQuota = (columns: number): number => 60 + CORE * columns;
+export const coreQuota = (columns: number): number => 60 + 8 * columns;
 
 const storageFor = onceFor((rows: Rows) => new Rows(rows.arena, rows.columns));
 
-const isSmall = (rows: Rows): boolean => rows.count <= SMALL * coreQuota(rows.columns);
+const isSmall = (rows: Rows): boolean => rows.count <= 4 * coreQuota(rows.columns);
 
 /** The exact minimum over rows in memory, or undefined if there is none. */
 export function minimise(rows: Rows, objective: Objective, { start, quota }: Attempt): Solution | undefined {
@@ -57,22 +56,6 @@ export function* refine(
     const band = new Band({ from: point, to, perturbation, quota, crossedQuota: quota, rows }, storage);
     yield (block) => band.offer(block);
     const solution = solveBand(band, within(band, objective()), start, start === attempt.start);
-    if (process.env.TRACE)
-      console.log(
-        'rows',
-        rows,
-        'round',
-        round,
-        'quota',
-        quota | 0,
-        'band',
-        band.rows.count,
-        'radius',
-        band.radius.toPrecision(2),
-        'moved',
-        solution && distanceToSegment(solution.point, point, point).toPrecision(2),
-        solution?.perturbation,
-      );
     if (band.radius === Infinity) return solution;
     if (!solution) {
       quota *= 3;
@@ -92,8 +75,8 @@ function solveBand(
   isRough: boolean,
 ): Solution | undefined {
   if (isSmall(rows) || rows.count > 0.9 * request.rows) return simplex(rows, objective, start);
-  // The rounding spans a few rows for each column. A start that is some band's solution is near enough without it.
-  const width = (radius * WIN * rows.columns) / request.quota;
+  // A start that is some band's solution is near enough without it.
+  const width = (radius * SMOOTHED_ROWS * rows.columns) / request.quota;
   return minimise(rows, objective, {
     start: isRough && width > 0 ? smoothed(rows, objective, start, width) : start,
     quota: 0,

@@ -13,17 +13,6 @@ export interface Objective {
 
 /** A row at a smaller angle than this to an edge is parallel to it. */
 const PARALLEL = 1e-11;
-export const STATS = {
-  pivots: 0,
-  pivotRows: 0,
-  simplex: 0,
-  unbounded: 0,
-  passes: 0,
-  passRows: 0,
-  copied: 0,
-  smooth: 0,
-  shrink: 0,
-};
 
 /**
  * The exact minimum over a few rows, or undefined if there is none. A simplex method with steepest-edge pricing that
@@ -31,12 +20,9 @@ export const STATS = {
  */
 export function simplex(rows: Rows, objective: Objective, start: Guess): Solution | undefined {
   const walk = new Walk(rows, objective, start);
-  STATS.simplex++;
   for (;;) {
     const solution = walk.descend();
-    if (!solution) STATS.unbounded++;
     if (!solution || !isContradicted(rows, solution)) return solution;
-    STATS.shrink++;
     walk.perturbation = lessPerturbed(solution).perturbation;
     walk.refresh();
   }
@@ -168,8 +154,6 @@ class Walk {
   /** Follows an edge to its lowest point. False if it falls for ever. */
   private step(slot: number, sign: number, slope: number): boolean {
     const { rows, basis, direction, residuals, breakpoints } = this;
-    STATS.pivots++;
-    STATS.pivotRows += rows.count;
     const [length, edges] = [Math.sqrt(basis.squaredLengths.values[slot]), basis.edges.cells.values];
     for (let j = 0; j < basis.size; j++) direction[j] = (sign * edges[slot * basis.size + j]) / length;
     const rises = rows.x.project(rows.all(), direction, rows.scratch[0]);

@@ -1,10 +1,10 @@
 import type { Span } from '../numeric/matrix.ts';
 import { dot, norm, plusScaled } from '../numeric/vectors.ts';
 import type { Rows } from './rows.ts';
-import { type Objective, STATS } from './simplex.ts';
+import type { Objective } from './simplex.ts';
 import type { Guess } from './solution.ts';
 
-const STEPS = +(process.env.STEPS ?? 8);
+const STEPS = 8;
 
 /**
  * Improves a guess by Barzilai-Borwein steps on the loss with each kink rounded off over a distance of `width`.
@@ -33,7 +33,6 @@ export function smoothed(rows: Rows, { linear }: Objective, start: Guess, width:
   }
 
   function gradientAt(point: Float64Array): Float64Array {
-    STATS.smooth += rows.count;
     rows.sum.clear();
     for (const chunk of rows.chunks()) {
       toFactors(chunk, rows.x.project(chunk, point, rows.scratch[0]));

@@ -10,9 +10,8 @@ import { PERTURBATION, type Solution } from './solution.ts';
 /** Levels at most this far apart predict each other better than a pilot sample does. */
 const NEIGHBOURLY = 0.025;
 const LEVELS_PER_BAND = 8;
-const QS = +(process.env.QS ?? 1),
-  WS = +(process.env.WS ?? 1.5),
-  BACK = +(process.env.BACK ?? 2);
+/** A prediction follows the line through the last solution and the one this many before, which evens out their noise. */
+const LOOK_BACK = 2;
 
 /** Quantiles are nearer to linear in this than in the level. */
 const stretch = (level: number): number => level ** 0.14 - (1 - level) ** 0.14;
@@ -53,8 +52,8 @@ export class Sweep {
       this.run.length < 2
         ? this.fromPilot(level)
         : {
-            start: { point: this.extrapolate(level, BACK), perturbation: PERTURBATION },
-            quota: QS * quotaFor(rows.count, rows.columns, (1.5 * gap) / rows.count),
+            start: { point: this.extrapolate(level, LOOK_BACK), perturbation: PERTURBATION },
+            quota: quotaFor(rows.count, rows.columns, (1.5 * gap) / rows.count),
           };
     const band = this.sharedBand(level, ahead);
     let solution = band && minimise(band.rows, within(band, objective), attempt);
@@ -83,9 +82,9 @@ export class Sweep {
     const { count, columns } = this.rows;
     const lastLevel = served[served.length - 1];
     const span = lastLevel - this.run[this.run.length - 1].level;
-    const quota = WS * quotaFor(count, columns, (2 * span) / count);
+    const quota = 1.5 * quotaFor(count, columns, (2 * span) / count);
     if (quota > count / 4) return undefined;
-    const [from, to] = [this.extrapolate(level, BACK), this.extrapolate(lastLevel, served.length)];
+    const [from, to] = [this.extrapolate(level, LOOK_BACK), this.extrapolate(lastLevel, served.length)];
     const band = new Band(
       { from, to, perturbation: PERTURBATION, quota, crossedQuota: 2 * span * count, rows: count },
       this.sharedStorage,
