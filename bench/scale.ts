@@ -48,16 +48,17 @@ async function callsOf(setting: Setting, rows: number): Promise<Call[]> {
   const work = `${path.join(setting.folder, 'steps')}/`;
   const calls: Call[] = [];
   let turn: Promise<unknown> = Promise.resolve();
-  const run: StepRunner = (step, input) => {
-    const done = turn.then(async () => {
+  const run: StepRunner = async (step, input) => {
+    const before = turn;
+    turn = (async () => {
+      await before;
       const call = { step, seconds: 0, bytes: 0, reads: 0, writes: 0 };
       const start = performance.now();
       const output = await stepRunner(metered(folderStore(), call))(step, input);
       calls.push({ ...call, seconds: (performance.now() - start) / 1000 });
       return output;
-    });
-    turn = done;
-    return done;
+    })();
+    return turn as Promise<never>;
   };
   await runFlow({ run, lanes: 99 }, { work, task: 'run', inputs: [{ key: file }], options: { formula, id: 'id' } });
   fs.rmSync(work, { recursive: true });
