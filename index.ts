@@ -1,3 +1,6 @@
+import type { SynthJob } from './cli/synth-job.ts';
+import type { Synthesis } from './shared/synthetic/comparison/synthesis.ts';
+
 export { type Job, runJob } from './cli/jobs.ts';
 export { InputError, isInputError } from './shared/errors.ts';
 export type { Metrics } from './shared/model/metrics.ts';
@@ -5,3 +8,10 @@ export { type Model, parseModel } from './shared/model/model.ts';
 export * from './shared/model/scorer.ts';
 export { fitQuantiles, type QuantileFit } from './shared/quantile/fit-quantiles.ts';
 export type { Design } from './shared/quantile/whitening.ts';
+
+export type { Synthesis, SynthJob };
+
+/** Does what `tauscore synth` does, and returns the content of synthesis.json. Its code is loaded on first use. */
+export async function runSynthJob(job: SynthJob): Promise<Synthesis> {
+  return (await import('./cli/synth-job.ts')).runSynthJob(job);
+}
