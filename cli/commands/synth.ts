@@ -20,7 +20,7 @@ function summaryOf({ rows, privacy, checks, warnings }: Synthesis): string[] {
   return [
     `Made ${counted(rows.synthetic, 'row')} from ${counted(rows.source, 'real row')}.`,
     privacy.distance > 0
-      ? `None is within ${formatNumber(privacy.distance)} standard deviations of a real row.`
+      ? `Privacy distance from every real row: ${formatNumber(privacy.distance)} standard deviations.`
       : 'Real rows often repeat in this table, so only copies of unique ones were avoided.',
     '',
     ...aligned([['Check', 'Difference', 'Aim', 'Result'], ...results]),
@@ -43,7 +43,7 @@ export function addSynthCommand(program: Command): void {
     .option('--exposure <column>', 'the time insured')
     .option('--categories <columns>', 'columns whose numbers are codes', columnList)
     .option('--drop <columns>', 'columns to leave out', columnList)
-    .option('--keep <columns>', 'columns of numbers that look like ids but are not', columnList)
+    .option('--keep <columns>', 'columns that look like ids but are not', columnList)
     .option('--response <column>', 'the column whose quantile regressions the report compares')
     .option('--tune', "choose the networks' hyperparameters by Bayesian optimisation")
     .addHelpText(

@@ -23,6 +23,10 @@ interface ColumnRule {
   readonly levels?: Float64Array;
 }
 
+export interface ContinuousColumn extends Pick<ColumnRule, 'common'> {
+  readonly j: number;
+}
+
 function ruleOf(source: Table, j: number, relations: readonly Relation[]): ColumnRule {
   const { type } = source.fields[j];
   const { distinct, counts } = tally(columnOf(source, j));
@@ -47,8 +51,8 @@ function settle(value: number, { isWhole, levels }: ColumnRule, chance: number):
 
 /** Makes valid rows that lie between two of the source's. */
 export class Blender {
-  /** Whether some column takes too many values for whole rows to repeat by chance. */
-  readonly hasContinuous: boolean;
+  /** The columns that take too many values for whole rows to repeat by chance. */
+  readonly continuous: readonly ContinuousColumn[];
   readonly #cells: Float64Array;
   readonly #rules: readonly ColumnRule[];
   readonly #relations: readonly Relation[];
@@ -63,7 +67,7 @@ export class Blender {
     this.#whole = [[...source.fields.keys()]];
     this.#groups = boundGroups(source.fields.length, relations);
     this.#random = random;
-    this.hasContinuous = this.#rules.some(({ isLabel, levels }) => !isLabel && !levels);
+    this.continuous = this.#rules.flatMap(({ isLabel, levels, common }, j) => (isLabel || levels ? [] : { j, common }));
   }
 
   /** Writes to `out` a row between `row` and `neighbour`, at least `leastWeight` of the way from either. */
@@ -72,7 +76,7 @@ export class Blender {
     for (const group of how === 'line' ? this.#whole : this.#groups) {
       // Beta(1/2, 1/2), measured from the nearer end. On a line that end is `row`, so that shares are kept exactly.
       const weight = Math.max(Math.sin((Math.PI / 4) * random.uniform()) ** 2, leastWeight);
-      const isSwapped = how !== 'line' && random.uniform() < 0.5;
+      const isSwapped = how !== 'line' && random.uniform() < 0.5 && this.#lackTheSame(row, neighbour, group);
       const near = (isSwapped ? neighbour : row) * out.length;
       const far = (isSwapped ? row : neighbour) * out.length;
       const chance = random.uniform();
@@ -84,6 +88,12 @@ export class Blender {
         out[j] = isKept ? value : settle(value + weight * gap, rule, chance);
       }
     }
+  }
+
+  /** Missing values keep their rate by staying with the source row. */
+  #lackTheSame(row: number, neighbour: number, columns: readonly number[]): boolean {
+    const [cells, width] = [this.#cells, this.#rules.length];
+    return columns.every((j) => Number.isNaN(cells[row * width + j]) === Number.isNaN(cells[neighbour * width + j]));
   }
 
   /** Whether `candidate` breaks a relation that the source's `row` obeys. */

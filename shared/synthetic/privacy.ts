@@ -1,7 +1,9 @@
 import { quantileOfSorted } from '../numeric/order-statistics.ts';
 import type { Random } from '../numeric/random.ts';
-import { permutation } from '../numeric/sampling.ts';
+import { permutation, takeRows } from '../numeric/sampling.ts';
+import type { ContinuousColumn } from './blender.ts';
 import { NEIGHBOURS, type Neighbourhoods } from './neighbourhoods.ts';
+import { LEAST_GROUP } from './table.ts';
 
 const HELD_OUT_SHARE = 0.2;
 const MOST_HELD_OUT = 10_000;
@@ -24,7 +26,11 @@ function heldOutDistances(source: Neighbourhoods, random: Random): Float64Array 
   }).sort();
 }
 
-/** How near a synthetic row may come to a real one: no nearer than strangers commonly are. */
+/**
+ * How near a synthetic row may come to a real one: no nearer than strangers commonly are. A row of nothing but labels,
+ * codes and common values, such as zero events, cannot keep any distance and stay true to the source. It is exempt, and
+ * only must not copy a row that few people have.
+ */
 export class PrivacyRule {
   readonly heldOut: Float64Array;
   /** 0 only for a table without continuous columns in which rows often repeat. */
@@ -32,17 +38,24 @@ export class PrivacyRule {
   readonly #radius: number;
   readonly #isolation: number;
   readonly #source: Neighbourhoods;
+  readonly #continuous: readonly ContinuousColumn[];
 
-  constructor(source: Neighbourhoods, hasContinuous: boolean, random: Random) {
+  constructor(source: Neighbourhoods, continuous: readonly ContinuousColumn[], random: Random) {
     this.heldOut = heldOutDistances(source, random);
     // Repeated records would otherwise bring the distance down to nothing.
-    const counted = hasContinuous ? this.heldOut.filter((distance) => distance > 0) : this.heldOut;
+    const counted = continuous.length > 0 ? this.heldOut.filter((distance) => distance > 0) : this.heldOut;
     // Three standard errors higher, so that the rule holds for other held-out rows too.
     const level = Math.min(LEVEL + 3 * Math.sqrt((LEVEL * (1 - LEVEL)) / counted.length), 2 * LEVEL);
     this.distance = counted.length > 0 ? quantileOfSorted(counted, level) : FALLBACK_DISTANCE;
-    this.#radius = this.distance && this.distance * (1 + RELATIVE_MARGIN) + ABSOLUTE_MARGIN;
+    this.#radius = this.distance * (1 + RELATIVE_MARGIN) + ABSOLUTE_MARGIN;
     this.#isolation = quantileOfSorted(this.heldOut, 0.95);
-    this.#source = source;
+    [this.#source, this.#continuous] = [source, continuous];
+  }
+
+  /** For the row that starts at `at`. */
+  isExempt(cells: Float64Array, at = 0): boolean {
+    if (this.#continuous.length === 0) return this.distance === 0;
+    return this.#continuous.every(({ j, common }) => Number.isNaN(cells[at + j]) || common.includes(cells[at + j]));
   }
 
   /** An outlier is recognisable from much further off than the privacy distance. */
@@ -60,11 +73,15 @@ export class PrivacyRule {
     return this.#source.isWithin(point, row, this.#radius);
   }
 
-  /** For each of some row-major points. */
-  forbids(points: Float32Array): boolean[] {
-    if (this.#radius > 0) return this.#source.index.hasWithin(points, this.#radius);
-    const { distances } = this.#source.index.nearest(points, 2);
-    // A combination of labels that only one person has would single them out.
-    return Array.from({ length: distances.length / 2 }, (_, i) => distances[2 * i] === 0 && distances[2 * i + 1] > 0);
+  /** For each of some row-major points, of which those listed are exempt. */
+  forbids(points: Float32Array, exempt: Int32Array): boolean[] {
+    const { index } = this.#source;
+    const isForbidden = index.hasWithin(points, this.#radius);
+    const crowd = this.#continuous.length > 0 ? LEAST_GROUP : 2;
+    const { distances } = index.nearest(takeRows(points, points.length / isForbidden.length, exempt), crowd);
+    for (const [k, i] of exempt.entries()) {
+      isForbidden[i] = distances[crowd * k] === 0 && distances[crowd * (k + 1) - 1] > 0;
+    }
+    return isForbidden;
   }
 }

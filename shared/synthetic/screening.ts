@@ -3,6 +3,7 @@ import type { Random } from '../numeric/random.ts';
 import { sum } from '../numeric/vectors.ts';
 import { formatCount } from '../report/numbers.ts';
 import { quoted } from '../table/names.ts';
+import { isDateType } from './dates.ts';
 import { present, tally } from './summaries.ts';
 import { LEAST_GROUP, type Variable } from './table.ts';
 
@@ -12,22 +13,35 @@ export interface Screened {
   readonly warning?: string;
 }
 
-const ID_WORDS = new Set(['id', 'key', 'uuid', 'ssn', 'phone', 'mobile', 'imei', 'iban']);
+const OWNER = '(pol|policy|policyholder|holder|driver|cust|customer|client|member|account|contract|user|person|device)';
+/** On a name's letters alone, in lower case. */
+const OWNER_ID = new RegExp(`^(id${OWNER}?|${OWNER}(id|key|no|nr|num|number|ref|name))$`);
+const OWNER_ALONE = new RegExp(`^${OWNER}$`);
+const ID_WORDS = new Set(['id', 'key', 'uuid', 'ssn', 'phone', 'mobile', 'imei', 'iban', 'vin', 'plate', 'email']);
+const LAST_ID_WORDS = new Set(['no', 'nr', 'number', 'ref', 'name', 'surname', 'address']);
+const LEAST_ID_DIGITS = 7;
 
-function isNamedLikeId(name: string): boolean {
+/** How many different values a column of this name may have before it is taken for an id, which may repeat. */
+function mostValuesFor(name: string, rows: number): number {
   const words = name.split(/[^A-Za-z]+|(?<=[a-z])(?=[A-Z])/).map((word) => word.toLowerCase());
-  return words.some((word) => ID_WORDS.has(word)) || ['no', 'nr', 'number'].includes(words[words.length - 1]);
+  const letters = name.toLowerCase().replaceAll(/[^a-z]/g, '');
+  if (OWNER_ID.test(letters)) return 0;
+  if (OWNER_ALONE.test(letters)) return Math.min(20, rows / LEAST_GROUP);
+  const isIdLike = words.some((word) => ID_WORDS.has(word)) || LAST_ID_WORDS.has(words[words.length - 1]);
+  return isIdLike ? Math.min(100, rows / LEAST_GROUP) : Infinity;
 }
 
 function looksLikeId({ name, type, values }: Variable): boolean {
   const { distinct, counts } = tally(values);
   const rows = sum(counts);
-  if (type === 'label' || type === 'date' || type === 'time' || !distinct.every(Number.isInteger)) return false;
-  if (isNamedLikeId(name)) return distinct.length > Math.min(100, rows / LEAST_GROUP);
+  if (isDateType(type) || !distinct.every(Number.isInteger)) return false;
+  if (distinct.length > mostValuesFor(name, rows)) return true;
+  if (type === 'label' || distinct.length < rows) return false;
+  const [fewest, most] = [distinct[0], distinct[rows - 1]].map((value) => String(value).length);
   // Measurements this close together would repeat some value, as birthdays do.
   const middleWidth = quantileOfSorted(distinct, 0.75) - quantileOfSorted(distinct, 0.25);
   const expectedRepeats = (rows / 2) ** 2 / (2 * middleWidth);
-  return distinct.length === rows && expectedRepeats > 10;
+  return expectedRepeats > 10 || (rows > 0 && fewest === most && most >= LEAST_ID_DIGITS);
 }
 
 function withoutRareLabels(variable: Variable, random: Random): Screened {
@@ -53,11 +67,12 @@ function withoutRareLabels(variable: Variable, random: Random): Screened {
 
 /** Removes from a column what would name a person. Warnings never quote a value. */
 export function screen(variable: Variable, isVouchedFor: boolean, random: Random): Screened {
+  const name = quoted(variable.name);
+  if (!isVouchedFor && looksLikeId(variable)) {
+    return { warning: `${name} was left out, as it looks like an id. If it is not, name it in --keep.` };
+  }
   if (variable.type === 'label') return withoutRareLabels(variable, random);
   const known = present(variable.values).length;
-  if (known > 0 && known < LEAST_GROUP) {
-    return { warning: `${quoted(variable.name)} was left out: fewer than ${LEAST_GROUP} rows have a value.` };
-  }
-  if (isVouchedFor || !looksLikeId(variable)) return { variable };
-  return { warning: `${quoted(variable.name)} was left out, as it looks like an id. If it is not, name it in --keep.` };
+  if (known === 0 || known >= LEAST_GROUP) return { variable };
+  return { warning: `${name} was left out: fewer than ${LEAST_GROUP} rows have a value.` };
 }

@@ -1,6 +1,6 @@
 import { InputError } from '../errors.ts';
 import type { Random } from '../numeric/random.ts';
-import { permutation } from '../numeric/sampling.ts';
+import { permutation, rowsWhere } from '../numeric/sampling.ts';
 import { type Blend, Blender } from './blender.ts';
 import type { FeatureSpace } from './feature-space.ts';
 import { NEIGHBOURS, Neighbourhoods } from './neighbourhoods.ts';
@@ -59,7 +59,7 @@ export class Smote {
     this.relations = findRelations(source, random);
     this.#blender = new Blender(source, this.relations, random);
     this.neighbourhoods = new Neighbourhoods(space.placeAll(source), space.width);
-    this.privacy = new PrivacyRule(this.neighbourhoods, this.#blender.hasContinuous, random);
+    this.privacy = new PrivacyRule(this.neighbourhoods, this.#blender.continuous, random);
     [this.#source, this.#space, this.#random] = [source, space, random];
     this.#stages = stagesFor(source.rows);
     this.#firstStage = new Uint8Array(source.rows);
@@ -82,7 +82,8 @@ export class Smote {
       for (const [i, draft] of drafts.entries()) {
         while (!this.#propose(draft, points.subarray(i * width, (i + 1) * width))) this.#giveUp(draft);
       }
-      const isForbidden = this.privacy.forbids(points.subarray(0, drafts.length * width));
+      const exempt = rowsWhere(drafts.length, (i) => this.privacy.isExempt(drafts[i].values));
+      const isForbidden = this.privacy.forbids(points.subarray(0, drafts.length * width), exempt);
       for (const [i, draft] of drafts.entries()) if (!isForbidden[i]) this.#accept(draft);
       drafts = drafts.filter((_, i) => isForbidden[i]);
     }
@@ -104,14 +105,16 @@ export class Smote {
     const [{ neighbourhoods, privacy }, { row, values }, random] = [this, draft, this.#random];
     const nearest = neighbourhoods.nearestTo(row).rows;
     const leastWeight = privacy.isIsolated(row) ? ISOLATED_WEIGHT : 0;
+    const needsRoom = !privacy.isExempt(this.#source.cells, row * values.length);
     while (draft.tries < TRIES * this.#stages.length) {
       const { size, blend } = this.#stages[Math.floor(draft.tries++ / TRIES)];
       const neighbour =
         size === NEIGHBOURS ? nearest[random.below(NEIGHBOURS)] : neighbourhoods.drawFromCell(row, size, random);
-      if (neighbour === row || (blend === 'line' && !privacy.hasRoomBetween(row, neighbour))) continue;
+      if (neighbour === row || (needsRoom && blend === 'line' && !privacy.hasRoomBetween(row, neighbour))) continue;
       this.#blender.blend(row, neighbour, blend, leastWeight, values);
       this.#space.place(values, point);
-      if (privacy.isTooNear(point, row) || privacy.isTooNear(point, neighbour)) continue;
+      const isNear = privacy.isTooNear(point, row) || privacy.isTooNear(point, neighbour);
+      if (isNear && !privacy.isExempt(values)) continue;
       if (!this.#blender.breaksRelation(values, row)) return true;
     }
     return false;

@@ -83,7 +83,8 @@ export function prepareSource({ roles, ...table }: SourceTable, random: Random):
   const derived: DerivedColumn[] = [];
   for (const given of variables.filter(({ name }) => name !== roles.claimCount && name !== roles.claimAmount)) {
     const isExposure = given.name === roles.exposure;
-    const { variable, warning } = screen(given, isExposure || roles.keep.includes(given.name), random);
+    const isVouchedFor = isExposure || [...roles.keep, ...roles.categories].includes(given.name);
+    const { variable, warning } = screen(given, isVouchedFor, random);
     if (warning) warnings.push(warning);
     if (!variable) continue;
     const fromClaims = claims && !isExposure && asDerived(variable, claims);

@@ -23,11 +23,13 @@ const relative = (pairs: readonly (Pair | undefined)[] = []): number[] =>
 export function checksOf({ columns, claims, quantileRegression }: Findings): Check[] {
   const distances = (isLabel: boolean): number[] =>
     columns.filter(({ type }) => (type === 'label') === isLabel).map(({ distance }) => distance);
+  const gappy = columns.filter(({ missing }) => missing.real > 0);
   const deciles = claims?.premiumQuantiles.filter(({ level }) => Math.round(100 * level) % 10 === 0);
   const losses = quantileRegression?.levels.map(({ pinballLoss }) => pinballLoss);
   const measures: [name: string, limit: number, differences: number[]][] = [
     ['Distributions of numbers (Kolmogorov-Smirnov)', 0.03, distances(false)],
     ['Shares of categories', 0.01, distances(true)],
+    ['Shares of missing values', 0.01, gappy.map(({ missing }) => Math.abs(missing.synthetic - missing.real))],
     ['Claim frequency', 0.05, relative([claims?.frequency])],
     ['Mean severity', 0.1, relative([claims?.meanSeverity])],
     ['Percentiles of severity', 0.2, relative(claims?.severityQuantiles)],

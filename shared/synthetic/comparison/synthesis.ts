@@ -1,6 +1,6 @@
 import { quantileOfSorted } from '../../numeric/order-statistics.ts';
 import type { Random } from '../../numeric/random.ts';
-import { allRows, permutation } from '../../numeric/sampling.ts';
+import { permutation, rowsWhere } from '../../numeric/sampling.ts';
 import type { NetworkSummary } from '../claim-model.ts';
 import type { Smote } from '../smote.ts';
 import type { Synthesizer } from '../synthesizer.ts';
@@ -19,7 +19,7 @@ const DISTANCE_LEVELS = [0.01, ...Array.from({ length: 19 }, (_, i) => (i + 1) /
 const MOST_REUSE = 3;
 
 export interface Privacy {
-  /** In standard deviations. No synthetic row is nearer than this to a source row. */
+  /** In standard deviations. No synthetic row with a continuous value is nearer than this to a source row. */
   readonly distance: number;
   /** The synthetic rows whose nearest source row was looked up afresh, and what that found. */
   readonly measured: number;
@@ -50,7 +50,9 @@ export interface Synthesis extends Comparison {
 
 function measurePrivacy({ smote, space }: Synthesizer, synthetic: Table): Privacy {
   const { heldOut, distance } = smote.privacy;
-  const rows = allRows(Math.min(synthetic.rows, MEASURED_ROWS));
+  const isMeasured = (row: number): boolean =>
+    distance === 0 || !smote.privacy.isExempt(synthetic.cells, row * synthetic.fields.length);
+  const rows = rowsWhere(Math.min(synthetic.rows, MEASURED_ROWS), isMeasured);
   const points = space.placeAll(subtable(synthetic, rows));
   const distances = smote.neighbourhoods.index.nearest(points, 1).distances.sort();
   const nearest = DISTANCE_LEVELS.map((level) => ({
