@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { InputError } from '../shared/errors.ts';
 import { MANIFEST, outputPrefix } from '../shared/pipeline/contract.ts';
 

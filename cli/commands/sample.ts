@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Command } from 'commander';
 import { InputError } from '../../shared/errors.ts';
-import { simulatedDrivers } from '../../shared/model/simulated-drivers.ts';
+import { SIMULATED_FORMULA, simulatedDrivers } from '../../shared/model/simulated-drivers.ts';
 import { counted } from '../../shared/model/wording.ts';
 import { folderStore } from '../../shared/storage/folder-store.ts';
 import { examples, wholeNumber } from '../flags.ts';
@@ -34,7 +34,7 @@ export function addSampleCommand(program: Command): void {
       });
       print([
         `Wrote ${counted(rows, 'simulated driver')} to ${out}. To score them:`,
-        `  tauscore run ${/^[\w./-]+$/.test(out) ? out : 'FILE'} --formula "log(Speed_km) ~ lnKm + P_urban + P_night + Age + Male" --id id --out result`,
+        `  tauscore run ${/^[\w./-]+$/.test(out) ? out : 'FILE'} --formula "${SIMULATED_FORMULA}" --id id --out result`,
       ]);
     });
 }

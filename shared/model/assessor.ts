@@ -53,25 +53,28 @@ export class Assessor {
 
   /** `cells` are in the order of `requestsOf`. `kept` are the percentiles whose quantiles are wanted; `tally` asks for the loss too. */
   assess(cells: readonly Cells[], kept: readonly number[], tally?: { readonly weights?: Float64Array }): Assessment {
-    const rows = lengthOf(cells[0]);
-    const interval = this.leverage && { low: new Int32Array(rows), high: new Int32Array(rows) };
-    const assessment = {
-      standings: new Standings(rows, kept, tally !== undefined),
-      flags: this.flagsOf(cells),
-      interval,
-    };
-    for (const piece of this.encoder.pieces(cells, tally?.weights)) {
-      this.ranker.rank(piece, assessment.standings, piece.first);
-      // Such a row is unlike any in training, as with two categories that never came together.
-      for (const { row } of this.relations.brokenIn(piece)) assessment.flags[piece.first + row] |= EXTRAPOLATED;
-      this.bound(piece, assessment, piece.first);
-    }
+    const assessment = this.blank(lengthOf(cells[0]), kept, tally !== undefined);
+    this.flag(cells, assessment.flags);
+    for (const piece of this.encoder.pieces(cells, tally?.weights)) this.place(piece, assessment, piece.first);
     return assessment;
   }
 
-  private flagsOf(cells: readonly Cells[]): Int32Array {
+  /** The steps of `assess` follow, for a caller that keeps its arrays from call to call. */
+  blank(rows: number, kept: readonly number[], isTallied = false): Assessment {
+    const interval = this.leverage && { low: new Int32Array(rows), high: new Int32Array(rows) };
+    return { standings: new Standings(rows, kept, isTallied), flags: new Int32Array(rows), interval };
+  }
+
+  /** Comes after `flag`. Writes the design's rows from row `first` on. */
+  place(design: Design, assessment: Assessment, first: number): void {
+    this.ranker.rank(design, assessment.standings, first);
+    // Such a row is unlike any in training, as with two categories that never came together.
+    for (const { row } of this.relations.brokenIn(design)) assessment.flags[first + row] |= EXTRAPOLATED;
+    this.bound(design, assessment, first);
+  }
+
+  flag(cells: readonly Cells[], flags: Int32Array): void {
     const { response, variables } = this.model.encoding;
-    const flags = new Int32Array(lengthOf(cells[0]));
     flagOutside(flags, valuesOf(cells[0]), response.floor ?? -Infinity, Infinity, FLOORED);
     variables.forEach((variable, k) => {
       if (variable.kind === 'number')
@@ -82,7 +85,6 @@ export class Assessor {
         for (let i = 0; i < flags.length; i++) flags[i] |= bits[codes[i]];
       }
     });
-    return flags;
   }
 
   private bound({ x, y }: Design, assessment: Assessment, first: number): void {

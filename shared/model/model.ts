@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { InputError } from '../errors.ts';
 import { hashText, toHex } from '../numeric/hash.ts';
 import { InterpolationError } from './audit.ts';

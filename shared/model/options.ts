@@ -1,5 +1,5 @@
 import { closest } from 'fastest-levenshtein';
-import { z } from 'zod';
+import * as z from 'zod';
 import { InputError } from '../errors.ts';
 import { ReadOptions } from '../table/read-options.ts';
 import { parseAnchorChoice } from './anchor-choice.ts';

@@ -1,9 +1,11 @@
+import { InputError } from '../errors.ts';
 import { recordReader } from '../table/records.ts';
 import { rulesOf } from './acceptance.ts';
 import { Assessor } from './assessor.ts';
 import { type DriverResult, driverResults } from './drivers.ts';
 import { requestsOf } from './encoding.ts';
 import { parseModel } from './model.ts';
+import { SingleDriver } from './single-driver.ts';
 
 export type { DriverResult, RejectedDriver, ScoredDriver } from './drivers.ts';
 export type { Explanation } from './explanation.ts';
@@ -26,8 +28,21 @@ export function createScorer(modelJson: unknown): Scorer {
   const requests = requestsOf(model.encoding);
   if (model.options.id) requests.push({ name: model.options.id, use: 'id' });
   const read = recordReader(requests, { percent: model.options.percent });
+  const single = new SingleDriver(assessor, rules);
   return {
-    score: (drivers, options) =>
-      driverResults(assessor, rules, read(drivers), options?.explain ?? true),
+    score(drivers, options) {
+      checkDrivers(drivers);
+      const explains = options?.explain ?? true;
+      const scored = drivers.length === 1 && single.score(drivers[0], explains);
+      return scored ? [scored] : driverResults(assessor, rules, read(drivers), explains);
+    },
   };
+}
+
+function checkDrivers(drivers: unknown): void {
+  if (!Array.isArray(drivers)) throw new InputError('Give the drivers as a list, as in score([driver]).');
+  for (let k = 0; k < drivers.length; k++) {
+    if (typeof drivers[k] !== 'object' || drivers[k] === null || Array.isArray(drivers[k]))
+      throw new InputError(`Driver ${k + 1} must be an object, with the formula's columns as its keys.`);
+  }
 }

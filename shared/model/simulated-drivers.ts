@@ -1,10 +1,13 @@
 import { type Random, seededRandom } from '../numeric/random.ts';
 import type { OutputColumn } from '../table/types.ts';
 
+/** A model of the simulated columns. */
+export const SIMULATED_FORMULA = 'log(Speed_km) ~ lnKm + P_urban + P_night + Age + Male';
+
 const BATCH = 131_072;
 const MEASURES = ['Speed_km', 'lnKm', 'P_urban', 'P_night', 'Age'] as const;
 
-/** Simulated drivers, in batches, whose summary figures are near Table 2 of Pitarque and Guillen (2022). */
+/** Simulated drivers, in batches, near Table 2 of Pitarque and Guillen (2022), doi:10.3390/risks10010019. */
 export function* simulatedDrivers(rows: number, seed: number): Generator<OutputColumn[]> {
   const random = seededRandom(seed);
   for (let first = 0; first < rows; first += BATCH) {

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { countUpTo, quantileOfSorted } from '../../numeric/order-statistics.ts';
 import type { Cells } from '../cells.ts';
 
