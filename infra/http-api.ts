@@ -17,7 +17,9 @@ export function createHttpApi(scope: Construct, lambdas: Lambdas, retention: Ret
     defaultAuthorizer: new HttpIamAuthorizer(),
     createDefaultStage: false,
   });
-  const logs = new LogGroup(api, 'Logs', { retention, removalPolicy: RemovalPolicy.DESTROY });
+  // Under any other prefix the group needs a line in one small policy that the whole account shares, and often fills.
+  const logGroupName = `/aws/vendedlogs/${name}/api`;
+  const logs = new LogGroup(api, 'Logs', { logGroupName, retention, removalPolicy: RemovalPolicy.DESTROY });
   const format = JSON.stringify(Object.fromEntries(LOGGED.map((field) => [field, `$context.${field}`])));
   api.addStage('Stage', {
     autoDeploy: true,

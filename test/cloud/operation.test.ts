@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest';
+import { afterEach, describe, expect, test } from 'vitest';
 import { readJson } from '../../shared/storage/object-store.ts';
 import { csv, csvOf, drivers, inMiles } from './books.ts';
 import { localScores } from './command-line.ts';
@@ -32,6 +32,9 @@ async function goodRefit(portfolio) {
   return run;
 }
 
+// Or one failure would leave a changed book to every later test.
+afterEach(async () => void (await (await motor.configure(FEW_ANCHORS)).upload('portfolio', BOOK)));
+
 describe('the life of a model', () => {
   test('a good refit is promoted, and its version records how it was made', async () => {
     const run = await goodRefit(motor);
@@ -57,7 +60,8 @@ describe('the life of a model', () => {
     const { version } = await motor.current();
     await motor.upload('portfolio', CORRUPTED);
     const run = await motor.refit();
-    expect(run.refit).toMatchObject({ outcome: 'waiting', reasons: [expect.stringContaining('scores move')] });
+    expect(run.refit.outcome).toBe('waiting');
+    expect(run.refit.reasons).toContainEqual(expect.stringContaining('scores move'));
     expect(alertsAbout(stack, run.id)).toMatchObject([{ message: expect.stringContaining('scores move') }]);
 
     await motor.configure({ ...FEW_ANCHORS, refitNightly: true });
@@ -78,7 +82,6 @@ describe('the life of a model', () => {
 
     expect((await stack.request('DELETE /portfolios/motor/models/current/pin')).body.pinned).toBe(false);
     expect((await motor.night()).refit.outcome).toBe('promoted');
-    await motor.configure(FEW_ANCHORS);
   });
 
   test('the model and inputs that a result names give its scores again, after both were replaced', async () => {
@@ -86,7 +89,6 @@ describe('the life of a model', () => {
     const { inputs, model } = await motor.resultJson(firstNight, 'manifest.json');
     const book = await stack.bucket.read(inputs[0].key, { version: inputs[0].version });
     expect(await localScores({ 'book.csv': book }, await stack.bucket.read(model.key))).toEqual(firstScores);
-    await motor.upload('portfolio', BOOK);
   });
 
   test('a choice made on a stale view is refused', async () => {
@@ -214,7 +216,7 @@ describe('instant scores', () => {
     [
       413,
       'an answer that Lambda could not return',
-      { drivers: Array(1000).fill({ ...DRIVERS[0], id: '"'.repeat(1500) }) },
+      { drivers: Array(1000).fill({ ...DRIVERS[0], id: '"'.repeat(900), Age: '"'.repeat(900) }) },
     ],
   ])('answer %i to %s', async (status, _, body) => {
     expect(await scoreNow(motor, body)).toMatchObject({ status, body: { message: expect.stringMatching(/\w+ \w+/) } });

@@ -82,6 +82,12 @@ describe('functions', () => {
   });
 });
 
+test("the API's access log needs no room in the account's log delivery policy", () => {
+  const { DestinationArn } = template.one('AWS::ApiGatewayV2::Stage').properties.AccessLogSettings;
+  const { LogGroupName } = template.one('AWS::Logs::LogGroup', ({ arn }) => arn === DestinationArn).properties;
+  expect(LogGroupName).toMatch(/^\/aws\/vendedlogs\//);
+});
+
 test('every alarm goes to the topic, which lets CloudWatch in, and there is one dashboard', () => {
   const alarms = template.all('AWS::CloudWatch::Alarm');
   expect(alarms.map(({ id }) => id).join()).toMatch(/FailedRuns.*DeadLetters.*MissedNight.*ApiFaults/);
