@@ -72,6 +72,15 @@ function bandwidth(level: number, rows: number): number {
   return normalQuantile(level + half, 0, 1) - normalQuantile(level - half, 0, 1);
 }
 
+/**
+ * The factor by which the kernel overstates a normal density at a level, and so understates a standard error. In a
+ * tail it reaches back to where rows are far denser: 1.47 at level 0.01 on 2,000 rows. Never under 1.
+ */
+export function tailBias(level: number, rows: number): number {
+  const variance = 1 + bandwidth(level, rows) ** 2;
+  return Math.max(Math.exp(0.5 * normalQuantile(level, 0, 1) ** 2 * (1 - 1 / variance)) / Math.sqrt(variance), 1);
+}
+
 function* hessianOf(plane: Float64Array, width: number, meanWeight: number): Passes<number[]> {
   let gram: GramSum | undefined;
   yield (rows) => {

@@ -3,17 +3,20 @@ import tQuantile from '@stdlib/stats-base-dists-t-quantile';
 import { cholesky, solveCholesky } from '../../numeric/cholesky.ts';
 import { dot, project } from '../../numeric/vectors.ts';
 import { coefficientsOf, type Frame } from '../../quantile/frame.ts';
-import type { LevelSums } from '../../quantile/kernel-density.ts';
+import { type LevelSums, tailBias } from '../../quantile/kernel-density.ts';
 import type { LevelInference, Leverage } from '../model.ts';
 
-export const CONFIDENCE = 0.9;
+const CONFIDENCE = 0.9;
 
 export interface SummedLevel extends LevelSums {
   readonly percentile: number;
   readonly vertex: readonly number[];
 }
 
-/** Powell's kernel sandwich. `gram` is `sum w x x'` in the frame, and `copies` the sum of the weights. */
+/**
+ * Powell's kernel sandwich. Standard errors are his; intervals and p-values allow for the kernel's bias in the tails.
+ * `gram` is `sum w x x'` in the frame, and `copies` the sum of the weights.
+ */
 export function inferenceOf(
   levels: readonly SummedLevel[],
   frame: Frame,
@@ -34,6 +37,7 @@ export function inferenceOf(
 
   return levels.map(({ percentile, vertex, pseudoR1, hessian }) => {
     const level = percentile / 100;
+    const bias = tailBias(level, copies);
     const bread = hessian && freedom > 0 ? cholesky(Float64Array.from(hessian), size) : undefined;
     const isUsable = bread?.unexplained.every((share) => share > 0);
     const terms = Array.from(coefficientsOf(frame, vertex), (estimate, column) => {
@@ -45,12 +49,12 @@ export function inferenceOf(
       project(meat, 0, size, influence, spread);
       const standardError = Math.sqrt(level * (1 - level) * dot(influence, spread));
       if (!(standardError > 0)) return { estimate };
-      const pValue = 2 * tCdf(-Math.abs(estimate / standardError), freedom);
+      const pValue = 2 * tCdf(-Math.abs(estimate / (bias * standardError)), freedom);
       return {
         estimate,
         standardError,
-        lower: estimate - reach * standardError,
-        upper: estimate + reach * standardError,
+        lower: estimate - reach * bias * standardError,
+        upper: estimate + reach * bias * standardError,
         pValue,
       };
     });
