@@ -1,4 +1,4 @@
-import { fileURLToPath } from 'node:url';
+import path from 'node:path';
 import { Duration, RemovalPolicy, Validations } from 'aws-cdk-lib';
 import * as iam from 'aws-cdk-lib/aws-iam';
 import * as lambda from 'aws-cdk-lib/aws-lambda';
@@ -20,7 +20,7 @@ interface LambdasProps extends Settings {
 }
 
 // This file runs from dist/, beside the bundles.
-const BUNDLES = fileURLToPath(new URL('lambda', import.meta.url));
+const BUNDLES = path.join(import.meta.dirname, 'lambda');
 
 export const provide = (fn: lambda.Function, name: Setting, value: string): void => void fn.addEnvironment(name, value);
 

@@ -16,8 +16,14 @@ await bundle({
   minifySyntax: true,
 });
 
+const INFRA = { outdir: 'dist', packages: 'external', banner: {} };
+await bundle({ ...INFRA, entryPoints: { cdk: 'infra/index.ts', 'cdk-app': 'infra/app.ts' } });
+
+// `cdk init` makes a CommonJS app, whose Jest tests cannot require an ES module.
 await bundle({
-  entryPoints: { cdk: 'infra/index.ts', 'cdk-app': 'infra/app.ts' },
-  outdir: 'dist',
-  packages: 'external',
+  ...INFRA,
+  entryPoints: { cdk: 'infra/index.ts' },
+  format: 'cjs',
+  outExtension: { '.js': '.cjs' },
+  define: { 'import.meta.dirname': '__dirname' },
 });

@@ -189,9 +189,15 @@ test('the sample events, replayed in order, take a portfolio through every handl
   const before = await portfolio.runs();
   expect(before).toMatchObject([{ state: 'succeeded' }, { state: 'succeeded' }]);
 
-  for (const name of ['plan', 'survey', 'agree', 'screen', 'settle', 'fit', 'reduce', 'score', 'publish'])
+  for (const name of ['plan', 'survey', 'agree', 'screen', 'settle', 'fit', 'reduce', 'score', 'publish']) {
+    const earlier = stack.calls.length;
     await replay(name);
-  for (const name of ['prepare', 'register', 'deliver']) await replay(name);
+    const written = stack.calls.slice(earlier).filter(({ isWrite }) => isWrite);
+    expect(new Set(written.map(({ key }) => key.startsWith(sample(name).work))), name).toEqual(new Set([true]));
+  }
+  expect(await replay('prepare')).toMatchObject({ run: refit.id });
+  expect(await replay('register')).toMatchObject({ run: refit.id, again: false });
+  await replay('deliver');
   expect(await portfolio.runs()).toEqual(before);
   expect(JSON.parse((await replay('instant')).body).results).toMatchObject([{ score: expect.any(Number) }]);
 

@@ -110,6 +110,12 @@ describe('the state machine', () => {
     }
   });
 
+  test('has every early ending explained from outside, as no Catch sees States.Runtime or a time-out', () => {
+    const { EventPattern, Targets } = template.one('AWS::Events::Rule').properties;
+    expect(EventPattern.detail.status).toEqual(['FAILED', 'TIMED_OUT', 'ABORTED']);
+    expect(functions.filter(({ arn }) => arn === Targets[0].Arn).map(nameOf)).toEqual(['crash']);
+  });
+
   test('a plan for 50,000,000 rows has no more shards than the largest plan', async () => {
     const bytes = Buffer.from(csv(10_000, 1));
     const book = Array.from({ length: 5000 }, (_, at) => ({ key: `book/${at}.csv`, version: '1', size: bytes.length }));
