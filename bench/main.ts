@@ -15,6 +15,7 @@ const PARTS: Record<string, (setting: Setting) => unknown> = {
   kinds: benchKinds,
   'job-kinds': benchJobKinds,
   commands: benchCommands,
+  scorer: async (setting) => (await import('./scorer.ts')).benchScorer(setting),
   cloud: async ({ seed }) => (await import('./cloud.ts')).benchCloud(seed),
   synth: async ({ seed, python }) => (await import('./synth.ts')).benchSynth(seed, python()),
   scale: benchScale,

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { InputError } from '../shared/errors.ts';
 import type { Metrics } from '../shared/model/metrics.ts';
 import { type Options, parseOptions } from '../shared/model/options.ts';

@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { synthesisFiles, synthesize } from '../shared/pipeline/synthesize.ts';
 import { folderStore } from '../shared/storage/folder-store.ts';
 import type { Synthesis } from '../shared/synthetic/comparison/synthesis.ts';

@@ -13,6 +13,10 @@ export function bundle(options) {
     target: 'node20',
     mainFields: ['module', 'main'],
     banner: { js: REQUIRE },
+    // Less to parse at start-up. Names stay, for stack traces.
+    minifyWhitespace: true,
+    minifySyntax: true,
+    lineLimit: 200,
     logLevel: 'warning',
     ...options,
   });

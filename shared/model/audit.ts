@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Ranked } from '../numeric/order-statistics.ts';
 import { coefficientsOf, type Frame, rowsIn, tiltOf } from '../quantile/frame.ts';
 import type { Solution } from '../quantile/solution.ts';

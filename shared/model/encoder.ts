@@ -85,12 +85,15 @@ function fillTerm(
       for (let i = 0; i < rows; i++)
         picked[i] = picked[i] < 0 || part[i] < skipped ? -1 : picked[i] + (part[i] - skipped) * stride;
     } else {
-      products = products.flatMap(({ offset, values }) =>
-        part.map((own, k) => ({
-          offset: offset + k * stride,
-          values: values?.map((value, i) => value * own[i]) ?? own,
-        })),
-      );
+      // Loops, as flatMap alone takes longer than scoring one driver.
+      const earlier = products;
+      products = [];
+      for (const { offset, values } of earlier) {
+        for (let k = 0; k < part.length; k++) {
+          const own = part[k];
+          products.push({ offset: offset + k * stride, values: values?.map((value, i) => value * own[i]) ?? own });
+        }
+      }
     }
   }
   for (const { offset, values } of products) {

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ColumnRequest } from '../table/types.ts';
 import type { Formula } from './formula.ts';
 import { Variable, variableName } from './variable.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { TRANSFORM_NAMES } from './transforms.ts';
 
 /** A column, as a formula uses it. */

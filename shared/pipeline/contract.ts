@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { RowCounts } from '../model/metrics.ts';
 import type { Gate, Hold } from '../model/monitoring/verdicts.ts';
 

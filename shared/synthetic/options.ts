@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { InputError } from '../errors.ts';
 import { flagOf } from '../model/options.ts';
 import { ReadOptions } from '../table/read-options.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** Settings for what a file cannot say about itself. A message names the one that is needed. */
 export const ReadOptions = z.strictObject({

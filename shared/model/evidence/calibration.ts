@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { sum } from '../../numeric/vectors.ts';
 import { LEVEL_COUNT, LEVELS } from '../levels.ts';
 import type { Standings } from '../ranking.ts';

@@ -1,5 +1,5 @@
 import normalQuantile from '@stdlib/stats-base-dists-normal-quantile';
-import { z } from 'zod';
+import * as z from 'zod';
 import { countUpTo } from '../../numeric/order-statistics.ts';
 import { type Cells, compareKeys, firstSpelling, type LabelCells } from '../cells.ts';
 import type { Standings } from '../ranking.ts';

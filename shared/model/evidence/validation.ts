@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { unitHash } from '../../numeric/hash.ts';
 import { countUpTo, Ranked } from '../../numeric/order-statistics.ts';
 import { dot, sum } from '../../numeric/vectors.ts';
