@@ -1,8 +1,8 @@
 import * as Plot from '@observablehq/plot';
-import { parseHTML } from 'linkedom/worker';
 import { type Content, Html, html } from './html.ts';
 import { formatTick } from './numbers.ts';
 import { COLOURS, type Colour } from './style.ts';
+import { svgDocument } from './svg-document.ts';
 
 export interface Axis {
   readonly label?: string;
@@ -79,7 +79,6 @@ export interface IntervalChart {
   readonly small?: boolean;
 }
 
-const { document } = parseHTML('<!doctype html><html></html>');
 const CHARACTER_WIDTH = 7;
 const DASHES = '5 4';
 const GUIDE = { stroke: COLOURS.grey, strokeDasharray: '2 3' };
@@ -95,6 +94,9 @@ function shorten(text: string, most: number): string {
   return characters.length > most ? `${characters.slice(0, most - 1).join('')}…` : characters.join('');
 }
 
+const sharedTick = (value: number, _: number, ticks: readonly number[] = []): string =>
+  formatTick(value, Math.max(Math.abs(value), ...Array.from(ticks, Math.abs)));
+
 function scaleOf({ label, domain, log, zero, ticks, format }: Axis): Plot.ScaleOptions {
   return {
     type: log ? 'log' : 'linear',
@@ -104,14 +106,18 @@ function scaleOf({ label, domain, log, zero, ticks, format }: Axis): Plot.ScaleO
     zero,
     ticks: ticks ?? (log ? 3 : 5),
     // Plot thins a log axis's labels only when it formats them itself.
-    tickFormat: format ?? (log && !ticks ? ',~g' : formatTick),
-    tickSize: 4,
+    tickFormat: format ?? (log && !ticks ? ',~g' : sharedTick),
+    tickSize: 0,
+    tickPadding: 6,
   };
 }
 
 const horizontal = (axis: Axis): Plot.ScaleOptions => ({ ...scaleOf(axis), labelAnchor: 'center', inset: 6 });
 const vertical = (axis: Axis): Plot.ScaleOptions => ({ ...scaleOf(axis), grid: true, nice: !axis.log });
-const references = ({ reference }: Axis): number[] => (reference === undefined ? [] : [reference]);
+
+function guide(rule: typeof Plot.ruleX | typeof Plot.ruleY, { reference }: Axis, stroke?: string): Plot.Markish {
+  return reference === undefined ? null : rule([reference], { ...GUIDE, stroke: stroke ?? GUIDE.stroke });
+}
 
 function swatch(colour: string, shape: Series['shape'] | 'bar'): Html {
   if (shape === 'dots') return html`<circle cx="9" cy="5" r="3.5" fill="${colour}"/>`;
@@ -129,9 +135,8 @@ function legend(series: readonly (Styled & Pick<Series, 'shape'>)[], usual: Seri
 }
 
 function draw(key: Content, options: Plot.PlotOptions): Html {
+  const document = svgDocument as unknown as Document;
   const svg = Plot.plot({ ...MARGINS, ...options, className: 'chart', document });
-  // The page's policy allows only its own style sheet.
-  svg.querySelector('style')?.remove();
   svg.setAttribute('role', 'img');
   svg.setAttribute('aria-label', ['Chart', options.y?.label, options.x?.label].filter(Boolean).join(', '));
   return html`${key}${new Html(svg.outerHTML)}`;
@@ -165,11 +170,12 @@ function diagonalMark(series: readonly Series[]): Plot.Markish {
 export function xyChart({ x, y, series, diagonal, small }: XyChart): Html {
   return draw(legend(series, 'line'), {
     ...sizeOf(small),
+    marginTop: y.label === undefined ? 12 : MARGINS.marginTop,
     x: horizontal(x),
     y: vertical(y),
     marks: [
-      Plot.ruleX(references(x), GUIDE),
-      Plot.ruleY(references(y), GUIDE),
+      guide(Plot.ruleX, x),
+      guide(Plot.ruleY, y),
       diagonal ? diagonalMark(series) : null,
       series.map(seriesMarks),
     ],
@@ -191,7 +197,7 @@ export function barChart({ x, y, labels, series, small }: BarChart): Html {
     ...size,
     x: horizontal({ ...x, ticks, domain: [-0.5, labels.length - 0.5], format: (i) => shown[i] }),
     y: vertical(y),
-    marks: [bars, Plot.ruleY([0]), Plot.ruleY(references(y), GUIDE)],
+    marks: [bars, Plot.ruleY([0]), guide(Plot.ruleY, y)],
   });
 }
 
@@ -203,7 +209,7 @@ export function histogram({ x, y, first, values }: Histogram): Html {
     ...sizeOf(),
     x: horizontal(x),
     y: vertical(y),
-    marks: [steps, Plot.ruleY([0]), Plot.ruleY(references(y), { ...GUIDE, stroke: 'currentColor' })],
+    marks: [steps, Plot.ruleY([0]), guide(Plot.ruleY, y, 'currentColor')],
   });
 }
 
@@ -225,6 +231,6 @@ export function intervalChart({ x, labels, series, small }: IntervalChart): Html
     marginLeft: 16 + CHARACTER_WIDTH * Math.max(1, ...shown.map(({ length }) => length)),
     x: { ...horizontal(x), grid: true },
     y: { type: 'point', domain: lines, label: null, tickFormat: (i) => shown[i], tickSize: 0, grid: true },
-    marks: [Plot.ruleX(references(x), GUIDE), marks],
+    marks: [guide(Plot.ruleX, x), marks],
   });
 }

@@ -10,11 +10,14 @@ export class Html {
 /** `false` and `undefined` leave nothing, so that `condition && html`...`` works. */
 export type Content = Html | string | number | false | undefined | readonly Content[];
 
+export const escaped = (text: string): string =>
+  text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+
 function markupOf(content: Content): string {
   if (content instanceof Html) return content.markup;
   if (content === false || content === undefined) return '';
   if (Array.isArray(content)) return content.map(markupOf).join('');
-  return String(content).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+  return escaped(String(content));
 }
 
 /** A template tag that keeps every inserted string as text, in an element or a quoted attribute. */

@@ -25,8 +25,10 @@ export function formatNumber(value: Maybe, digits = 3): string {
   return formatFixed(value, Math.max(0, digits - 1 - exponent));
 }
 
-/** 0.123 is 12.3%. */
+/** 0.123 is 12.3%. A small share is never shown as none. */
 export function formatPercent(share: Maybe, decimals = 1): string {
+  const least = 10 ** -(decimals + 2);
+  if (exists(share) && share > 1e-9 && share < least / 2) return `< ${formatPercent(least, decimals)}`;
   return exists(share) ? `${formatFixed(100 * share, decimals)}%` : ABSENT;
 }
 
@@ -34,11 +36,11 @@ export function formatPValue(value: Maybe): string {
   return exists(value) && value < 0.001 ? '< 0.001' : formatFixed(value, 3);
 }
 
-/** For an axis, where room is short: 0.25, 2019, 12k, 1.5M. */
-export function formatTick(value: number): string {
-  const size = Math.abs(value);
+/** For an axis, where room is short: 0.25, 2019, 12k, 1.5M. `size`, the axis's largest, sets the unit. */
+export function formatTick(value: number, size = Math.abs(value)): string {
+  if (value === 0) return '0';
   const [unit, suffix] = size >= 1e9 ? [1e9, 'B'] : size >= 1e6 ? [1e6, 'M'] : size >= 1e4 ? [1e3, 'k'] : [1, ''];
   const short = Number((value / unit).toPrecision(6));
-  const isExtreme = size > 0 && (size < 1e-4 || size >= 1e13);
+  const isExtreme = size < 1e-4 || size >= 1e13;
   return (isExtreme ? Number(value.toPrecision(6)).toExponential() : short + suffix).replaceAll('-', '−');
 }

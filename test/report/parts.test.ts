@@ -85,5 +85,12 @@ test('numbers are formatted for reading', () => {
   ]);
   expect([formatCount(1234567), formatPercent(0.1234), formatPercent(-1e-9)]).toEqual(['1,234,567', '12.3%', '0.0%']);
   expect([0.0004, 0.05].map(formatPValue)).toEqual(['< 0.001', '0.050']);
-  expect([0.1 + 0.2, 2019, 12000, -1.5e6, 2e-7].map(formatTick)).toEqual(['0.3', '2019', '12k', '−1.5M', '2e−7']);
+  expect([0.1 + 0.2, 2019, 12000, -1.5e6, 2e-7].map((value) => formatTick(value))).toEqual([
+    '0.3',
+    '2019',
+    '12k',
+    '−1.5M',
+    '2e−7',
+  ]);
+  expect([formatTick(5000, 15_000), formatPercent(0.0002)]).toEqual(['5k', '< 0.1%']);
 });

@@ -30,7 +30,7 @@ export function calibrationSection({ validation, encoding }: Model, { task, cali
     paragraph(
       `At level 0.9, 90% of drivers should lie under their predicted quantile. ${counted(rows, 'training row')} were `,
       `each judged by a fit that had not seen them, in ${folds} folds. The model itself is fitted on all rows. `,
-      `Fitted planes cross for ${formatPercent(crossingRate, 0)} of those rows; their quantiles are sorted before scoring.`,
+      `For ${formatPercent(crossingRate)} of those rows some fitted quantiles cross; they are sorted before scoring.`,
     ),
     figures([
       coverageFigure(levels, batch),
@@ -62,11 +62,11 @@ function coverageFigure(heldOut: Validation['levels'], batch: readonly LevelCali
   }));
   const series: Series[] = [
     { name: 'Sampling error', colour: 'grey', shape: 'band', points: chance },
-    { name: 'Held out in training', colour: 'blue', points: heldOut.map(miss) },
+    { name: 'Held-out rows', colour: 'blue', points: heldOut.map(miss) },
     { name: 'This batch', colour: 'orange', points: batch.map(miss) },
   ];
   return figure(
-    'Coverage less its level',
+    'Coverage error at each level',
     xyChart({
       x: LEVEL_AXIS,
       y: { label: 'Percentage points', reference: 0 },

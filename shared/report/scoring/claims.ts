@@ -2,7 +2,7 @@ import type { Metrics } from '../../model/metrics.ts';
 import type { Model } from '../../model/model.ts';
 import { xyChart } from '../charts.ts';
 import type { Content } from '../html.ts';
-import { formatCount, formatNumber } from '../numbers.ts';
+import { formatCount, formatFixed } from '../numbers.ts';
 import { figure, figures, paragraph, section, table } from '../parts.ts';
 import { SCORE_AXIS } from './axes.ts';
 import { claimsFinding } from './findings.ts';
@@ -20,6 +20,7 @@ export function claimsSection(model: Model, metrics: Metrics): Content {
   }));
   const label = claims.exposure === claims.rows ? 'Claims per driver' : 'Claims per unit of exposure';
   const y = { label, zero: true, reference: claims.claims / claims.exposure };
+  const decimals = Math.min(Math.max(2 - Math.floor(Math.log10(y.reference)), 0), 12);
   return section(
     'Claims lift',
     finding,
@@ -34,7 +35,7 @@ export function claimsSection(model: Model, metrics: Metrics): Content {
         { heading: 'Scores', cell: ({ from, to }) => `${from} to ${to}`, text: true },
         { heading: 'Exposure', cell: ({ exposure }) => formatCount(exposure) },
         { heading: 'Claims', cell: ({ claims }) => formatCount(claims) },
-        { heading: 'Frequency', cell: ({ frequency }) => formatNumber(frequency.value) },
+        { heading: 'Frequency', cell: ({ frequency }) => formatFixed(frequency.value, decimals) },
       ]),
     ]),
   );

@@ -81,6 +81,18 @@ const skill: Check = ({ validation, encoding }) => {
   };
 };
 
+/** A tie this large leaves the score little to say of most drivers. */
+const LARGE_TIE = 0.25;
+
+const ties: Check = ({ reference: { coverage, strictCoverage } }) => {
+  const tied = Math.max(...coverage.map((share, k) => share - strictCoverage[k]));
+  if (tied < LARGE_TIE) return undefined;
+  return {
+    tone: 'caution',
+    text: `${formatPercent(tied, 0)} of drivers tie with their peers, as at zero, so the score cannot tell them apart.`,
+  };
+};
+
 const shape: Check = ({ validation }) => {
   const covariates = validation?.covariates ?? [];
   if (covariates.length === 0) return undefined;
@@ -140,6 +152,7 @@ const CHECKS: readonly (readonly [topic: string, check: Check])[] = [
   ['Calibration', calibration],
   ['Coverage', ownRows],
   ['Covariates', skill],
+  ['Ties', ties],
   ['Shape', shape],
   ['Groups', groups],
   ['Interpolation', interpolation],

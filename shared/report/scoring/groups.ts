@@ -7,7 +7,7 @@ import { counted, listed } from '../../model/wording.ts';
 import { nameKey } from '../../table/names.ts';
 import { type Content, type Html, html } from '../html.ts';
 import { formatCount, formatFixed, formatPercent } from '../numbers.ts';
-import { badge, note, paragraph, section, type TableColumn, table } from '../parts.ts';
+import { badge, note, paragraph, section, table } from '../parts.ts';
 import { type JudgedGrouping, judgedGroups } from './findings.ts';
 
 const MOST_COLUMNS = 12;
@@ -31,7 +31,7 @@ export function groupsSection(model: Model, metrics: Metrics): Content {
     others.length > 0 && note(`metrics.json also has ${listed(others)}.`),
     note(
       '± gives a 90% interval. A range of shares runs from those under the percentile to those under it or tied with it. ',
-      '“Differs” means that a share misses by over a point beyond sampling error, allowing for the number of groups.',
+      'A group is marked “Differs” where a share misses by over a point beyond sampling error, allowing for the number of groups.',
     ),
   );
 }
@@ -58,12 +58,12 @@ export function groupTable(heading: string, groups: readonly Group[], isHeldOut:
     heading: `Under ${Math.round(100 * tau)}th`,
     cell: ({ levels }: Group) => coverageText(levels[k]),
   }));
-  const outcome: TableColumn<Group> = {
-    heading: 'Result',
-    cell: ({ calibrated }) => (calibrated ? badge('good', 'In line') : badge('caution', 'Differs')),
-  };
   return table(groups, [
-    { heading, cell: ({ label }) => label, text: true },
+    {
+      heading,
+      cell: ({ label, calibrated }) => [label, !calibrated && [' ', badge('caution', 'Differs')]],
+      text: true,
+    },
     { heading: isHeldOut ? 'Held-out rows' : 'Rows', cell: ({ rows }) => formatCount(rows) },
     {
       heading: 'Mean score',
@@ -71,7 +71,6 @@ export function groupTable(heading: string, groups: readonly Group[], isHeldOut:
         html`${formatFixed(meanScore, 1)} <small class="margin">± ${formatFixed(Z_90 * meanScoreError, 1)}</small>`,
     },
     ...coverages,
-    outcome,
   ]);
 }
 

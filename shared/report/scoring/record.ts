@@ -8,7 +8,8 @@ import { code, note, paragraph, section, table } from '../parts.ts';
 const MOST_REASONS = 20;
 
 export function rejectionsSection(_: Model, { rows, rejections }: Metrics): Content {
-  if (rows.rejected === 0) return section('Rejections', paragraph(`None of the ${formatCount(rows.read)} rows read.`));
+  if (rows.rejected === 0)
+    return section('Rejections', paragraph(`None of the ${formatCount(rows.read)} rows read was rejected.`));
   return section(
     'Rejections',
     paragraph(

@@ -42,7 +42,9 @@ export function referenceSection(model: Model): Content {
       note(`What a chart does not vary is held at its median or commonest value: ${listed(typical, 12)}.`),
     response.floor !== undefined &&
       (model.reference.columns[0]?.zeroShare ?? 0) > 0.05 &&
-      note(`Under log, 0 counts as ${formatTick(Number(response.floor.toPrecision(3)))}, so a curve there means 0.`),
+      note(
+        `Under log, 0 counts as ${formatTick(Number(response.floor.toPrecision(3)))}, so a curve at that height means 0.`,
+      ),
   );
 }
 
@@ -57,11 +59,15 @@ function curveFigure(response: string, { variable, settings, quantiles }: PeerCu
       `The median, and the 10th to the 90th percentile.${rest > 0 ? ` The ${rest} rarer categories are left out.` : ''}`,
     );
   }
-  const series = CURVES.map(([percentile, colour]) => ({
-    name: `${percentile}th`,
-    colour,
-    points: settings.map((x, i) => ({ x, y: quantiles[i][percentile - 1] })),
-  }));
+  // Curves on one mass point would hide each other, so they are drawn as one.
+  const coincide = (a: number, b: number): boolean =>
+    quantiles.every((own) => Math.abs(own[a - 1] - own[b - 1]) <= 1e-6 * Math.abs(own[a - 1]) + 1e-12);
+  const series = CURVES.flatMap(([percentile, colour]) => {
+    const alike = CURVES.map(([other]) => other).filter((other) => coincide(percentile, other));
+    if (alike[0] !== percentile) return [];
+    const name = alike.length > 1 ? `${alike.at(-1)}th to ${percentile}th` : `${percentile}th`;
+    return [{ name, colour, points: settings.map((x, i) => ({ x, y: quantiles[i][percentile - 1] })) }];
+  });
   const isWhole = settings[0] === variable.min && settings.at(-1) === variable.max;
   return figure(
     `Percentiles against ${variable.column}`,
