@@ -9,7 +9,7 @@ import { setting, WORK_DAYS } from '../runtime/settings.ts';
 import { count } from '../runtime/telemetry.ts';
 import { advanceLatest, type Publication } from './latest.ts';
 import { errorKey, heldKey, resultPrefix } from './layout.ts';
-import { type PassInput, readPass } from './pass.ts';
+import { type Pass, type PassInput, readPass } from './pass.ts';
 import { type ResultKeys, type Run, readRun, updateRun } from './run-record.ts';
 
 async function hold(run: Run, work: string, manifest: Manifest, modelVersion: string | undefined): Promise<void> {
@@ -32,15 +32,20 @@ async function hold(run: Run, work: string, manifest: Manifest, modelVersion: st
 }
 
 /** The manifest goes last: a result that has one is whole, and is never written again. */
-async function copyResult(run: Run, work: string, manifest: Manifest, version: string | undefined): Promise<void> {
+async function copyResult(run: Run, { plan }: Pass, manifest: Manifest, version: string | undefined): Promise<void> {
   const prefix = resultPrefix(run.id);
   const present = new Set<string>();
   for await (const key of store.keys(prefix, { shallow: true })) present.add(key);
   for (const note of [errorKey(run.id), heldKey(run.id)]) if (present.has(note)) await store.remove(note);
   if (present.has(prefix + MANIFEST)) return;
-  const copy = (file: string): Promise<void> => store.copy(outputPrefix(work) + file, prefix + file);
+  const copy = (file: string): Promise<void> => store.copy(outputPrefix(plan.work) + file, prefix + file);
   await pMap(manifest.files, copy, { concurrency: PARALLEL_REQUESTS });
-  const provenance = { run: run.id, release: run.release, model: { ...manifest.model, version } };
+  const provenance = {
+    run: run.id,
+    release: run.release,
+    options: plan.options,
+    model: { ...manifest.model, version },
+  };
   await writeJson(store, prefix + MANIFEST, { ...manifest, ...provenance });
 }
 
@@ -62,7 +67,7 @@ export async function deliver({ run: id, work }: PassInput): Promise<void> {
   const modelVersion = pass.plan.task === 'score' ? pass.current : run.refit?.version;
   if (manifest.hold?.held && !run.release) return hold(run, work, manifest, modelVersion);
 
-  await copyResult(run, work, manifest, modelVersion);
+  await copyResult(run, pass, manifest, modelVersion);
   const outcome = { modelVersion, rows: manifest.rows, result: resultKeys(run, manifest) };
   const origin = { run: id, portfolio: run.portfolio, kind: run.kind, asOf: pass.startedAt };
   const publication: Publication = { ...origin, bucket: setting('BUCKET'), ...outcome };

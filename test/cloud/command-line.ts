@@ -32,6 +32,7 @@ export async function localRun(input: Files, options: object = {}): Promise<{ sc
   return { scores, model: model as Uint8Array };
 }
 
-export async function localScores(input: Files, model: Uint8Array): Promise<Json[]> {
-  return (await tauscore(['score', '--model', 'model.json'], input, { 'model.json': model })).scores;
+export async function localScores(input: Files, model: Uint8Array, options: object = {}): Promise<Json[]> {
+  const others = { 'model.json': model, 'config.json': JSON.stringify(options) };
+  return (await tauscore(['score', '--model', 'model.json', '--config', 'config.json'], input, others)).scores;
 }

@@ -1,6 +1,6 @@
 import { afterEach, describe, expect, test } from 'vitest';
 import { readJson } from '../../shared/storage/object-store.ts';
-import { csv, csvOf, drivers, inMiles } from './books.ts';
+import { CONFIG, csv, csvOf, drivers, inMiles } from './books.ts';
 import { localScores } from './command-line.ts';
 import { CALLER } from './emulator/gateway.ts';
 import { alertsAbout, checkedStack, eventsOf, fittedPortfolio, portfolioWith } from './harness.ts';
@@ -84,11 +84,12 @@ describe('the life of a model', () => {
     expect((await motor.night()).refit.outcome).toBe('promoted');
   });
 
-  test('the model and inputs that a result names give its scores again, after both were replaced', async () => {
-    await motor.upload('portfolio', CORRUPTED);
-    const { inputs, model } = await motor.resultJson(firstNight, 'manifest.json');
+  test('the model, config and inputs that a result names give its scores again, after all were replaced', async () => {
+    await (await motor.configure({ id: 'Age' })).upload('portfolio', CORRUPTED);
+    const { inputs, model, options } = await motor.resultJson(firstNight, 'manifest.json');
     const book = await stack.bucket.read(inputs[0].key, { version: inputs[0].version });
-    expect(await localScores({ 'book.csv': book }, await stack.bucket.read(model.key))).toEqual(firstScores);
+    expect(options).toEqual({ ...CONFIG, ...FEW_ANCHORS });
+    expect(await localScores({ 'book.csv': book }, await stack.bucket.read(model.key), options)).toEqual(firstScores);
   });
 
   test('a choice made on a stale view is refused', async () => {
