@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { InputError } from '../errors.ts';
 import { hashText, toHex } from '../numeric/hash.ts';
 import { InterpolationError } from './audit.ts';
-import { Encoding, layoutOf } from './encoding.ts';
+import { Encoding } from './encoding.ts';
 import { Validation } from './evidence/validation.ts';
 import { LEVEL_COUNT } from './levels.ts';
 import { Reference } from './monitoring/reference.ts';
@@ -59,14 +59,21 @@ const Content = z.object({
   inference: z.array(LevelInference).optional(),
   validation: Validation.optional(),
   warnings: z.array(z.string()),
+  /** Added when the model is written. */
+  checksum: z.string().optional(),
 });
 
 /** The content of model.json: all that scoring needs, and no driver's row. */
 export type Model = z.infer<typeof Content>;
 
-/** Of the values that decide a score, so it survives reformatting but not a changed digit. */
-function checksumOf({ encoding, tolerance, coefficients, options }: Model): string {
-  const text = JSON.stringify([Encoding.parse(encoding), tolerance, coefficients, options.scoreRule]);
+const withSortedKeys = (_key: string, value: unknown): unknown =>
+  typeof value === 'object' && value !== null && !Array.isArray(value)
+    ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
+    : value;
+
+/** Of every value, so it survives reformatting but not a changed digit. */
+function checksumOf(content: object): string {
+  const text = JSON.stringify({ ...content, checksum: undefined }, withSortedKeys);
   return toHex(hashText(text, 1), hashText(text, 2));
 }
 
@@ -84,13 +91,11 @@ export function parseModel(source: unknown, name = 'model.json'): Model {
   };
   let raw = source;
   try {
-    if (typeof source === 'string') raw = JSON.parse(source);
+    if (typeof source === 'string') raw = JSON.parse(source.replace(/^\uFEFF/, ''));
   } catch {
     refuse('it is not complete JSON');
   }
-  const envelope =
-    z.object({ formatVersion: z.int(), checksum: z.unknown().optional() }).safeParse(raw).data ??
-    refuse('it has no formatVersion');
+  const envelope = z.object({ formatVersion: z.int() }).safeParse(raw).data ?? refuse('it has no formatVersion');
   if (envelope.formatVersion > FORMAT_VERSION) {
     throw new InputError(
       `${name} has format version ${envelope.formatVersion}, from a newer tauscore. This one reads up to version ${FORMAT_VERSION}: upgrade it.`,
@@ -98,13 +103,9 @@ export function parseModel(source: unknown, name = 'model.json'): Model {
   }
   const { data: model, error } = Content.safeParse(raw);
   if (error) return refuse(`"${error.issues[0].path.join('.')}" is missing or wrong`);
-  if (envelope.checksum !== checksumOf(model)) refuse('its coefficients or encoding do not match its checksum');
-  const { columns } = layoutOf(model.encoding);
-  const fits =
-    [model.means, model.centre].every((list) => list.length === columns) &&
-    model.reference.columns.length === model.encoding.variables.length + 1 &&
-    (model.inference ?? []).every(({ terms }) => terms.length === columns);
-  return fits ? model : refuse('its parts disagree on the number of columns');
+  // Of the file's own values, as a later release may give an option that it lacks a default.
+  if (model.checksum !== checksumOf(raw as object)) refuse('its content does not match its checksum');
+  return model;
 }
 
 export function rankerOf({
