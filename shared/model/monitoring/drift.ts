@@ -37,15 +37,17 @@ const hasMoved = ({ values, zeros }: ColumnDrift, least: number): boolean =>
 const isSuspect = ({ values, zeros }: ColumnDrift, least: number): boolean =>
   isNotable(values, least / 2, SUSPICIOUS) || isNotable(zeros, least / 2, SUSPICIOUS);
 
+/** A limit of 100 points turns every check off. */
+const isOn = (least: number): boolean => least < 1;
+
 const looksConverted = ({ change, isSlice, values }: ColumnDrift, least: number): boolean =>
-  !!change && !isSlice && isNotable(values, least / 2);
+  isOn(least) && !!change && !isSlice && isNotable(values, least / 2);
 
 /** Scores hardly show what happens to the few rows of a mostly-zero response that are not 0, so look at those. */
 function hasBrokenResponse([{ values, zeros }, ...covariates]: readonly ColumnDrift[], least: number): boolean {
   const isSilent = !!zeros && isNotable(zeros, 0) && 1 - zeros.share < SILENCE * (1 - zeros.knownShare);
   const hasMovedAlone = isNotable(values, 2 * least) && !covariates.some((drift) => isSuspect(drift, least));
-  // A limit of 100 points turns the check off.
-  return (isSilent && least < 1) || hasMovedAlone;
+  return (isSilent && isOn(least)) || hasMovedAlone;
 }
 
 /** `leastPoints` is the smallest gap that counts, however significant. */
