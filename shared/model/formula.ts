@@ -29,8 +29,14 @@ const FUNCTIONS = 'log, log1p, sqrt, factor and ns';
 
 /** Reads R's formula notation. */
 export function parseFormula(text: string, otherColumns: OtherColumns = () => []): Formula {
-  if (text.length > MAX_LENGTH) throw new InputError(`The formula is over ${MAX_LENGTH} characters long.`);
   return new Parser(text, otherColumns).formula();
+}
+
+/** The columns that a formula names on its right, those that it removes included. */
+export function columnsNamedIn(text: string): string[] {
+  const parser = new Parser(text, () => []);
+  parser.formula();
+  return parser.variables.map(({ column }) => column);
 }
 
 function tokensOf(text: string): Token[] {
@@ -47,15 +53,16 @@ const distinct = (terms: Terms): Terms => [...new Map(terms.map((term) => [termK
 const termKey = (term: readonly number[]): string => term.toSorted((a, b) => a - b).join();
 
 class Parser {
+  readonly variables: Variable[] = [];
   private readonly text: string;
   private readonly tokens: Token[];
   private readonly otherColumns: OtherColumns;
-  private readonly variables: Variable[] = [];
   private readonly indexOf = new Map<string, number>();
   private responseColumn = '';
   private next = 0;
 
   constructor(text: string, otherColumns: OtherColumns) {
+    if (text.length > MAX_LENGTH) throw new InputError(`The formula is over ${MAX_LENGTH} characters long.`);
     this.text = text;
     this.tokens = tokensOf(text);
     this.otherColumns = otherColumns;

@@ -1,9 +1,10 @@
 import { InputError } from '../errors.ts';
-import { requestsOf } from '../model/encoding.ts';
-import { type Formula, parseFormula } from '../model/formula.ts';
+import { type Encoding, requestsOf } from '../model/encoding.ts';
+import { columnsNamedIn, type Formula, parseFormula } from '../model/formula.ts';
 import type { Model } from '../model/model.ts';
 import type { Options } from '../model/options.ts';
-import { nameKey } from '../table/names.ts';
+import { noSuchColumn } from '../table/header.ts';
+import { looseKey, nameKey } from '../table/names.ts';
 import type { ColumnRequest } from '../table/types.ts';
 
 /** The columns that a run reads, and the place of each use among them. */
@@ -23,8 +24,13 @@ export interface ColumnPlan {
 /** The scores' own columns, which the id cannot be called. */
 const OUTPUT_NAME = /^(score(_low|_high)?|observed|peer_(median|p\d+)|flags)$/;
 
-const isAmong = (name: string, names: readonly (string | undefined)[]): boolean =>
-  names.some((other) => other !== undefined && nameKey(other) === nameKey(name));
+const amongBy =
+  (keyOf: (name: string) => string) =>
+  (name: string, names: readonly (string | undefined)[]): boolean =>
+    names.some((other) => other !== undefined && keyOf(other) === keyOf(name));
+const isAmong = amongBy(nameKey);
+/** The reader finds `Sex Code` as `sex_code` too. */
+const couldBeAmong = amongBy(looseKey);
 
 /** `factor(x)` asks for one group for each value of a numeric column. */
 function groupRequest(text: string): ColumnRequest {
@@ -32,24 +38,49 @@ function groupRequest(text: string): ColumnRequest {
   return inner ? { name: inner, use: 'label' } : { name: text, use: 'either' };
 }
 
+const protectedColumns = (options: Options): string[] =>
+  (options.protected ?? []).map((text) => groupRequest(text).name);
+
+/** Those with a use of their own, which `.` leaves out. */
+const reservedColumns = (options: Options): string[] =>
+  [options.id, options.weights, options.claims, options.exposure, ...protectedColumns(options)].filter(
+    (name) => name !== undefined,
+  );
+
+/** Every column that a job names. Where it spells one in two ways, the later spelling is the one to go by. */
+export function namedColumns(options: Options, model?: Model, incumbent?: Model): string[] {
+  const namesIn = (source?: Formula | Encoding): string[] => (source ? requestsOf(source).map(({ name }) => name) : []);
+  return [
+    ...namesIn(incumbent?.encoding),
+    ...(options.groups ?? []).map((text) => groupRequest(text).name),
+    ...namesIn(model?.encoding ?? formulaOf(options)),
+    ...(model ? [] : columnsNamedIn(options.formula ?? '')),
+    ...reservedColumns(options),
+  ];
+}
+
 /** Expands `.` to the input's columns that have no other use, and refuses those that may not be priced on. */
-export function formulaOf(options: Options, available: readonly string[]): Formula {
+export function formulaOf(options: Options, available?: readonly string[]): Formula {
   if (options.formula === undefined) {
     throw new InputError(
       'A formula is needed: give --formula, as in "log(speeding) ~ log(km) + region", or "formula" in the config.',
     );
   }
-  const guarded = (options.protected ?? []).map((text) => groupRequest(text).name);
-  const reserved = [options.id, options.weights, options.claims, options.exposure, ...guarded];
   const formula = parseFormula(options.formula, (response) =>
-    available.filter((name) => !isAmong(name, [response, ...reserved])),
+    (available ?? []).filter((name) => !isAmong(name, [response, ...reservedColumns(options)])),
   );
+  const used = formula.variables.map(({ column }) => column);
+  // Nothing else would notice a slip in `. - urbn`, and the column would stay in the model.
+  for (const name of columnsNamedIn(options.formula)) {
+    if (available && !isAmong(name, used) && !couldBeAmong(name, available))
+      throw noSuchColumn(name, available, 'The input');
+  }
   for (const { column } of [formula.response, ...formula.variables]) {
-    if (isAmong(column, guarded))
+    if (couldBeAmong(column, protectedColumns(options)))
       throw new InputError(
         `"${column}" is protected, so it cannot be in the formula. Take it out of one or the other.`,
       );
-    if (isAmong(column, [options.id]))
+    if (couldBeAmong(column, [options.id]))
       throw new InputError(`"${column}" is the id, so it cannot be in the formula too. Take it out of the formula.`);
   }
   return formula;
@@ -78,7 +109,7 @@ export function planColumns({ model, options, incumbent, available, isScoring }:
   const add = (request: ColumnRequest): number => requests.push(request) - 1;
   function reported(name: string | undefined, use: ColumnRequest['use']): number | undefined {
     if (name === undefined) return undefined;
-    if (!isScoring || isAmong(name, available)) return add({ name, use });
+    if (!isScoring || couldBeAmong(name, available)) return add({ name, use });
     missing.push(name);
     return undefined;
   }
@@ -95,7 +126,7 @@ export function planColumns({ model, options, incumbent, available, isScoring }:
   const exposure = reported(options.exposure, 'number');
   const claims = options.exposure && exposure === undefined ? undefined : reported(options.claims, 'either');
   const theirs = incumbent && requestsOf(incumbent.encoding);
-  const comparable = theirs?.every(({ name }) => isAmong(name, available)) ? theirs.map(add) : undefined;
+  const comparable = theirs?.every(({ name }) => couldBeAmong(name, available)) ? theirs.map(add) : undefined;
   const id = options.id ? add({ name: options.id, use: 'id' }) : undefined;
   return {
     columns: { requests, modelColumns: model.length, weight, groups, claims, exposure, incumbent: comparable, id },

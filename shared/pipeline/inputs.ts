@@ -6,7 +6,7 @@ import type { Source } from './contract.ts';
 /** The object as the source pins it, or as it is now. */
 export async function pinned(store: ObjectStore, { key, version, size }: Source): Promise<StoredObject> {
   const object = version !== undefined && size !== undefined ? { key, version, size } : await store.head(key);
-  if (!object) throw new InputError(`${key} does not exist. Check its path.`);
+  if (!object) throw new InputError(`${key} does not exist, or is not an ordinary file. Check its path.`);
   return { ...object, version: version ?? object.version };
 }
 

@@ -1,12 +1,13 @@
 import { InputError } from '../errors.ts';
 import { requestsOf } from '../model/encoding.ts';
+import type { Formula } from '../model/formula.ts';
 import type { Model } from '../model/model.ts';
 import { type Options, parseOptions } from '../model/options.ts';
 import { listed } from '../model/wording.ts';
 import type { ObjectStore } from '../storage/object-store.ts';
 import { listColumns, planShards } from '../table/shards.ts';
 import { skippedFiles } from '../table/tables.ts';
-import { formulaOf, planColumns } from './column-plan.ts';
+import { formulaOf, namedColumns, planColumns } from './column-plan.ts';
 import { MAX_SHARDS, type PlanInput, type Shards } from './contract.ts';
 import { listInputs } from './inputs.ts';
 import { readModel, writeModelFiles } from './model-files.ts';
@@ -22,18 +23,14 @@ export async function plan(store: ObjectStore, input: PlanInput): Promise<Shards
   const model = input.task === 'score' && input.model ? await readModel(store, input.model) : undefined;
   const incumbent = input.incumbent && (await readModel(store, input.incumbent));
   const options = model ? scoringOptions(given, model) : given;
-  const named = model?.encoding ?? formulaOf(options, []);
+  const named = namedColumns(options, model, incumbent);
 
   const files = await listInputs(store, input.inputs);
-  const available = await listColumns(
-    store,
-    files,
-    options,
-    requestsOf(named).map(({ name }) => name),
-  );
-  const formula = model ? undefined : formulaOf(options, available);
+  const available = await listColumns(store, files, options, named);
+  const source = model?.encoding ?? formulaOf(options, available);
+  const formula = model ? undefined : (source as Formula);
   const { columns, missing } = planColumns({
-    model: requestsOf(formula ?? named),
+    model: requestsOf(source),
     options,
     incumbent,
     available,

@@ -57,13 +57,13 @@ describe('one model', () => {
     ({ text } = await fitted(FORMULA));
   });
 
-  it('treats a driver alone as in company, whatever its values and spellings', () => {
+  it('treats a driver alone as in company, whatever its values and spellings', async () => {
     const scorer = createScorer(JSON.parse(text));
     const labels = fc.constantFrom('east', 'North', 'SOUTH ', 'isles', 'NA', '', '1,5', '12%', '__proto__');
     const value = fc.oneof(fc.double(), fc.integer(), labels, fc.jsonValue({ maxDepth: 1 }));
     const changes = fc.dictionary(fc.constantFrom(...Object.keys(BATCH[0])), value, { maxKeys: 2 });
     const renamed = fc.constantFrom('', ...Object.keys(BATCH[0]));
-    fc.assert(
+    await fc.assert(
       fc.property(fc.constantFrom(...BATCH), changes, renamed, (plain, changed, name) => {
         const entries = Object.entries({ ...plain, ...changed });
         const driver = Object.fromEntries(entries.map(([key, v]) => [key === name ? key.toUpperCase() : key, v]));
