@@ -35,7 +35,7 @@ const VALUE_NAMES: Partial<Record<Key, string>> = {
 export function addOptionFlags(command: Command, keys: readonly Key[]): Command {
   for (const key of keys)
     command.option(`${flagOf(key)} <${VALUE_NAMES[key] ?? 'choice'}>`, Options.shape[key].description);
-  return command.option('--config <file>', 'the same options as JSON, in camel case; flags take precedence');
+  return command.option('--config <file>', 'the same options as JSON, in camel case; flags take precedence', somePath);
 }
 
 /** The config file's options under the flags', not yet checked. */
@@ -46,6 +46,7 @@ export function optionsOf(command: Command): Record<string, unknown> {
 }
 
 function readConfig(file: string): object {
+  if (fs.statSync(file).isDirectory()) throw new InputError(`--config ${file} is a folder. Give a JSON file.`);
   const text = new TextDecoder().decode(fs.readFileSync(file));
   let config: unknown;
   try {
@@ -64,6 +65,12 @@ export function wholeNumber(least: number, most: number): (text: string) => numb
     if (Number.isInteger(value) && value >= least && value <= most) return value;
     throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
   };
+}
+
+/** A parser for a path. An empty one, as from a shell variable that is not set, would mean the current folder. */
+export function somePath(text: string): string {
+  if (text === '') throw new InvalidArgumentError('Give a path.');
+  return text;
 }
 
 export function examples(...lines: string[]): string {

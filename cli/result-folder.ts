@@ -8,8 +8,17 @@ import { MANIFEST, outputPrefix } from '../shared/pipeline/contract.ts';
 const JOURNAL = '.tauscore-replacing.json';
 const WORK = /^\.tauscore-work-(\d+)-/;
 
-const isInside = (file: string, folder: string): boolean =>
-  !/^\.\.([/\\]|$)/.test(path.relative(folder, file)) && !path.isAbsolute(path.relative(folder, file));
+/** With the links followed, as far as the path exists. */
+function realPath(file: string): string {
+  const [whole, parent] = [path.resolve(file), path.resolve(file, '..')];
+  if (fs.existsSync(whole)) return fs.realpathSync(whole);
+  return parent === whole ? whole : path.join(realPath(parent), path.basename(whole));
+}
+
+function isInside(file: string, folder: string): boolean {
+  const way = path.relative(folder, file);
+  return !/^\.\.([/\\]|$)/.test(way) && !path.isAbsolute(way);
+}
 
 const Listing = z.object({
   formatVersion: z.int(),
@@ -24,6 +33,9 @@ function listedIn(file: string): string[] | undefined {
     return undefined;
   }
 }
+
+/** The files of the result in a folder, without its manifest. */
+export const filesIn = (folder: string): string[] => listedIn(path.join(folder, MANIFEST)) ?? [];
 
 function isRunning(pid: number): boolean {
   try {
@@ -47,15 +59,18 @@ export class ResultFolder {
   /** `expected` names files that the result will have, so that a clash is found before the work and not after. */
   constructor(folder: string, inputs: readonly string[], expected: readonly string[] = []) {
     this.folder = folder;
+    if (folder === '') throw new InputError('--out is empty. Give a folder.');
+    if (inputs.includes('')) throw new InputError('An input is empty. Give a file or a folder.');
     if (fs.existsSync(folder) && !fs.statSync(folder).isDirectory())
       throw new InputError(`--out ${folder} is a file. Give a folder.`);
-    const owned = this.owned().map((file) => path.resolve(folder, file));
+    const owned = this.owned().map((file) => realPath(path.join(folder, file)));
     for (const input of inputs) {
-      if (isInside(folder, input))
+      const real = realPath(input);
+      if (isInside(realPath(folder), real))
         throw new InputError(
           `--out ${folder} is inside the input ${input}, so the next run would read it. Choose a folder elsewhere.`,
         );
-      if (owned.some((file) => isInside(file, input)))
+      if (owned.some((file) => isInside(file, real)))
         throw new InputError(
           `The input ${input} is part of the result in ${folder}, which this run would replace. Choose another --out.`,
         );
@@ -79,16 +94,20 @@ export class ResultFolder {
     const files = listedIn(from(MANIFEST));
     if (!files) throw new Error('The run left no manifest.');
     this.refuseClashes([MANIFEST, ...files]);
-    const old = this.owned();
+    const old = [...new Set(this.owned())];
     fs.writeFileSync(from(JOURNAL), JSON.stringify({ formatVersion: 1, task: 'replace', files: [...old, ...files] }));
     fs.renameSync(from(JOURNAL), to(JOURNAL));
-    for (const file of old) fs.rmSync(to(file), { force: true });
-    for (const inner of new Set(old.map(path.dirname))) if (inner !== '.') removeIfEmpty(to(inner));
-    for (const file of [...files, MANIFEST]) {
-      fs.mkdirSync(path.dirname(to(file)), { recursive: true });
-      fs.renameSync(from(file), to(file));
+    try {
+      moveAll([
+        ...old
+          .filter((file) => fs.statSync(to(file), { throwIfNoEntry: false })?.isFile())
+          .map((file) => [to(file), path.join(this.work, 'old', file)]),
+        ...[...files, MANIFEST].map((file) => [from(file), to(file)]),
+      ]);
+    } finally {
+      for (const inner of new Set([...old, ...files].map(path.dirname))) if (inner !== '.') removeIfEmpty(to(inner));
+      if (fs.existsSync(to(MANIFEST)) || old.length === 0) fs.rmSync(to(JOURNAL));
     }
-    fs.rmSync(to(JOURNAL));
   }
 
   /** Removes the work, and any folders that were made for a result that never came. */
@@ -119,6 +138,21 @@ export class ResultFolder {
       throw new InputError(
         `${path.join(this.folder, clash)} was not written by tauscore, so it will not be replaced. Move it, or choose another --out.`,
       );
+  }
+}
+
+/** All or none: a file that is open in a spreadsheet may refuse to move. */
+function moveAll(moves: readonly (readonly string[])[]): void {
+  const done = [];
+  try {
+    for (const [source, target] of moves) {
+      fs.mkdirSync(path.dirname(target), { recursive: true });
+      fs.renameSync(source, target);
+      done.push([source, target]);
+    }
+  } catch (error) {
+    for (const [source, target] of done.reverse()) fs.renameSync(target, source);
+    throw error;
   }
 }
 

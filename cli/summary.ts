@@ -9,18 +9,11 @@ const section = (title: string, items: readonly string[]): string[] =>
   items.length > 0 ? ['', title, ...items.map((item) => `  - ${item}`)] : [];
 
 /** What a person needs to know when a run ends. */
-export function summaryOf(metrics: Metrics, out: string): string[] {
+export function summaryOf(metrics: Metrics, out: string, files: readonly string[]): string[] {
   const { task, rows, anchors, interpolation, validation, rejections, drift, hold, gate, comparison } = metrics;
   const reasons = rejections
     .slice(0, MOST_REASONS)
     .map(({ column, reason, rows }) => `${whole(rows)}: ${column ? `${column}: ` : ''}${reason}`);
-  const files = [
-    ...(task === 'fit' ? [] : ['scores/']),
-    'model.json',
-    'coefficients.csv',
-    'metrics.json',
-    'rejected.csv',
-  ];
   return [
     `${task === 'fit' ? 'Fitted on' : 'Scored'} ${whole(rows.scored)} of ${counted(rows.read, 'row')}, and rejected ${whole(rows.rejected)}, in ${metrics.timings.total.toFixed(1)} s.`,
     `Anchors: ${anchors.length === 99 ? 'all 99 levels' : `${anchors.length}, at percentiles ${anchors.join(' ')}`}.`,
@@ -39,7 +32,7 @@ export function summaryOf(metrics: Metrics, out: string): string[] {
     ...section('This model would not replace the earlier one by itself:', comparison ? (gate?.reasons ?? []) : []),
     ...section('HELD. The results are written, but check the input before using them:', hold?.reasons ?? []),
     '',
-    `In ${path.join(out, '/')}: ${files.join(', ')}${metrics.pseudoR1 ? ', report.html' : ''}`,
+    `In ${path.join(out, '/')}: ${[...new Set(files.map((file) => file.replace(/\/.*/, '/')))].join(', ')}`,
   ];
 }
 

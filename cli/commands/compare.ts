@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { InputError } from '../../shared/errors.ts';
 import { counted, whole } from '../../shared/model/wording.ts';
 import type { Compared } from '../../shared/pipeline/compare.ts';
-import { addOptionFlags, examples, optionsOf, READ_FLAGS } from '../flags.ts';
+import { addOptionFlags, examples, optionsOf, READ_FLAGS, somePath } from '../flags.ts';
 import { aligned, print, withProgress } from '../terminal.ts';
 
 const DECILES = Array.from({ length: 10 }, (_, k) => `${10 * k + 1}-${Math.min(10 * k + 10, 99)}`);
@@ -15,7 +15,7 @@ export function addCompareCommand(program: Command): void {
     .requiredOption(
       '--model <model.json>',
       'twice: the current model, then the new one',
-      (model: string, earlier: string[] = []) => [...earlier, model],
+      (model: string, earlier: string[] = []) => [...earlier, somePath(model)],
     )
     .option('--json', 'print JSON');
   addOptionFlags(command, ['threads', ...READ_FLAGS])

@@ -1,6 +1,15 @@
 import type { Command } from 'commander';
 import type { Task } from '../../shared/pipeline/contract.ts';
-import { addOptionFlags, examples, MODEL_FLAGS, optionsOf, READ_FLAGS, REPORT_FLAGS, wholeNumber } from '../flags.ts';
+import {
+  addOptionFlags,
+  examples,
+  MODEL_FLAGS,
+  optionsOf,
+  READ_FLAGS,
+  REPORT_FLAGS,
+  somePath,
+  wholeNumber,
+} from '../flags.ts';
 import { summaryOf } from '../summary.ts';
 import { print, withProgress } from '../terminal.ts';
 
@@ -20,10 +29,10 @@ function addJobCommand(program: Command, task: Task, description: string): Comma
     .argument('<input...>', 'Parquet, CSV or xlsx files, or folders of them')
     .requiredOption('--out <folder>', 'where the result goes; it replaces an earlier one there')
     .action(async (inputs: string[], { out, model, incumbent, previousRows }: Flags, command: Command) => {
-      const { runJob } = await import('../jobs.ts');
+      const [{ runJob }, { filesIn }] = await Promise.all([import('../jobs.ts'), import('../result-folder.ts')]);
       const job = { task, inputs, out, model, incumbent, previousRows, options: optionsOf(command) };
       const metrics = await withProgress((onProgress) => runJob({ ...job, onProgress }));
-      print(summaryOf(metrics, out));
+      print(summaryOf(metrics, out, filesIn(out)));
       if (metrics.hold?.held) process.exitCode = HELD;
     });
 }
@@ -39,7 +48,7 @@ export function addRunCommands(program: Command): void {
       'threads',
       ...READ_FLAGS,
     ])
-      .option('--incumbent <model.json>', 'a model to compare the new one with')
+      .option('--incumbent <model.json>', 'a model to compare the new one with', somePath)
       .addHelpText(
         'after',
         examples(
@@ -52,6 +61,7 @@ export function addRunCommands(program: Command): void {
   const score = addJobCommand(program, 'score', 'score drivers with a stored model').requiredOption(
     '--model <model.json>',
     'written by run or fit',
+    somePath,
   );
   addOptionFlags(score, ['id', ...REPORT_FLAGS, 'threads', ...READ_FLAGS])
     .option(

@@ -31,6 +31,9 @@ export function addSampleCommand(program: Command): void {
       await withProgress((onProgress) => {
         onProgress?.('Simulating');
         return folderStore().write(out, encodeBatches(simulatedDrivers(rows, seed), format));
+      }).catch((error) => {
+        // The fault names the temporary file, which means nothing to the user.
+        throw Object.assign(error, { path: out });
       });
       print([
         `Wrote ${counted(rows, 'simulated driver')} to ${out}. To score them:`,

@@ -6,13 +6,14 @@ import { parseAnchorChoice } from './anchor-choice.ts';
 import { parseFormula } from './formula.ts';
 import { percentileOf } from './levels.ts';
 
-const column = z.string().trim().min(1);
+const column = z.string("expected a column's name").trim().min(1, "expected a column's name");
 const splitAtCommas = (value: unknown): unknown => (typeof value === 'string' ? value.split(',') : value);
 const asNumber = (value: unknown): unknown => (typeof value === 'string' && value.trim() ? Number(value) : value);
 const level = z
-  .number()
+  .number('expected one of the levels 0.01, 0.02 ... 0.99')
   .refine((value) => percentileOf(value) !== undefined, 'expected one of the levels 0.01, 0.02 ... 0.99');
-const points = z.number().min(0).max(100);
+const points = z.number('expected percentage points, from 0 to 100').min(0).max(100);
+const threads = z.int('expected a whole number from 1 to 1024').min(1).max(1024);
 
 /** When a refit may become current by itself. All in percentage points, beyond sampling error where there is any. */
 const GateLimits = z.strictObject({
@@ -60,8 +61,8 @@ export const Options = z.strictObject({
   evidence: z
     .enum(['on', 'off'])
     .default('on')
-    .describe('off leaves out standard errors, validation, intervals and the report'),
-  threads: z.preprocess(asNumber, z.int().min(1).max(1024)).optional().describe("(default: the machine's cores)"),
+    .describe('on (default), or off to leave out standard errors, validation, intervals and the report'),
+  threads: z.preprocess(asNumber, threads).optional().describe("the most to use (default: the machine's cores)"),
   ...ReadOptions.shape,
   refitNightly: z.boolean().default(false),
   gate: GateLimits.prefault({}),
@@ -74,7 +75,7 @@ export const flagOf = (key: string): string => `--${key.replace(/[A-Z]/g, (lette
 /** Checks all that can be checked without the data, and reports every fault at once. */
 export function parseOptions(raw: unknown): Options {
   const { data, error } = Options.safeParse(raw);
-  if (error) throw new InputError(error.issues.map(describeIssue).join('\n'));
+  if (error) throw new InputError([...new Set(error.issues.map(describeIssue))].join('\n'));
   parseAnchorChoice(data.anchors);
   if (data.formula !== undefined) parseFormula(data.formula);
   if (data.exposure && !data.claims) throw new InputError('--exposure is the exposure of --claims, so give that too.');
@@ -93,5 +94,5 @@ function describeIssue(issue: z.core.$ZodIssue): string {
   const name = ['gate', 'hold', 'refitNightly'].includes(key)
     ? `The config's ${[key, ...inner].join('.')}`
     : flagOf(key);
-  return `${name} is not valid: ${issue.message.replace(/^Invalid (input|option): /, '')}.`;
+  return `${name} is not valid: ${issue.message.replace(/^Invalid (input|option): /, '').replaceAll('"|"', '", "')}.`;
 }
