@@ -1,4 +1,6 @@
+import type { StudyJob } from './cli/study-job.ts';
 import type { SynthJob } from './cli/synth-job.ts';
+import type { Study } from './shared/model/evidence/experiment.ts';
 import type { Synthesis } from './shared/synthetic/comparison/synthesis.ts';
 
 export { type Job, runJob } from './cli/jobs.ts';
@@ -9,9 +11,14 @@ export * from './shared/model/scorer.ts';
 export { fitQuantiles, type QuantileFit } from './shared/quantile/fit-quantiles.ts';
 export type { Design } from './shared/quantile/whitening.ts';
 
-export type { Synthesis, SynthJob };
+export type { Study, StudyJob, Synthesis, SynthJob };
 
 /** Does what `tauscore synth` does, and returns the content of synthesis.json. Its code is loaded on first use. */
 export async function runSynthJob(job: SynthJob): Promise<Synthesis> {
   return (await import('./cli/synth-job.ts')).runSynthJob(job);
+}
+
+/** Does what `tauscore study` does, and returns the content of study.json. Its code is loaded on first use. */
+export async function runStudyJob(job: StudyJob): Promise<Study> {
+  return (await import('./cli/study-job.ts')).runStudyJob(job);
 }

@@ -7,6 +7,7 @@ import { addCompareCommand } from './commands/compare.ts';
 import { addExplainCommand } from './commands/explain.ts';
 import { addRunCommands } from './commands/run.ts';
 import { addSampleCommand } from './commands/sample.ts';
+import { addStudyCommand } from './commands/study.ts';
 import { addSynthCommand } from './commands/synth.ts';
 import { examples } from './flags.ts';
 import { printable } from './terminal.ts';
@@ -55,7 +56,14 @@ const program = new Command('tauscore')
       'run --help',
     ),
   );
-for (const add of [addRunCommands, addExplainCommand, addCompareCommand, addSynthCommand, addSampleCommand])
+for (const add of [
+  addRunCommands,
+  addExplainCommand,
+  addCompareCommand,
+  addStudyCommand,
+  addSynthCommand,
+  addSampleCommand,
+])
   add(program);
 
 try {

@@ -4,7 +4,10 @@ import { PERCENTILES } from './levels.ts';
 import type { Model } from './model.ts';
 
 /** The design's columns that were not dropped as redundant. */
-export function keptTerms({ encoding, dropped }: Model): { name: string; column: number }[] {
+export function keptTerms({
+  encoding,
+  dropped,
+}: Pick<Model, 'encoding' | 'dropped'>): { name: string; column: number }[] {
   const gone = new Set(dropped.map(({ column }) => column));
   return columnNames(encoding).flatMap((name, column) => (gone.has(column) ? [] : [{ name, column }]));
 }

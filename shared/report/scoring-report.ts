@@ -24,7 +24,7 @@ const SECTIONS = [
   groupsSection,
   claimsSection,
   comparisonSection,
-  rejectionsSection,
+  (_: Model, metrics: Metrics) => rejectionsSection(metrics, 'rejected.csv lists each, with its first fault.'),
   modelSection,
 ];
 

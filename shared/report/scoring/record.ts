@@ -7,21 +7,24 @@ import { code, note, paragraph, section, table } from '../parts.ts';
 
 const MOST_REASONS = 20;
 
-export function rejectionsSection(_: Model, { rows, rejections }: Metrics): Content {
+interface Rejections extends Pick<Metrics, 'rejections'> {
+  readonly rows: Pick<Metrics['rows'], 'read' | 'rejected'>;
+}
+
+/** `detail` says where to find each row. */
+export function rejectionsSection({ rows, rejections }: Rejections, detail = ''): Content {
   if (rows.rejected === 0)
     return section('Rejections', paragraph(`None of the ${formatCount(rows.read)} rows read was rejected.`));
   return section(
     'Rejections',
-    paragraph(
-      `${formatCount(rows.rejected)} of ${counted(rows.read, 'row')}. rejected.csv lists each, with its first fault.`,
-    ),
+    paragraph(`${formatCount(rows.rejected)} of ${counted(rows.read, 'row')}. ${detail}`),
     table(rejections.slice(0, MOST_REASONS), [
       { heading: 'Column', cell: ({ column }) => column || '(whole row)', text: true },
       { heading: 'Reason', cell: ({ reason }) => reason, text: true },
       { heading: 'Rows', cell: (rejection) => formatCount(rejection.rows) },
       { heading: 'Of all', cell: (rejection) => formatPercent(rejection.rows / rows.read) },
     ]),
-    rejections.length > MOST_REASONS && note(`metrics.json has ${rejections.length - MOST_REASONS} rarer reasons.`),
+    rejections.length > MOST_REASONS && note(`${rejections.length - MOST_REASONS} rarer reasons are left out.`),
   );
 }
 
