@@ -1,8 +1,9 @@
 import { countUpTo } from '../numeric/order-statistics.ts';
 import type { Random } from '../numeric/random.ts';
 import { boundGroups, type Relation } from './relations.ts';
-import { tally } from './summaries.ts';
-import { columnOf, LEAST_GROUP, type Table } from './table.ts';
+import { type Stretch, stretchOf } from './stretching.ts';
+import { stepsPerUnit, tally } from './summaries.ts';
+import { columnOf, LEAST_GROUP, subtable, type Table } from './table.ts';
 
 /**
  * `line` is the paper's: one weight for the whole row. `box` draws one for each group of related columns, which gets
@@ -16,7 +17,9 @@ const MOST_LEVELS = 100;
 
 interface ColumnRule {
   readonly isLabel: boolean;
-  readonly isWhole: boolean;
+  /** Values are rounded as the source's are. */
+  readonly perUnit: number;
+  readonly mayStretch: boolean;
   /** Kept as they are, since blending would smear them. */
   readonly common: readonly number[];
   /** For a column of a few repeated values, such as codes: the only ones that it may take. */
@@ -35,15 +38,17 @@ function ruleOf(source: Table, j: number, relations: readonly Relation[]): Colum
   const isDiscrete = distinct.length <= Math.min(MOST_LEVELS, source.rows / LEAST_GROUP);
   return {
     isLabel: type === 'label',
-    isWhole: type !== 'real',
+    // Rounding each part would spoil a sum.
+    perUnit: isInEquation && type === 'real' ? Infinity : stepsPerUnit(distinct),
+    mayStretch: type !== 'label' && !isInEquation,
     common: [...distinct.filter((_, i) => counts[i] >= least)],
     levels: isDiscrete ? distinct : undefined,
   };
 }
 
 /** Rounds up with the chance that keeps the mean. One `chance` for related columns keeps their order. */
-function settle(value: number, { isWhole, levels }: ColumnRule, chance: number): number {
-  if (!levels) return isWhole ? Math.floor(value + chance) : value;
+function settle(value: number, { perUnit, levels }: ColumnRule, chance: number): number {
+  if (!levels) return perUnit < Infinity ? Math.floor(value * perUnit + chance) / perUnit : value;
   const above = Math.max(1, countUpTo(levels, value));
   const [lower, upper] = [levels[above - 1], levels[Math.min(above, levels.length - 1)]];
   return value + chance * (upper - lower) >= upper ? upper : lower;
@@ -53,15 +58,17 @@ function settle(value: number, { isWhole, levels }: ColumnRule, chance: number):
 export class Blender {
   /** The columns that take too many values for whole rows to repeat by chance. */
   readonly continuous: readonly ContinuousColumn[];
+  readonly #source: Table;
   readonly #cells: Float64Array;
   readonly #rules: readonly ColumnRule[];
   readonly #relations: readonly Relation[];
   readonly #whole: readonly number[][];
   readonly #groups: readonly number[][];
   readonly #random: Random;
+  #stretches: { j: number; stretch: Stretch }[] = [];
 
   constructor(source: Table, relations: readonly Relation[], random: Random) {
-    this.#cells = source.cells;
+    [this.#source, this.#cells] = [source, source.cells];
     this.#rules = source.fields.map((_, j) => ruleOf(source, j, relations));
     this.#relations = relations;
     this.#whole = [[...source.fields.keys()]];
@@ -87,6 +94,26 @@ export class Blender {
         const isKept = !gap || rule.isLabel || (how !== 'loose' && rule.common.includes(value));
         out[j] = isKept ? value : settle(value + weight * gap, rule, chance);
       }
+    }
+  }
+
+  /** Finds the columns that need stretching, from trial blends of the source's `rows`, and returns them. */
+  learnStretches(rows: Int32Array, blends: Table): number[] {
+    const parents = subtable(this.#source, rows);
+    const chances = Float64Array.from(rows, this.#random.uniform);
+    this.#stretches = this.#rules.flatMap(({ mayStretch }, j) => {
+      const stretch = mayStretch && stretchOf(parents, blends, j, chances);
+      return stretch ? { j, stretch } : [];
+    });
+    return this.#stretches.map(({ j }) => j);
+  }
+
+  /** Gives a `blend` of the source's `row` back the spread that blending took. */
+  stretch(blend: Float64Array, row: number): void {
+    const chance = this.#random.uniform();
+    for (const { j, stretch } of this.#stretches) {
+      const hasMoved = Math.abs(blend[j] - this.#cells[row * blend.length + j]) > 0;
+      if (hasMoved) blend[j] = settle(stretch(blend[j], chance), this.#rules[j], 0.5);
     }
   }
 

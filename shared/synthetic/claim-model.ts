@@ -7,18 +7,18 @@ import {
   type TrainedNetwork,
   trainNetwork,
 } from '../numeric/network-training.ts';
-import { quantileOfSorted } from '../numeric/order-statistics.ts';
+import { countUpTo, quantileOfSorted } from '../numeric/order-statistics.ts';
 import type { Random } from '../numeric/random.ts';
 import { allRows, rowsWhere, stratifiedUniforms, takeRows } from '../numeric/sampling.ts';
-import { sum } from '../numeric/vectors.ts';
 import type { Claims } from './derived-columns.ts';
-import { mean, missingShare } from './summaries.ts';
+import { mean, missingShare, stepsPerUnit } from './summaries.ts';
 import { LEAST_GROUP } from './table.ts';
 
 /** The classifiers ask: at least 1, 2, 3 claims? */
 const CASCADE = [1, 2, 3];
 /** Inputs are held within this many standard deviations, so that an outlier cannot run away with a prediction. */
 const INPUT_LIMIT = 5;
+const TRIAL_AMOUNTS = 100_000;
 
 /** Policies as points of the feature space, row-major. */
 export interface Policies {
@@ -40,15 +40,30 @@ function topCoded(values: Float64Array): Float64Array {
   return sorted.fill(mean(sorted.subarray(-LEAST_GROUP)), -LEAST_GROUP);
 }
 
+/** An amount per claim, from the mean that the network predicts and a level in (0, 1). */
+type AmountLaw = (expected: number, level: number) => number;
+
+/**
+ * The mean times a real amount's ratio to its own mean. Those products have neither the real amounts' tail nor their
+ * fixed sums, such as an excess, so each is exchanged for the real amounts' quantile at the same rank.
+ */
+function amountLaw(amounts: Float64Array, means: Float64Array, random: Random): AmountLaw {
+  const ratios = amounts.map((amount, i) => amount / means[i]).sort();
+  const product: AmountLaw = (expected, level) => expected * quantileOfSorted(ratios, level);
+  const trials = stratifiedUniforms(TRIAL_AMOUNTS, random).map((level, i) => product(means[i % means.length], level));
+  const [ranked, real] = [trials.sort(), topCoded(amounts)];
+  return (expected, level) => quantileOfSorted(real, countUpTo(ranked, product(expected, level)) / ranked.length);
+}
+
 /** Gives a drawn amount the source's bounds and its number of decimals. */
 function amountFinisher(amounts: Float64Array): (amount: number, chance: number) => number {
   const sorted = amounts.toSorted();
   const [largest, large] = [sorted[sorted.length - 1], topCoded(sorted)[sorted.length - 1]];
   const least = sorted[sorted.length < 2 * LEAST_GROUP ? 0 : LEAST_GROUP - 1];
-  const unit = [1, 100].find((per) => sorted.every((amount) => Math.round(amount * per) / per === amount));
+  const unit = stepsPerUnit(sorted);
   return (amount, chance) => {
     const bounded = amount >= largest ? large + chance * (largest - large) : Math.max(amount, least);
-    return unit ? Math.round(bounded * unit) / unit : bounded;
+    return unit < Infinity ? Math.round(bounded * unit) / unit : bounded;
   };
 }
 
@@ -65,8 +80,7 @@ export class ClaimModel {
   readonly #severity?: {
     isPaid: TrainedNetwork;
     perClaim: TrainedNetwork;
-    /** Real amounts over their predicted means, ascending. */
-    ratios: Float64Array;
+    amountAt: AmountLaw;
     finish: (amount: number, chance: number) => number;
   };
 
@@ -141,10 +155,8 @@ export class ClaimModel {
     const inputs = amountInputs(policies, counts, paid);
     const y = Float64Array.from(paid, (row) => amounts[row] / counts[row]);
     const perClaim = this.#train('amount per claim', { ...inputs, y, likelihood: GAMMA });
-    const [means, totals] = [perClaim.predict(inputs), takeRows(amounts, 1, paid)];
-    const balance = sum(totals) / sum(means.map((expected, i) => expected * counts[paid[i]]));
-    const ratios = topCoded(y.map((amount, i) => (balance * amount) / means[i]));
-    return { isPaid, perClaim, ratios, finish: amountFinisher(totals) };
+    const amountAt = amountLaw(y, perClaim.predict(inputs), this.#random);
+    return { isPaid, perClaim, amountAt, finish: amountFinisher(takeRows(amounts, 1, paid)) };
   }
 
   /** The odds of a claim start in proportion to the exposure, which is also a feature. */
@@ -165,12 +177,12 @@ export class ClaimModel {
   #drawAmounts(policies: Policies, counts: Float64Array): Float64Array {
     const amounts = new Float64Array(policies.rows);
     if (!this.#severity) return amounts;
-    const { isPaid, perClaim, ratios, finish } = this.#severity;
+    const { isPaid, perClaim, amountAt, finish } = this.#severity;
     const claimed = rowsWhere(policies.rows, (row) => counts[row] > 0);
     const paid = this.#drawSuccesses(isPaid.predict(amountInputs(policies, counts, claimed)), claimed);
     const means = perClaim.predict(amountInputs(policies, counts, paid));
     stratifiedUniforms(paid.length, this.#random).forEach((level, i) => {
-      const amount = counts[paid[i]] * means[i] * quantileOfSorted(ratios, level);
+      const amount = counts[paid[i]] * amountAt(means[i], level);
       amounts[paid[i]] = finish(amount, this.#random.uniform());
     });
     return amounts;

@@ -26,6 +26,9 @@ interface Form {
   prune(terms: Term[], spread: number): Term[];
 }
 
+const MOST_SHARES = 24;
+const SHARE_ROUNDING = 0.011;
+
 const EXACT: Form = {
   unexplained: 1e-9,
   error: 1e-3,
@@ -81,7 +84,9 @@ export function findEquations(sample: Table, errorShare: number): Equation[] {
   );
   const found = new Map<number, Equation>();
   for (const form of [EXACT, ROUNDED_SUM]) {
-    for (const { column, spread, terms } of parts.flatMap((part) => dependencies(part, columns, form))) {
+    const candidates = parts.flatMap((part) => dependencies(part, columns, form));
+    // The shortest first, as an outlier in a part can lend weight to columns that do not belong.
+    for (const { column, spread, terms } of candidates.sort((a, b) => a.terms.length - b.terms.length)) {
       if (found.has(column) || terms.length < 2) continue;
       const errors = Float64Array.from(complete, (row) => errorOf(terms, sample.cells, row * width)).sort();
       const tolerance = 1.2 * quantileOfSorted(errors, 1 - errorShare) + 1e-9 * spread;
@@ -91,4 +96,34 @@ export function findEquations(sample: Table, errorShare: number): Equation[] {
     }
   }
   return [...found.values()];
+}
+
+/** Runs of adjacent shares that sum to 1 or 100 in most rows, however many of the others are faulty or missing. */
+export function findShares(sample: Table): Equation[] {
+  const width = sample.fields.length;
+  const numeric = numericColumns(sample);
+  const found: Equation[] = [];
+  for (const start of numeric.keys()) {
+    const [sums, parts] = [new Float64Array(sample.rows), new Int32Array(sample.rows)];
+    for (let end = start; end < Math.min(numeric.length, start + MOST_SHARES); end++) {
+      for (let row = 0; row < sample.rows; row++) {
+        sums[row] += sample.cells[row * width + numeric[end]];
+        if (sample.cells[row * width + numeric[end]] > 0) parts[row]++;
+      }
+      const shared = sums.filter((total, row) => parts[row] > 1 && total > 0);
+      const errorsFrom = (whole: number): Float64Array =>
+        shared.map((total) => Math.abs(total - whole)).filter((error) => error < SHARE_ROUNDING * whole);
+      const whole = [1, 100].find((each) => errorsFrom(each).length > Math.max(shared.length / 2, sample.rows / 10));
+      if (!whole) continue;
+      const columns = numeric.slice(start, end + 1);
+      const tolerance = 1.2 * quantileOfSorted(errorsFrom(whole).sort(), 0.95) + 1e-9;
+      const isBroken = (cells: Float64Array, at: number): boolean =>
+        Math.abs(columns.reduce((total, j) => total + cells[at + j], 0) - whole) > tolerance;
+      found.push({ columns, isBroken });
+      break;
+    }
+  }
+  // A small column before a run would otherwise pass for one of its shares.
+  const lastOf = (run?: Equation): number | undefined => run?.columns.at(-1);
+  return found.filter((run, i) => lastOf(run) !== lastOf(found[i + 1]));
 }

@@ -1,6 +1,6 @@
 import type { Random } from '../numeric/random.ts';
 import { permutation, rowsWhere } from '../numeric/sampling.ts';
-import { findEquations } from './equations.ts';
+import { findEquations, findShares } from './equations.ts';
 import { present } from './summaries.ts';
 import { columnOf, numericColumns, subtable, type Table } from './table.ts';
 
@@ -87,7 +87,9 @@ function confinements(source: Table, sample: Table): Relation[] {
 
 export function findRelations(source: Table, random: Random): Relation[] {
   const sample = subtable(source, permutation(source.rows, random).subarray(0, SAMPLE_ROWS));
-  const equations = findEquations(sample, ERROR_SHARE).map(
+  const found = findEquations(sample, ERROR_SHARE);
+  const isNew = (j: number): boolean => found.every(({ columns }) => !columns.includes(j));
+  const equations = [...found, ...findShares(sample).filter(({ columns }) => columns.every(isNew))].map(
     (equation) => ({ ...equation, kind: 'equation', binds: true }) as const,
   );
   return [...equations, ...confinements(source, sample), ...differences(sample)];

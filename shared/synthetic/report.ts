@@ -203,10 +203,13 @@ function distributionFigure({ column, distance, missing, shares, quantiles = [] 
   ]);
 }
 
-function methodSection({ method: { networks, equations, derivedColumns } }: Synthesis): Content {
+function methodSection({ method: { networks, equations, derivedColumns, stretchedColumns } }: Synthesis): Content {
   const rules = [
     ...derivedColumns.map((name) => `${name} is derived from the synthetic claims.`),
     ...equations.map((columns) => `An equation is kept among ${columns.join(', ')}.`),
+    ...(stretchedColumns.length > 0
+      ? [`The spread lost in blending was restored to ${stretchedColumns.join(', ')}.`]
+      : []),
   ];
   const trained = networks.filter(({ epochs }) => epochs[0] > 0);
   if (rules.length + trained.length === 0) return false;

@@ -9,6 +9,7 @@ import { findRelations, type Relation } from './relations.ts';
 import type { Table } from './table.ts';
 
 const TRIES = 50;
+const TRIAL_ROWS = 5000;
 const ISOLATED_WEIGHT = 0.25;
 /** The stage of a source row that no stage could make a private row from. */
 const EXHAUSTED = 255;
@@ -29,6 +30,8 @@ interface Draft {
   tries: number;
 }
 
+const noRows = () => ({ nearest: 0, widened: 0, separateWeights: 0 });
+
 function stagesFor(rows: number): Stage[] {
   const sizes = [NEIGHBOURS, 32];
   while (sizes[sizes.length - 1] < rows) sizes.push(4 * sizes[sizes.length - 1]);
@@ -42,7 +45,9 @@ export class Smote {
   readonly neighbourhoods: Neighbourhoods;
   readonly privacy: PrivacyRule;
   /** Rows made so far: from the nearest neighbours by the paper's rule, and otherwise. */
-  readonly made = { nearest: 0, widened: 0, separateWeights: 0 };
+  made = noRows();
+  /** The columns whose spread is restored after blending. */
+  readonly stretched: readonly number[];
   /** Source rows passed over because nothing near them was private. */
   exhausted = 0;
   readonly #source: Table;
@@ -63,20 +68,27 @@ export class Smote {
     [this.#source, this.#space, this.#random] = [source, space, random];
     this.#stages = stagesFor(source.rows);
     this.#firstStage = new Uint8Array(source.rows);
+    const { table, parents } = this.#drawWithParents(Math.min(TRIAL_ROWS, source.rows));
+    this.stretched = this.#blender.learnStretches(parents, table);
+    [this.made, this.#queued] = [noRows(), 0];
+  }
+
+  draw(rows: number): Table {
+    return this.#drawWithParents(rows).table;
   }
 
   /** Works in rounds, as the index answers many queries at once much faster than one by one. */
-  draw(rows: number): Table {
+  #drawWithParents(rows: number): { table: Table; parents: Int32Array } {
     const { fields } = this.#source;
     const { width } = this.#space;
     const cells = new Float64Array(rows * fields.length);
     const points = new Float32Array(rows * width);
-    let drafts = Array.from({ length: rows }, (_, i) => ({
+    const all = Array.from({ length: rows }, (_, i) => ({
       values: cells.subarray(i * fields.length, (i + 1) * fields.length),
       ...this.#freshStart(),
     }));
     const { places } = this.neighbourhoods;
-    drafts.sort((a, b) => places[a.row] - places[b.row]);
+    let drafts = all.toSorted((a, b) => places[a.row] - places[b.row]);
     this.neighbourhoods.survey(Int32Array.from(drafts, ({ row }) => row));
     while (drafts.length > 0) {
       for (const [i, draft] of drafts.entries()) {
@@ -87,7 +99,7 @@ export class Smote {
       for (const [i, draft] of drafts.entries()) if (!isForbidden[i]) this.#accept(draft);
       drafts = drafts.filter((_, i) => isForbidden[i]);
     }
-    return { fields, rows, cells };
+    return { table: { fields, rows, cells }, parents: Int32Array.from(all, ({ row }) => row) };
   }
 
   /** Every source row takes its turn, in random order, before any takes another. */
@@ -115,7 +127,11 @@ export class Smote {
       this.#space.place(values, point);
       const isNear = privacy.isTooNear(point, row) || privacy.isTooNear(point, neighbour);
       if (isNear && !privacy.isExempt(values)) continue;
-      if (!this.#blender.breaksRelation(values, row)) return true;
+      // Only now, since a stretch could be undone and so must not be what makes a row private.
+      this.#blender.stretch(values, row);
+      if (this.#blender.breaksRelation(values, row)) continue;
+      this.#space.place(values, point);
+      return true;
     }
     return false;
   }

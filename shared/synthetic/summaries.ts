@@ -33,3 +33,21 @@ export function tally(values: Float64Array): { distinct: Float64Array; counts: F
   }
   return { distinct: sorted.subarray(0, size), counts: counts.subarray(0, size) };
 }
+
+/** Both must be ascending. */
+export function kolmogorovSmirnov(a: Float64Array, b: Float64Array): number {
+  let [i, k, distance] = [0, 0, 0];
+  while (i < a.length && k < b.length) {
+    const value = Math.min(a[i], b[k]);
+    while (a[i] === value) i++;
+    while (b[k] === value) k++;
+    distance = Math.max(distance, Math.abs(i / a.length - k / b.length));
+  }
+  return distance;
+}
+
+/** The least power of 10 that makes all the values whole: 1, or 100 for cents. Infinity past six decimals. */
+export function stepsPerUnit(values: Float64Array): number {
+  const isEnough = (per: number): boolean => values.every((value) => Math.round(value * per) / per === value);
+  return [1, 10, 100, 1e3, 1e4, 1e5, 1e6].find(isEnough) ?? Infinity;
+}

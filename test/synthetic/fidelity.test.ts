@@ -4,7 +4,7 @@ import { parquetReadObjects } from 'hyparquet';
 import Papa from 'papaparse';
 import { expect, test } from 'vitest';
 import { runSynthJob } from '../../cli/synth-job.ts';
-import { kolmogorovSmirnov } from '../../shared/synthetic/comparison/distributions.ts';
+import { kolmogorovSmirnov } from '../../shared/synthetic/summaries.ts';
 import { generate, MOTOR, motorPolicy, pick, scratchFolder, share, synthesizeRecords, total } from './portfolios.ts';
 
 const sortedColumn = (rows, name) => Float64Array.from(rows, (row) => row[name]).sort();
@@ -23,9 +23,7 @@ test('a motor portfolio keeps its distributions and its claims', async () => {
   expect(Math.abs(young - 1)).toBeLessThan(0.1);
   expect(ratio((some) => share(some, ({ body }) => body === 'ute'))).toBeCloseTo(1, 2);
   for (const name of ['value', 'years', 'age', 'cost']) {
-    expect(kolmogorovSmirnov({ real: sortedColumn(real, name), synthetic: sortedColumn(rows, name) })).toBeLessThan(
-      0.03,
-    );
+    expect(kolmogorovSmirnov(sortedColumn(real, name), sortedColumn(rows, name))).toBeLessThan(0.03);
   }
   expect(synthesis.checks.map(({ met }) => met)).toEqual(Array(7).fill(true));
   expect(synthesis.claims.frequency.synthetic).toBeCloseTo(frequency(rows), 9);
@@ -39,9 +37,7 @@ test('a motor portfolio keeps its distributions and its claims', async () => {
 });
 
 test('the Kolmogorov-Smirnov distance is the largest gap, ties and all', () => {
-  expect(kolmogorovSmirnov({ real: Float64Array.of(1, 1, 1, 4), synthetic: Float64Array.of(1, 2, 3, 4, 5) })).toBe(
-    0.55,
-  );
+  expect(kolmogorovSmirnov(Float64Array.of(1, 1, 1, 4), Float64Array.of(1, 2, 3, 4, 5))).toBe(0.55);
 });
 
 function telematicsDriver(random, i) {
@@ -86,6 +82,30 @@ test('shares saved to three decimals still sum to about 1 on a table too wide fo
   const { rows, synthesis } = await synthesizeRecords(real);
   expect(synthesis.method.rowsMade.separateWeights).toBeGreaterThan(200);
   expect(rows.filter(({ s0, s1, s2, s3 }) => Math.abs(s0 + s1 + s2 + s3 - 1) > 0.002)).toEqual([]);
+});
+
+test('shares still sum to 100 where many source rows have none', async () => {
+  const real = generate(1000, (random, i) => {
+    const parts = Array.from({ length: 3 }, random.uniform);
+    const shareOf = (part) => (i % 10 === 0 ? 0 : i % 3 === 0 ? null : (100 * part) / total(parts, (each) => each));
+    const [town, road, motorway] = parts.map(shareOf);
+    return { ...Object.fromEntries(generate(6, (_, k) => [`x${k}`, random.normal()])), town, road, motorway };
+  });
+  const isWhole = ({ town, road, motorway }) => Math.abs(town + road + motorway - 100) < 1e-6;
+  expect(total((await synthesizeRecords(real)).rows, isWhole)).toBe(total(real, isWhole));
+});
+
+test('columns keep their spread and decimals where neighbours are far apart', async () => {
+  const real = generate(2000, (random, i) => ({
+    ...Object.fromEntries(generate(8, (_, k) => [`x${k}`, random.uniform().toFixed(4)])),
+    // One outlier hides the other values of this column from the search for neighbours.
+    turns: i === 0 ? 1e6 : Math.floor(Math.exp(3 + 2 * random.normal())),
+  }));
+  const { rows } = await synthesizeRecords(real);
+  for (const name of Object.keys(real[0])) {
+    expect(kolmogorovSmirnov(sortedColumn(real, name), sortedColumn(rows, name))).toBeLessThan(0.03);
+  }
+  expect(rows.filter(({ x0, turns }) => Number(x0.toFixed(4)) !== x0 || !Number.isInteger(turns))).toEqual([]);
 });
 
 test('missing values and zero amounts keep their rates', async () => {

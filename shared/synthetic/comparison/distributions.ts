@@ -1,6 +1,6 @@
 import { countUpTo, quantileOfSorted } from '../../numeric/order-statistics.ts';
 import { isDateType, yearOf } from '../dates.ts';
-import { missingShare, present, tally } from '../summaries.ts';
+import { kolmogorovSmirnov, missingShare, present, tally } from '../summaries.ts';
 import { columnOf, type Field, LEAST_GROUP, type Table } from '../table.ts';
 import { byFrequency } from './design.ts';
 
@@ -41,18 +41,6 @@ export function quantilesOf(sorted: Pair<Float64Array>, levels: readonly number[
     .map((level) => ({ level, ...mapPair(sorted, (values) => quantileOfSorted(values, level)) }));
 }
 
-/** Both must be ascending. */
-export function kolmogorovSmirnov({ real, synthetic }: Pair<Float64Array>): number {
-  let [i, k, distance] = [0, 0, 0];
-  while (i < real.length && k < synthetic.length) {
-    const value = Math.min(real[i], synthetic[k]);
-    while (real[i] === value) i++;
-    while (synthetic[k] === value) k++;
-    distance = Math.max(distance, Math.abs(i / real.length - k / synthetic.length));
-  }
-  return distance;
-}
-
 function labelShares({ labels }: Field, columns: Pair<Float64Array>) {
   const tallies = mapPair(columns, (values) => ({ ...tally(values), rows: values.length }));
   const shares = byFrequency(columns.real).map(({ value }) => ({
@@ -72,7 +60,7 @@ function numberQuantiles({ type }: Field, columns: Pair<Float64Array>) {
     level: quantile.level,
     ...mapPair(quantile, (value) => published(value, type)),
   }));
-  return { distance: kolmogorovSmirnov(sorted), quantiles };
+  return { distance: kolmogorovSmirnov(sorted.real, sorted.synthetic), quantiles };
 }
 
 export function compareDistributions(tables: Pair<Table>): Distribution[] {

@@ -43,6 +43,7 @@ export interface Synthesis extends Comparison {
   readonly method: {
     readonly rowsMade: Smote['made'];
     readonly equations: readonly (readonly string[])[];
+    readonly stretchedColumns: readonly string[];
     readonly derivedColumns: readonly string[];
     readonly networks: readonly NetworkSummary[];
   };
@@ -104,6 +105,7 @@ export function describeSynthesis({ synthesizer, sample, rows, response }: Run, 
     method: {
       rowsMade: smote.made,
       equations: equations.map(({ columns }) => columns.map((j) => source.features.fields[j].name)),
+      stretchedColumns: smote.stretched.map((j) => source.features.fields[j].name),
       derivedColumns: source.derived.map(({ field }) => field.name),
       networks: synthesizer.claims?.networks ?? [],
     },
