@@ -16,6 +16,16 @@ export function stratifiedUniforms(length: number, random: Random): Float64Array
   return Float64Array.from(permutation(length, random), (stratum) => (stratum + random.uniform()) / length);
 }
 
+const GOLDEN_STEP = (Math.sqrt(5) - 1) / 2;
+
+/** One uniform on [0, 1) for each key. Those of any range of keys cover it evenly, so trends drawn with them vary less. */
+export function balancedUniforms(keys: Float64Array, random: Random): Float64Array {
+  const [draws, start] = [new Float64Array(keys.length), random.uniform()];
+  const order = permutation(keys.length, random).sort((a, b) => keys[a] - keys[b]);
+  for (const [rank, i] of order.entries()) draws[i] = (start + rank * GOLDEN_STEP) % 1;
+  return draws;
+}
+
 /** Some rows of a row-major matrix. */
 export function takeRows<Cells extends Float32Array | Float64Array | Int32Array>(
   cells: Cells,

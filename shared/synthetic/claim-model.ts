@@ -9,7 +9,7 @@ import {
 } from '../numeric/network-training.ts';
 import { countUpTo, quantileOfSorted } from '../numeric/order-statistics.ts';
 import type { Random } from '../numeric/random.ts';
-import { allRows, rowsWhere, stratifiedUniforms, takeRows } from '../numeric/sampling.ts';
+import { allRows, balancedUniforms, rowsWhere, stratifiedUniforms, takeRows } from '../numeric/sampling.ts';
 import type { Claims } from './derived-columns.ts';
 import { mean, missingShare, stepsPerUnit } from './summaries.ts';
 import { LEAST_GROUP } from './table.ts';
@@ -181,7 +181,7 @@ export class ClaimModel {
     const claimed = rowsWhere(policies.rows, (row) => counts[row] > 0);
     const paid = this.#drawSuccesses(isPaid.predict(amountInputs(policies, counts, claimed)), claimed);
     const means = perClaim.predict(amountInputs(policies, counts, paid));
-    stratifiedUniforms(paid.length, this.#random).forEach((level, i) => {
+    balancedUniforms(means, this.#random).forEach((level, i) => {
       const amount = counts[paid[i]] * amountAt(means[i], level);
       amounts[paid[i]] = finish(amount, this.#random.uniform());
     });

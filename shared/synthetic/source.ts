@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { InputError } from '../errors.ts';
+import { counted } from '../model/wording.ts';
 import { type Random, seededRandom } from '../numeric/random.ts';
 import { permutation, rowsWhere, takeRows } from '../numeric/sampling.ts';
 import { formatCount } from '../report/numbers.ts';
@@ -64,7 +65,7 @@ function claimWarnings({ counts, amounts, exposures }: Claims): string[] {
 function sampled(variables: readonly Variable[], random: Random, warnings: string[]): readonly Variable[] {
   const rows = variables[0].values.length;
   if (rows < LEAST_ROWS) {
-    throw new InputError(`The source has ${rows} rows. At least ${LEAST_ROWS} are needed to hide any one of them.`);
+    throw new InputError(`The source has ${counted(rows, 'row')}. At least ${LEAST_ROWS} are needed to hide any one of them.`);
   }
   const most = Math.floor(MOST_CELLS / variables.length);
   if (rows <= most) return variables;
