@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -9,6 +8,8 @@ import { FeatureSpace } from '../shared/synthetic/feature-space.ts';
 import { Smote } from '../shared/synthetic/smote.ts';
 import type { Table } from '../shared/synthetic/table.ts';
 import { DEFAULT_SETTINGS } from '../shared/synthetic/tuning.ts';
+import { timedProcess } from './processes.ts';
+import { printTable, type Row, seconds, times } from './tables.ts';
 
 const [ROWS, COLUMNS, TRAITS] = [100_000, 50, 6];
 
@@ -58,17 +59,14 @@ function runPeer(python: string, arrays: Record<string, Float32Array | Float64Ar
   try {
     for (const [name, array] of Object.entries(arrays)) fs.writeFileSync(path.join(folder, name), array);
     fs.writeFileSync(path.join(folder, 'job.json'), JSON.stringify(job));
-    const script = path.join(import.meta.dirname, 'synth-peer.py');
-    // Lets OpenBLAS choose the best kernels for this processor.
-    const env = { ...process.env, OPENBLAS_CORETYPE: undefined, OPENBLAS_L2_SIZE: undefined };
-    const output = execFileSync(python, ['-W', 'ignore', script, folder], { encoding: 'utf8', env });
+    const { output } = timedProcess(python, ['-W', 'ignore', path.join(import.meta.dirname, 'synth-peer.py'), folder]);
     return JSON.parse(output) as Seconds & { version: string };
   } finally {
     fs.rmSync(folder, { recursive: true });
   }
 }
 
-function race(source: (typeof SOURCES)[number], seed: number, python: string): string {
+function raceOn(source: (typeof SOURCES)[number], seed: number, python: string): Row {
   const random = seededRandom(seed);
   const { features, counts, amounts } = simulatedSource(source, random);
   const [{ real, synthetic }, search] = timed(() => {
@@ -81,17 +79,19 @@ function race(source: (typeof SOURCES)[number], seed: number, python: string): s
     return claims;
   });
   const peer = runPeer(python, { real, synthetic, counts, amounts }, { width: COLUMNS, networks: model.networks });
-  const cell = (s: Seconds): string => `${s.search.toFixed(1)} + ${s.networks.toFixed(1)} s`;
+  const cell = (s: Seconds): string => `${seconds(s.search)} + ${seconds(s.networks)}`;
   const ratio = (peer.search + peer.networks) / (search + networks);
-  return `| ${source.name} | ${cell({ search, networks })} | ${cell(peer)} (${peer.version}) | ${ratio.toFixed(2)}x |`;
+  return [source.name, cell({ search, networks }), `${cell(peer)} (${peer.version})`, times(ratio)];
 }
 
 /**
  * Makes 100,000 rows from 100,000 x 50, on one thread each. Our side makes every row, redraws and all. scikit-learn
  * only finds the neighbours, checks our finished rows once, and trains the same networks for the same epochs.
  */
-export async function benchSynth(seed: number, python: string): Promise<void> {
-  console.log('| Source, 100,000 x 50 | tauscore: features + claims | scikit-learn: searches + networks | Speed-up |');
-  console.log('|---|---|---|---|');
-  for (const source of SOURCES) console.log(race(source, seed, python));
+export function benchSynth(seed: number, python: string): void {
+  printTable(
+    'Synthesis, in processor time',
+    ['Source, 100,000 x 50', 'tauscore: features + claims', 'scikit-learn: searches + networks', 'Speed-up'],
+    SOURCES.map((source) => raceOn(source, seed, python)),
+  );
 }
