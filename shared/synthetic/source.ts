@@ -65,7 +65,9 @@ function claimWarnings({ counts, amounts, exposures }: Claims): string[] {
 function sampled(variables: readonly Variable[], random: Random, warnings: string[]): readonly Variable[] {
   const rows = variables[0].values.length;
   if (rows < LEAST_ROWS) {
-    throw new InputError(`The source has ${counted(rows, 'row')}. At least ${LEAST_ROWS} are needed to hide any one of them.`);
+    throw new InputError(
+      `The source has ${counted(rows, 'row')}. At least ${LEAST_ROWS} are needed to hide any one of them.`,
+    );
   }
   const most = Math.floor(MOST_CELLS / variables.length);
   if (rows <= most) return variables;

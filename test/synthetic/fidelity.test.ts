@@ -28,6 +28,9 @@ test('a motor portfolio keeps its distributions and its claims', async () => {
   expect(synthesis.checks.map(({ met }) => met)).toEqual(Array(7).fill(true));
   expect(synthesis.claims.frequency.synthetic).toBeCloseTo(frequency(rows), 9);
 
+  const byAge = synthesis.claims.poisson.byFeature.find(({ column }) => column === 'age');
+  expect(byAge.groups.map(({ value }) => value)).toEqual([1, 2, 3, 4, 5, 6]);
+
   expect(synthesis.method.derivedColumns).toEqual(['clm', 'average']);
   expect(rows.filter(({ clm, claims, cost }) => clm !== Number(claims > 0) || cost > 0 !== claims > 0)).toEqual([]);
   expect(rows.filter(({ claims, average }) => (claims === 0) !== (average === null))).toEqual([]);

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { NeighbourIndex } from '../../shared/numeric/neighbour-index.ts';
 import { seededRandom } from '../../shared/numeric/random.ts';
 
-test('the index finds what comparing all pairs does, with ties and for any size', () => {
+test('the index finds what comparing all pairs does, with ties and for any size', async () => {
   const sizes = [fc.integer({ min: 3, max: 700 }), fc.integer({ min: 1, max: 20 })];
   const property = fc.property(...sizes, fc.boolean(), (rows, width, isTied) => {
     const random = seededRandom(rows);
@@ -31,5 +31,5 @@ test('the index finds what comparing all pairs does, with ties and for any size'
     expect(worst).toBeLessThan(1e-5);
     expect(index.hasWithin(queries, radius)).toEqual(expected);
   });
-  fc.assert(property, { seed: 1, numRuns: 30 });
+  await fc.assert(property, { seed: 1, numRuns: 30 });
 });

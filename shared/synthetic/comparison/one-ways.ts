@@ -28,7 +28,7 @@ export interface OneWay {
 const GROUPS = 8;
 const LEAST_ROWS = 4 * LEAST_GROUP;
 
-/** Maps a value to its group, or to -1: the commonest labels, or ranges with about equally many rows. */
+/** Maps a value to its group, or to -1: the commonest labels, each of a few numbers, or ranges of equally many rows. */
 function grouping({ type }: Field, values: Float64Array): (value: number) => number {
   if (type === 'label') {
     const commonest = byFrequency(values)
@@ -38,7 +38,7 @@ function grouping({ type }: Field, values: Float64Array): (value: number) => num
   }
   const sorted = present(values).sort();
   const edges = Float64Array.from({ length: GROUPS - 1 }, (_, i) => quantileOfSorted(sorted, (i + 1) / GROUPS));
-  const { distinct } = tally(edges);
+  const { distinct } = tally(tally(sorted).distinct.length <= GROUPS ? sorted : edges);
   return (value) => {
     const upTo = countUpTo(distinct, value);
     return Number.isNaN(value) ? -1 : upTo - Number(distinct[upTo - 1] === value);
