@@ -16,6 +16,7 @@ export function modelWarnings(model: Model, dependencies: readonly Dependency[])
     ...droppedWarnings(model.encoding, dependencies),
     ...variableWarnings(model.encoding),
     ...supportWarnings(model),
+    ...weightWarnings(model),
     ...accuracyWarnings(model),
   ];
 }
@@ -75,6 +76,17 @@ function supportWarnings({ training, coefficients, dropped, reference }: Model):
     );
   }
   return warnings;
+}
+
+function weightWarnings({ options: { weights }, inference = [] }: Model): string[] {
+  const isBlank = inference.some(
+    ({ massPoint, terms }) => !massPoint && terms.every(({ standardError }) => !standardError),
+  );
+  if (!weights || !isBlank) return [];
+  return [
+    `${weights} counts copies of a row, and adds up to too few for standard errors or useful score intervals. ` +
+      'If it holds shares, scale it to a mean of 1: the scores stay the same.',
+  ];
 }
 
 function accuracyWarnings({ interpolation, validation }: Model): string[] {

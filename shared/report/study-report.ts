@@ -21,7 +21,11 @@ import { rejectionsSection } from './scoring/record.ts';
 import type { Colour } from './style.ts';
 
 const MOST_PATHS = 9;
-const PLACEMENT_COLOURS: Readonly<Record<Placement, Colour>> = { even: 'orange', ecdf: 'green', placed: 'blue' };
+const METHOD_COLOURS: Readonly<Record<Placement, Record<Method['interpolation'], Colour>>> = {
+  even: { linear: 'orange', shaped: 'red' },
+  ecdf: { linear: 'green', shaped: 'purple' },
+  placed: { linear: 'sky', shaped: 'blue' },
+};
 
 const methodName = ({ placement, interpolation }: Method): string => `${placement}, ${interpolation}`;
 
@@ -81,20 +85,24 @@ function summary(study: Study): Content {
   ];
 }
 
-function methodSeries({ methods }: Study, pointsOf: (method: MethodTrials) => Point[]): Series[] {
+function methodSeries(
+  { methods }: Study,
+  shape: Series['shape'],
+  pointsOf: (method: MethodTrials) => Point[],
+): Series[] {
   return methods.map((method) => ({
     name: methodName(method),
-    colour: PLACEMENT_COLOURS[method.placement],
-    shape: method.interpolation === 'linear' ? 'dashed' : 'line',
+    colour: METHOD_COLOURS[method.placement][method.interpolation],
+    shape,
     points: pointsOf(method),
   }));
 }
 
 function methodsSection(study: Study): Html {
-  const byCount = methodSeries(study, ({ trials }) =>
+  const byCount = methodSeries(study, 'line', ({ trials }) =>
     trials.map(({ anchors, mse }) => ({ x: anchors.length, y: positive(mse) })),
   );
-  const byTime = methodSeries(study, ({ trials }) =>
+  const byTime = methodSeries(study, 'dots', ({ trials }) =>
     trials.flatMap(({ seconds, mse }) =>
       seconds === undefined ? [] : [{ x: milliseconds(seconds), y: positive(mse) }],
     ),
@@ -144,14 +152,14 @@ function errorsSection(study: Study): Html {
   return section(
     'Table 3. Error with m anchors',
     paragraph(
-      'The paper’s method, evenly spaced and linear, with the default’s beside it. errors.csv has every method.',
+      'The paper’s method, evenly spaced and linear, beside the default’s, placed and shaped. errors.csv has every method.',
     ),
     table(COUNTS, [
       { heading: 'm', cell: (count) => count },
       measure('MSE', PAPER_METHOD, 'mse'),
       measure('RMSE', PAPER_METHOD, 'rmse'),
       measure('MAE', PAPER_METHOD, 'mae'),
-      measure(`MSE when ${methodName(best)}`, best, 'mse'),
+      measure('Default’s MSE', best, 'mse'),
     ]),
   );
 }
@@ -213,7 +221,7 @@ function spreadsSection({ spreads }: Study): Html {
 function pathsSection(study: Study, placement: 'even' | 'ecdf', title: string): Html {
   const { terms, paths } = study;
   const { anchors, mse } = trialOf(study, { placement, interpolation: 'linear' }, PATH_COUNT);
-  const colour = PLACEMENT_COLOURS[placement];
+  const colour = METHOD_COLOURS[placement].linear;
   const charts = terms.slice(0, MOST_PATHS).map((term, k) => {
     const series: Series[] = [
       { colour: 'grey', points: overLevels(paths.exact[k]) },

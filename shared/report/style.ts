@@ -20,7 +20,7 @@ body { max-width: 64rem; margin: 0 auto; padding: 2.5rem clamp(1rem, 4vw, 2rem);
 h1 { margin: 0; font-size: clamp(1.5rem, 5vw, 2rem); line-height: 1.2; letter-spacing: -.02em; }
 h2 { margin: 2.75rem 0 .5rem; padding-top: 1rem; border-top: 1px solid var(--rule); font-size: 1.3rem; }
 h3 { margin: 1.75rem 0 .25rem; font-size: 1.05rem; }
-h2, h3 { break-after: avoid; }
+h2, h3, h2 + p, h3 + p { break-after: avoid; }
 p, li { max-width: 48rem; }
 p { margin: .5rem 0; }
 header p, footer, .note, dt, th, .legend { color: var(--muted); }
@@ -57,17 +57,18 @@ td .margin { min-width: 0; }
 .figures.small { --least: 15rem; }
 figure { min-width: 0; margin: 1rem 0; }
 figcaption { font-size: .95rem; font-weight: 600; }
-figure, tr, .verdict, .facts { break-inside: avoid; }
+figure, p, tr, .verdict, .facts { break-inside: avoid; }
 .chart { display: block; width: 100%; max-width: 40rem; height: auto; color: #39434f; font: 13px system-ui, sans-serif; }
 .legend { display: flex; flex-wrap: wrap; gap: 0 1rem; margin: .15rem 0; font-size: .85rem; }
 .legend svg { margin-right: .3rem; }
 
-@media (max-width: 52rem) {
+@media screen and (max-width: 52rem) {
   td small { display: block; min-width: 0; }
 }
 @media screen and (max-width: 30rem) {
   table { font-size: .8rem; }
   th, td { padding: .35rem .25rem; }
+  .text:first-child { min-width: 5.8rem; overflow-wrap: anywhere; }
 }
 
 @page { margin: 16mm; }
@@ -75,5 +76,6 @@ figure, tr, .verdict, .facts { break-inside: avoid; }
   html { font-size: 12px; }
   body { max-width: none; padding: 0; font-size: 1rem; }
   .table { overflow: visible; }
+  section:last-child { break-inside: avoid; }
 }
 `;

@@ -44,6 +44,18 @@ describe('weights', () => {
     expectSameFit(alone, beside);
   });
 
+  it('that are shares give the same scores, and say why there are no standard errors', async () => {
+    const inShares = await run(
+      DRIVERS.map((row) => ({ ...row, copies: row.copies / 1024 })),
+      { weights: 'copies', anchors: 'all' },
+    );
+    const inCopies = await run(DRIVERS, { weights: 'copies', anchors: 'all' });
+    expect(scoresOf(inShares)).toEqual(scoresOf(inCopies));
+    expect(
+      [inShares, inCopies].map(({ metrics }) => metrics.warnings.join().includes('scale it to a mean of 1')),
+    ).toEqual([true, false]);
+  });
+
   it('reject a row when negative or missing', async () => {
     const drivers = DRIVERS.map((driver, i) => ({ ...driver, copies: [-1, ''][i] ?? 1 }));
     const { out, metrics } = await run(drivers, { weights: 'copies' });

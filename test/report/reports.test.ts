@@ -8,7 +8,7 @@ import { scratch, writeCsv } from '../helpers.ts';
 import { openInBrowser } from './browser.ts';
 
 const HOSTILE = '</script><img src=x onerror=alert(1)>';
-const DRIVERS = book(2500).map((driver, i) => ({ ...driver, driver: `policy-${i}`, claims: Number(i % 10 === 0) }));
+const DRIVERS = book(2500).map((driver, i) => ({ ...driver, driver: `policy-${i}`, claims: 1 }));
 const reportIn = (out) => fs.readFileSync(path.join(out, 'report.html'), 'utf8');
 const reportOf = async (...args) => reportIn((await run(...args)).out);
 
