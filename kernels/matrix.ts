@@ -1,9 +1,6 @@
 // AssemblyScript. Pointers are byte offsets of doubles, and matrices are row-major; shared/numeric/matrix.ts lays
 // them out. Doubles go in pairs, so a row of odd width is read one past its end, against a vector padded with 0.
-
-function across(pair: v128): f64 {
-  return f64x2.extract_lane(pair, 0) + f64x2.extract_lane(pair, 1);
-}
+import { across, addRow } from './parts/sums';
 
 /** The sums of two pairs, as a pair. */
 function acrossBoth(a: v128, b: v128): v128 {
@@ -61,69 +58,84 @@ export function subtractOuter(matrix: usize, rows: i32, width: i32, factors: usi
   }
 }
 
-/** Adds each row times its factor to a sum kept as `high + low`, where `low` gathers what rounding takes from `high`. */
+/** A bit for each of the first 32 values, at most, that is not 0. A branch on each would be mispredicted. */
+function nonZeroAmong(values: usize, count: i32): i32 {
+  const size = min(count, 32);
+  let bits = 0;
+  for (let k = 0; k < size; k += 2) bits |= i64x2.bitmask(f64x2.ne(v128.load(values + (k << 3)), f64x2.splat(0))) << k;
+  return bits & (-1 >>> (32 - size));
+}
+
+/** Adds each row times its factor to a sum kept as `high + low`. Rows whose factor is 0 cost nothing. */
 export function accumulate(matrix: usize, rows: i32, width: i32, factors: usize, high: usize, low: usize): void {
   const line = usize(width * 8);
-  for (let row = 0; row < rows; row++) {
-    if (load<f64>(factors + row * 8) === 0) continue;
-    const factor = v128.load64_splat(factors + row * 8);
-    const start = matrix + row * line;
-    for (let at: usize = 0; at < line; at += 16) {
-      const term = f64x2.mul(factor, v128.load(start + at));
-      const before = v128.load(high + at);
-      const sum = f64x2.add(before, term);
-      const absorbed = f64x2.sub(sum, before);
-      const lost = f64x2.add(f64x2.sub(before, f64x2.sub(sum, absorbed)), f64x2.sub(term, absorbed));
-      v128.store(high + at, sum);
-      v128.store(low + at, f64x2.add(v128.load(low + at), lost));
+  for (let start = 0; start < rows; start += 32) {
+    for (let bits = nonZeroAmong(factors + start * 8, rows - start); bits !== 0; bits &= bits - 1) {
+      const row = start + ctz(bits);
+      addRow(matrix + row * line, line, load<f64>(factors + row * 8), high, low);
     }
   }
 }
 
 /** Adds `sum weight * row * row'` to the lower triangle of `out`, whose rows are `width + 1` apart. */
 export function gram(matrix: usize, rows: i32, width: i32, weights: usize, out: usize): void {
-  const line = usize(width * 8);
-  let row = 0;
-  while (row < rows) {
-    // Four rows of some weight go in at once, which quarters the traffic to `out`. Past the last, the weight is 0.
-    const i = nextWeighty(weights, row, rows);
-    const j = nextWeighty(weights, i + 1, rows);
-    const k = nextWeighty(weights, j + 1, rows);
-    const l = nextWeighty(weights, k + 1, rows);
-    const first = matrix + min(i, rows - 1) * line;
-    const second = matrix + min(j, rows - 1) * line;
-    const third = matrix + min(k, rows - 1) * line;
-    const fourth = matrix + min(l, rows - 1) * line;
-    const a = i < rows ? load<f64>(weights + i * 8) : 0;
-    const b = j < rows ? load<f64>(weights + j * 8) : 0;
-    const c = k < rows ? load<f64>(weights + k * 8) : 0;
-    const d = l < rows ? load<f64>(weights + l * 8) : 0;
-    for (let column: usize = 0, target = out; column < line; column += 8, target += line + 8) {
-      const firstFactor = f64x2.splat(a * load<f64>(first + column));
-      const secondFactor = f64x2.splat(b * load<f64>(second + column));
-      const thirdFactor = f64x2.splat(c * load<f64>(third + column));
-      const fourthFactor = f64x2.splat(d * load<f64>(fourth + column));
-      if (!v128.any_true(v128.or(v128.or(firstFactor, secondFactor), v128.or(thirdFactor, fourthFactor)))) continue;
-      for (let at: usize = 0; at <= column; at += 16) {
-        const front = f64x2.add(
-          f64x2.mul(firstFactor, v128.load(first + at)),
-          f64x2.mul(secondFactor, v128.load(second + at)),
-        );
-        const back = f64x2.add(
-          f64x2.mul(thirdFactor, v128.load(third + at)),
-          f64x2.mul(fourthFactor, v128.load(fourth + at)),
-        );
-        v128.store(target + at, f64x2.add(v128.load(target + at), f64x2.add(front, back)));
-      }
+  // Four rows of some weight go in at once, which quarters the traffic to `out`.
+  let i = 0;
+  let j = 0;
+  let k = 0;
+  let waiting = 0;
+  for (let start = 0; start < rows; start += 32) {
+    for (let bits = nonZeroAmong(weights + start * 8, rows - start); bits !== 0; bits &= bits - 1) {
+      const row = start + ctz(bits);
+      if (++waiting === 4) addSquares(matrix, width, weights, row, i, j, k, 4, out);
+      waiting &= 3;
+      k = j;
+      j = i;
+      i = row;
     }
-    row = l + 1;
   }
+  if (waiting > 0) addSquares(matrix, width, weights, i, j, k, k, waiting, out);
 }
 
-function nextWeighty(weights: usize, from: i32, rows: i32): i32 {
-  let row = from;
-  while (row < rows && load<f64>(weights + row * 8) === 0) row++;
-  return row;
+/** Of the four rows, only the first `count` have weight. */
+function addSquares(
+  matrix: usize,
+  width: i32,
+  weights: usize,
+  i: i32,
+  j: i32,
+  k: i32,
+  l: i32,
+  count: i32,
+  out: usize,
+): void {
+  const line = usize(width * 8);
+  const first = matrix + i * line;
+  const second = matrix + j * line;
+  const third = matrix + k * line;
+  const fourth = matrix + l * line;
+  const a = load<f64>(weights + i * 8);
+  const b = count > 1 ? load<f64>(weights + j * 8) : 0;
+  const c = count > 2 ? load<f64>(weights + k * 8) : 0;
+  const d = count > 3 ? load<f64>(weights + l * 8) : 0;
+  for (let column: usize = 0, target = out; column < line; column += 8, target += line + 8) {
+    const firstFactor = f64x2.splat(a * load<f64>(first + column));
+    const secondFactor = f64x2.splat(b * load<f64>(second + column));
+    const thirdFactor = f64x2.splat(c * load<f64>(third + column));
+    const fourthFactor = f64x2.splat(d * load<f64>(fourth + column));
+    if (!v128.any_true(v128.or(v128.or(firstFactor, secondFactor), v128.or(thirdFactor, fourthFactor)))) continue;
+    for (let at: usize = 0; at <= column; at += 16) {
+      const front = f64x2.add(
+        f64x2.mul(firstFactor, v128.load(first + at)),
+        f64x2.mul(secondFactor, v128.load(second + at)),
+      );
+      const back = f64x2.add(
+        f64x2.mul(thirdFactor, v128.load(third + at)),
+        f64x2.mul(fourthFactor, v128.load(fourth + at)),
+      );
+      v128.store(target + at, f64x2.add(v128.load(target + at), f64x2.add(front, back)));
+    }
+  }
 }
 
 /**
@@ -172,15 +184,5 @@ export function mix(
       v128.store(target + tile, c, 32);
       v128.store(target + tile, d, 48);
     }
-  }
-}
-
-/** Copies the rows whose numbers are in `picked`, one after another. May spill a double past the last. */
-export function gather(matrix: usize, width: i32, picked: usize, count: i32, out: usize): void {
-  const line = usize(width * 8);
-  for (let k = 0; k < count; k++) {
-    const from = matrix + load<usize>(picked + k * 4) * line;
-    const to = out + k * line;
-    for (let at: usize = 0; at < line; at += 16) v128.store(to + at, v128.load(from + at));
   }
 }

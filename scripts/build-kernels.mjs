@@ -1,28 +1,40 @@
 // Compiles each AssemblyScript file in kernels/ to a module in shared/numeric that holds its WebAssembly bytes.
-import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 
 const root = path.resolve(import.meta.dirname, '..');
+const kernels = path.join(root, 'kernels');
 const FLAGS = ['-O3', '--noAssert', '--runtime', 'stub', '--enable', 'simd', '--importMemory', '--use', 'abort='];
 
 const modified = (file) => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
-async function compile(source) {
+/** V8 does not inline WebAssembly functions, and the formatter cannot read `@inline`, so helpers are marked here. */
+function sourceOf(name) {
+  const file = path.join(kernels, name);
+  if (!existsSync(file)) return null;
+  return readFileSync(file, 'utf8').replace(
+    name.includes('parts') ? /^(export )?function /gm : /^function /gm,
+    '@inline $&',
+  );
+}
+
+async function compile(name) {
   const { default: asc } = await import('assemblyscript/asc');
   let binary;
-  const { error, stderr } = await asc.main(['kernel.ts', '--outFile', 'kernel.wasm', ...FLAGS], {
-    readFile: (name) => (name === 'kernel.ts' ? readFileSync(source, 'utf8') : null),
+  const { error, stderr } = await asc.main([name, '--outFile', 'kernel.wasm', ...FLAGS], {
+    readFile: sourceOf,
     writeFile: (_, bytes) => {
       binary = bytes;
     },
   });
-  if (error) throw new Error(`${source} does not compile:\n${stderr}`);
+  if (error) throw new Error(`kernels/${name} does not compile:\n${stderr}`);
   return Buffer.from(binary).toString('base64');
 }
 
-for (const name of readdirSync(path.join(root, 'kernels')).filter((file) => file.endsWith('.ts'))) {
-  const source = path.join(root, 'kernels', name);
+const sources = readdirSync(kernels, { recursive: true }).map((name) => path.join(kernels, name));
+const changedAt = Math.max(...[import.meta.filename, ...sources].map(modified));
+for (const name of readdirSync(kernels).filter((file) => file.endsWith('.ts'))) {
   const target = path.join(root, 'shared/numeric', name.replace(/\.ts$/, '.generated.ts'));
-  if (modified(target) > Math.max(modified(source), modified(import.meta.filename))) continue;
-  writeFileSync(target, `// Built from kernels/${name}.\nexport const WASM: string = '${await compile(source)}';\n`);
+  if (modified(target) > changedAt) continue;
+  writeFileSync(target, `// Built from kernels/${name}.\nexport const WASM: string = '${await compile(name)}';\n`);
 }

@@ -63,12 +63,17 @@ export function accept(
     }
   });
   const rejections = [...found.values()].sort((a, b) => a.row - b.row);
-  const accepted = new Int32Array(rows - rejections.length);
-  for (let row = 0, skipped = 0; row < rows; row++) {
-    if (skipped < rejections.length && rejections[skipped].row === row) skipped++;
-    else accepted[row - skipped] = row;
+  return { accepted: rowsBut(rows, Int32Array.from([...rejections.map(({ row }) => row), rows])), rejections };
+}
+
+/** `skipped` is ascending, and ends with the number of rows. */
+function rowsBut(rows: number, skipped: Int32Array): Int32Array {
+  const others = new Int32Array(rows - skipped.length + 1);
+  for (let row = 0, passed = 0; row < rows; row++) {
+    if (skipped[passed] === row) passed++;
+    else others[row - passed] = row;
   }
-  return { accepted, rejections };
+  return others;
 }
 
 function breaches({ least, known }: Rule, cells: Cells): number[] {

@@ -108,7 +108,10 @@ export class Audit {
   errorOf(scores: Int32Array): InterpolationError {
     const squares = new Float64Array(10);
     const totals = new Float64Array(10);
-    let [total, squared, absolute, maxError] = [0, 0, 0, 0];
+    let total = 0;
+    let squared = 0;
+    let absolute = 0;
+    let maxError = 0;
     for (let i = 0; i < scores.length; i++) {
       const weight = this.design.weights ? this.design.weights[i] : 1;
       const error = Math.abs(scores[i] - this.exactScores[i]);

@@ -24,7 +24,9 @@ export function censusOf(cells: Cells, weights?: Float64Array): Census {
     return { kind: 'label', categories: categories.filter((category) => category.rows > 0) };
   }
   const { values } = cells;
-  let [min, max, leastPositive] = [NONE, -NONE, NONE];
+  let min = NONE;
+  let max = -NONE;
+  let leastPositive = NONE;
   for (let i = 0; i < values.length; i++) {
     const value = values[i];
     if (value < min) min = value;

@@ -2,20 +2,23 @@ import type { Design } from '../quantile/whitening.ts';
 import { type Cells, labelsOf, lengthOf, sliceCells, valuesOf } from './cells.ts';
 import { type EncodedVariable, type Encoding, layoutOf, type TermLayout } from './encoding.ts';
 import { naturalSpline } from './spline.ts';
-import { TRANSFORMS, type TransformName } from './transforms.ts';
+import { mapped, TRANSFORMS, type TransformName } from './transforms.ts';
 
 /** A category's index for each row, or a number's columns. */
 type Encoded = Int32Array | Float64Array[];
 
-/** Values in one piece of a design, which bounds memory however wide the model is. */
-const PIECE_VALUES = 1 << 17;
+/** One of a term's columns, before its categories move it along. Without values it is all 1. */
+interface Product {
+  readonly offset: number;
+  readonly values?: Float64Array;
+}
+
+/** A piece of a design of about this many values stays in the processor's cache. */
+const PIECE_VALUES = 24_576;
 
 export function transformed(values: Float64Array, transform: TransformName, floor = -Infinity): Float64Array {
   if (transform === 'identity') return values;
-  const { apply } = TRANSFORMS[transform];
-  const out = new Float64Array(values.length);
-  for (let i = 0; i < values.length; i++) out[i] = apply(Math.max(values[i], floor));
-  return out;
+  return mapped(values, TRANSFORMS[transform].apply, floor);
 }
 
 /** Turns the cells of accepted rows, in the order of `requestsOf`, into a design. */
@@ -33,23 +36,30 @@ export class Encoder {
     this.coders = encoding.variables.map(coderOf);
   }
 
-  design(cells: readonly Cells[], weights?: Float64Array): Design {
-    const { columns } = this;
+  /** `x` is where the covariates go, and must be all zeros. */
+  design(
+    cells: readonly Cells[],
+    weights?: Float64Array,
+    x = new Float64Array(lengthOf(cells[0]) * this.columns),
+  ): Design {
+    const { columns, terms } = this;
     const { transform, floor } = this.encoding.response;
-    const y = transformed(valuesOf(cells[0]), transform, floor);
-    const x = new Float64Array(y.length * columns);
-    for (let i = 0; i < y.length; i++) x[i * columns] = 1;
     const encoded = this.coders.map((coder, k) => coder(cells[k + 1]));
-    for (const term of this.terms) fillTerm(x, columns, term, encoded);
-    return { x, y, columns, weights };
+    fillColumn(x, columns, 0);
+    for (let k = 0; k < terms.length; k++) fillTerm(x, columns, terms[k], encoded);
+    return { x, y: transformed(valuesOf(cells[0]), transform, floor), columns, weights };
   }
 
-  /** The same design, a run of rows at a time. */
+  /** The same design, a run of rows at a time. Each piece takes the place of the one before. */
   *pieces(cells: readonly Cells[], weights?: Float64Array): Generator<Design & { first: number }> {
-    const step = Math.max(Math.floor(PIECE_VALUES / this.columns), 1024);
-    for (let first = 0; first < lengthOf(cells[0]); first += step) {
-      const piece = cells.map((column) => sliceCells(column, first, first + step));
-      yield { ...this.design(piece, weights?.subarray(first, first + step)), first };
+    const rows = lengthOf(cells[0]);
+    const step = Math.min(1024 * Math.ceil(PIECE_VALUES / this.columns / 1024), rows);
+    const room = new Float64Array(step * this.columns);
+    for (let first = 0; first < rows; first += step) {
+      const end = Math.min(first + step, rows);
+      const piece = cells.map((column) => sliceCells(column, first, end));
+      const x = room.subarray(0, (end - first) * this.columns).fill(0);
+      yield { ...this.design(piece, weights?.subarray(first, end), x), first };
     }
   }
 }
@@ -63,43 +73,63 @@ function coderOf(variable: EncodedVariable): (cells: Cells) => Encoded {
   return (cells) => {
     const { codes, keys } = labelsOf(cells);
     const indices = keys.map((key) => indexOf.get(key) ?? -1);
-    return codes.map((code) => indices[code]);
+    return recoded(codes, new Int32Array(indices));
   };
 }
 
-function fillTerm(
-  x: Float64Array,
-  columns: number,
-  { start, width, parts }: TermLayout,
-  encoded: readonly Encoded[],
-): void {
-  if (width === 0) return;
-  const rows = x.length / columns;
+function recoded(codes: Int32Array, indices: Int32Array): Int32Array {
+  const out = new Int32Array(codes.length);
+  for (let i = 0; i < codes.length; i++) out[i] = indices[codes[i]];
+  return out;
+}
+
+function fillTerm(x: Float64Array, columns: number, term: TermLayout, encoded: readonly Encoded[]): void {
+  if (term.width === 0) return;
   // Categories pick a row's column, or none at a baseline; numbers give the value there.
   let picked: Int32Array | undefined;
-  let products: { offset: number; values?: Float64Array }[] = [{ offset: start }];
-  for (const { variable, stride, skipped } of parts) {
+  let products: Product[] = [{ offset: term.start, values: undefined }];
+  for (let k = 0; k < term.parts.length; k++) {
+    const { variable, stride, skipped } = term.parts[k];
     const part = encoded[variable];
-    if (part instanceof Int32Array) {
-      picked ??= new Int32Array(rows);
-      for (let i = 0; i < rows; i++)
-        picked[i] = picked[i] < 0 || part[i] < skipped ? -1 : picked[i] + (part[i] - skipped) * stride;
-    } else {
-      // Loops, as flatMap alone takes longer than scoring one driver.
-      const earlier = products;
-      products = [];
-      for (const { offset, values } of earlier) {
-        for (let k = 0; k < part.length; k++) {
-          const own = part[k];
-          products.push({ offset: offset + k * stride, values: values?.map((value, i) => value * own[i]) ?? own });
-        }
-      }
-    }
+    if (part instanceof Int32Array) picked = pickFurther(picked ?? new Int32Array(part.length), part, stride, skipped);
+    else products = multiplied(products, part, stride);
   }
-  for (const { offset, values } of products) {
-    for (let i = 0; i < rows; i++) {
-      const column = picked ? picked[i] : 0;
-      if (column >= 0) x[i * columns + offset + column] = values ? values[i] : 1;
-    }
+  for (let k = 0; k < products.length; k++) fillColumn(x, columns, products[k].offset, products[k].values, picked);
+}
+
+function pickFurther(picked: Int32Array, indices: Int32Array, stride: number, skipped: number): Int32Array {
+  for (let i = 0; i < picked.length; i++)
+    picked[i] = picked[i] < 0 || indices[i] < skipped ? -1 : picked[i] + (indices[i] - skipped) * stride;
+  return picked;
+}
+
+/** Loops, as flatMap alone takes longer than scoring one driver. */
+function multiplied(earlier: readonly Product[], factors: readonly Float64Array[], stride: number): Product[] {
+  const products: Product[] = [];
+  for (let j = 0; j < earlier.length; j++) {
+    const { offset, values } = earlier[j];
+    for (let k = 0; k < factors.length; k++)
+      products.push({ offset: offset + k * stride, values: values ? timesEach(values, factors[k]) : factors[k] });
+  }
+  return products;
+}
+
+function timesEach(values: Float64Array, factors: Float64Array): Float64Array {
+  const products = new Float64Array(values.length);
+  for (let i = 0; i < values.length; i++) products[i] = values[i] * factors[i];
+  return products;
+}
+
+/** Writes each row's value, or 1, at `offset`, or as many columns past it as the row has picked. */
+function fillColumn(
+  x: Float64Array,
+  columns: number,
+  offset: number,
+  values?: Float64Array,
+  picked?: Int32Array,
+): void {
+  for (let i = 0, at = offset; at < x.length; i++, at += columns) {
+    const column = picked ? picked[i] : 0;
+    if (column >= 0) x[at + column] = values ? values[i] : 1;
   }
 }

@@ -12,12 +12,10 @@ const NORMAL: Scale = LEVELS.map((level) => normalQuantile(level, 0, 1));
 
 /** The quantiles of the least-squares residuals, of rows that are whitened and standardised. */
 export function shapedScale(rows: Rows, weights?: Float64Array): Scale {
-  const [y, weight, products] = [rows.y.values, rows.weight.values, rows.scratch[0].values];
-  for (let i = 0; i < rows.count; i++) products[i] = (weight[i] * y[i]) / rows.count;
-  const plane = rows.sum.clear().add(rows.x, rows.all(), rows.scratch[0].pointer).value();
-  const residuals = rows.x.project(rows.all(), plane, rows.scratch[0]).slice(0, rows.count);
-  for (let i = 0; i < rows.count; i++) residuals[i] = y[i] - residuals[i];
-  const ranked = new Ranked(residuals, weights);
+  const { y, weight, fitted: products } = rows;
+  products.values.set(y.values.subarray(0, rows.count).map((value, i) => (weight.values[i] * value) / rows.count));
+  const plane = rows.sum.clear().add(rows.x, rows.all(), products.pointer).value();
+  const ranked = new Ranked(rows.residuals(plane), weights);
   return LEVELS.map((level) => ranked.quantile(level));
 }
 

@@ -1,4 +1,6 @@
+import type { Kernel } from '../numeric/arena.ts';
 import { Mixer } from '../numeric/mixer.ts';
+import { WASM } from '../numeric/placement.generated.ts';
 import type { Design } from '../quantile/whitening.ts';
 import { type Scale, scaleBetween } from './interpolation.ts';
 import { LEVEL_COUNT } from './levels.ts';
@@ -42,58 +44,35 @@ function gapCosts(
   reach: Int32Array,
   stride: number,
 ): Float64Array {
-  const costs = new Float64Array(N * N);
   const predictor = new Mixer(planes, new Float64Array(design.columns));
-  const scales = [scale, scaleBetween([], 0, 0)].map((values) => Float64Array.from(values));
-  const isFlat = Uint8Array.from(costs, (_, at) => Number(scaleBetween(scale, Math.floor(at / N), at % N) !== scale));
-  const residuals = new Float64Array(N);
-  // In halves: 2 for a quantile under the response, 1 for a tie.
-  const halves = new Int32Array(N);
-  const halvesBefore = new Int32Array(N + 1);
+  const { arena, out } = predictor;
+  const { addCosts } = arena.kernel<Kernel<'addCosts'>>(WASM);
+  const [own, normal, costs] = [N, N, N * N].map((length) => arena.floats(length));
+  const [reaches, halves] = [N, N + 1].map((length) => arena.allocate(Int32Array, length));
+  const scales = arena.allocate(Uint32Array, N * N);
+  own.values.set(scale);
+  normal.values.set(scaleBetween([], 0, 0));
+  reaches.values.set(reach);
+  scales.values.set(
+    scales.values.map((_, at) => (scaleBetween(scale, Math.floor(at / N), at % N) === scale ? own : normal).pointer),
+  );
   let total = 0;
   for (let i = 0; i < design.y.length; i += stride) {
     const weight = design.weights ? design.weights[i] : 1;
     total += weight;
-    const quantiles = predictor.mix(design.x, { first: i, count: 1 });
-    for (let k = 0; k < N; k++) {
-      residuals[k] = design.y[i] - quantiles[k];
-      halves[k] = (residuals[k] > tolerance ? 1 : 0) + (residuals[k] >= -tolerance ? 1 : 0);
-      halvesBefore[k + 1] = halvesBefore[k] + halves[k];
-    }
-    // A gap over which the row keeps its side costs nothing.
-    for (let from = N - 2, change = N; from >= 0; from--) {
-      if (halves[from + 1] !== halves[from]) change = from + 1;
-      for (let to = Math.max(change, from + 2); to <= reach[from]; to++) {
-        const along = scales[isFlat[from * N + to]];
-        const guessed = halvesAcross(along, residuals, from, to, change, tolerance);
-        costs[from * N + to] += weight * (guessed - halvesBefore[to] + halvesBefore[from + 1]) ** 2;
-      }
-    }
+    predictor.mix(design.x, { first: i, count: 1 });
+    addCosts(
+      out.cells.pointer,
+      design.y[i],
+      weight,
+      tolerance,
+      reaches.pointer,
+      scales.pointer,
+      costs.pointer,
+      halves.pointer,
+    );
   }
-  return costs.map((cost, at) => (at % N > reach[Math.floor(at / N)] ? Infinity : cost / (4 * total)));
-}
-
-/** The halves at the levels strictly inside a gap, once they are interpolated. The search starts at level `near`. */
-function halvesAcross(
-  along: Float64Array,
-  residuals: Float64Array,
-  from: number,
-  to: number,
-  near: number,
-  tolerance: number,
-): number {
-  const fall = residuals[from] - residuals[to];
-  if (fall === 0)
-    return (to - from - 1) * (Number(residuals[from] > tolerance) + Number(residuals[from] >= -tolerance));
-  const rate = (along[to] - along[from]) / fall;
-  const zero = along[from] + rate * residuals[from];
-  const margin = Math.abs(rate) * tolerance;
-  let first = near;
-  while (first > from + 1 && along[first - 1] >= zero - margin) first--;
-  while (first < to && along[first] < zero - margin) first++;
-  let after = first;
-  while (after < to && along[after] <= zero + margin) after++;
-  return after - first + 2 * (fall > 0 ? first - from - 1 : to - after);
+  return costs.values.map((cost, at) => (at % N > reach[Math.floor(at / N)] ? Infinity : cost / (4 * total)));
 }
 
 function cheapest(costs: Float64Array, count: number): { anchors: number[]; cost: number } {

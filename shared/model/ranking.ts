@@ -116,7 +116,8 @@ export class Ranker {
   }
 
   private load({ y, weights: given }: Design, { first, count }: Span): void {
-    const [responses, weights] = [this.responses.values, this.weights.values];
+    const responses = this.responses.values;
+    const weights = this.weights.values;
     for (let k = 0; k < count; k++) {
       responses[k] = y[first + k];
       weights[k] = given ? given[first + k] : 1;
@@ -136,7 +137,8 @@ export class Ranker {
   }
 
   private unload({ score, below, upTo, kept, quantiles }: Standings, first: number, count: number): void {
-    const [places, sorted] = [this.places.values, this.predictor.out.cells.values];
+    const places = this.places.values;
+    const sorted = this.predictor.out.cells.values;
     for (let k = 0; k < count; k++) {
       score[first + k] = places[3 * k];
       below[first + k] = places[3 * k + 1];

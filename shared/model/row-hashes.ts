@@ -6,19 +6,29 @@ export function rowHashes(columns: readonly Cells[]): Int32Array {
   const hashes = new Int32Array(2 * lengthOf(columns[0]));
   for (const cells of columns) {
     if (cells.kind === 'number') absorbNumbers(hashes, cells.values);
-    else {
-      const words = Int32Array.from(cells.keys.flatMap((key) => [hashText(key, 1), hashText(key, 2)]));
-      for (let i = 0; i < cells.codes.length; i++)
-        absorb(hashes, i, words[2 * cells.codes[i]], words[2 * cells.codes[i] + 1]);
-    }
+    else
+      absorbLabels(
+        hashes,
+        cells.codes,
+        Int32Array.from(cells.keys.flatMap((key) => [hashText(key, 1), hashText(key, 2)])),
+      );
   }
   return hashes;
+}
+
+/** Adds rows' hashes to a total of two words, which so does not depend on their order. */
+export function addHashes(total: Int32Array, hashes: Int32Array): void {
+  for (let at = 0; at < hashes.length; at++) total[at & 1] += hashes[at];
+}
+
+function absorbLabels(hashes: Int32Array, codes: Int32Array, words: Int32Array): void {
+  for (let i = 0; i < codes.length; i++) absorb(hashes, i, words[2 * codes[i]], words[2 * codes[i] + 1]);
 }
 
 function absorbNumbers(hashes: Int32Array, values: Float64Array): void {
   const words = new Int32Array(values.buffer, values.byteOffset, 2 * values.length);
   // 0 and -0 differ in their bits.
-  for (let i = 0; i < values.length; i++) absorb(hashes, i, words[2 * i], values[i] === 0 ? 0 : words[2 * i + 1]);
+  for (let i = 0; i < values.length; i++) absorb(hashes, i, words[2 * i], words[2 * i + 1] & -Number(values[i] !== 0));
 }
 
 function absorb(hashes: Int32Array, row: number, first: number, second: number): void {

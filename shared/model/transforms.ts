@@ -26,3 +26,10 @@ export const TRANSFORMS: Readonly<Record<TransformName, Transform>> = {
     outsideDomain: 'sqrt needs a value of 0 or more',
   },
 };
+
+/** Values under `floor` count as it. Several times as fast as a typed array's own `map`. */
+export function mapped(values: Float64Array, change: (value: number) => number, floor = -Infinity): Float64Array {
+  const out = new Float64Array(values.length);
+  for (let i = 0; i < values.length; i++) out[i] = change(Math.max(values[i], floor));
+  return out;
+}

@@ -73,4 +73,7 @@ export class Slab<Values extends ArrayLike<number>> {
   }
 }
 
+/** The functions of a file in kernels/. They take and return plain numbers. */
+export type Kernel<Name extends string> = Readonly<Record<Name, (...args: number[]) => number>>;
+
 export type Floats = Slab<Float64Array>;

@@ -1,9 +1,9 @@
-import type { Arena, Floats, Slab } from './arena.ts';
+import type { Arena, Floats } from './arena.ts';
 import { WASM } from './matrix.generated.ts';
 
 type Sweep = (...args: number[]) => void;
 export type MatrixKernel = Record<
-  'project' | 'squaredLengths' | 'subtractOuter' | 'accumulate' | 'gram' | 'mix' | 'gather',
+  'project' | 'squaredLengths' | 'subtractOuter' | 'accumulate' | 'gram' | 'mix',
   Sweep
 >;
 
@@ -56,11 +56,6 @@ export class Matrix {
     this.kernel.subtractOuter(this.rowAt(first), count, this.width, factors.pointer, this.vector.pointer);
   }
 
-  /** Fills a span with rows of another matrix in the same arena. */
-  gather({ first, count }: Span, source: Matrix, picked: Slab<Int32Array>): void {
-    this.kernel.gather(source.rowAt(0), this.width, picked.pointer, count, this.rowAt(first));
-  }
-
   rowAt(row: number): number {
     return this.cells.at(row * this.width);
   }
@@ -68,15 +63,15 @@ export class Matrix {
 
 /** A sum of multiples of rows, accurate to rounding in the total however many there are. */
 export class RowSum {
-  private readonly high: Floats;
-  private readonly low: Floats;
-  private readonly factor: Floats;
+  readonly high: Floats;
+  /** What rounding has taken from `high`. */
+  readonly low: Floats;
   private readonly kernel: MatrixKernel;
 
   constructor(arena: Arena, width: number) {
     this.high = arena.floats(width);
     this.low = arena.floats(width);
-    this.factor = arena.floats(1);
+
     this.kernel = matrixKernel(arena);
   }
 
@@ -86,11 +81,6 @@ export class RowSum {
     return this;
   }
 
-  addRow(matrix: Matrix, row: number, factor: number): void {
-    this.factor.values[0] = factor;
-    this.add(matrix, { first: row, count: 1 }, this.factor.pointer);
-  }
-
   clear(): this {
     this.high.values.fill(0);
     this.low.values.fill(0);
@@ -98,7 +88,8 @@ export class RowSum {
   }
 
   value(out: Float64Array = new Float64Array(this.high.length)): Float64Array {
-    const [high, low] = [this.high.values, this.low.values];
+    const high = this.high.values;
+    const low = this.low.values;
     for (let j = 0; j < out.length; j++) out[j] = high[j] + low[j];
     return out;
   }

@@ -1,6 +1,6 @@
 import { loadKernel, roundUp } from './kernel.ts';
 import { WASM } from './nearest.generated.ts';
-import { selectRank } from './order-statistics.ts';
+import { Selection } from './order-statistics.ts';
 import { principalAxes } from './principal-axes.ts';
 import { allRows } from './sampling.ts';
 
@@ -151,7 +151,7 @@ function partition(rows: Int32Array, count: number, points: Float32Array, width:
   const axis = widestAxis(rows, points, width);
   const keys = new Float64Array(rows.length);
   for (let i = 0; i < rows.length; i++) keys[i] = points[rows[i] * width + axis];
-  const pivot = selectRank(keys.slice(), count);
+  const pivot = new Selection(keys.slice()).at(count);
   const before = rows.slice();
   let next = 0;
   for (const side of [-1, 0, 1]) {

@@ -112,10 +112,12 @@ async function metricsOf(space: Workspace, plan: Plan, agreement: Agreement, mod
 async function countRepeatedIds(space: Workspace, tallies: readonly Tallies[]): Promise<{ ids: number; rows: number }> {
   const repeated = { ids: 0, rows: 0 };
   const offsets = tallies.flatMap(({ idOffsets }) => (idOffsets ? [idOffsets] : []));
-  await countKeys(space, 'ids', offsets, (_high, _low, count) => {
-    if (count === 1) return;
-    repeated.ids++;
-    repeated.rows += count;
+  await countKeys(space, 'ids', offsets, ({ entries, size }) => {
+    for (let at = 2; at < 3 * size; at += 3) {
+      if (entries[at] === 1) continue;
+      repeated.ids++;
+      repeated.rows += entries[at];
+    }
   });
   return repeated;
 }

@@ -5,7 +5,7 @@ import { claimCounts, tallyClaims } from '../model/evidence/claims.ts';
 import { tallyGroups } from '../model/evidence/groups.ts';
 import type { Model } from '../model/model.ts';
 import { tallyDrift } from '../model/monitoring/drift.ts';
-import { TRANSFORMS } from '../model/transforms.ts';
+import { mapped, TRANSFORMS } from '../model/transforms.ts';
 import { unitHash } from '../numeric/hash.ts';
 import type { ObjectStore } from '../storage/object-store.ts';
 import type { OutputColumn, OutputFormat } from '../table/types.ts';
@@ -43,11 +43,11 @@ export async function score(store: ObjectStore, { work, shard }: ShardInput): Pr
     const cells = rejections.length === 0 ? typed.cells : typed.cells.map((column) => takeCells(column, accepted));
     const assessment = assessor.assess(cells.slice(0, columns.modelColumns), kept, { weights: weightsIn(plan, cells) });
     const table = [idColumn(plan, typed, accepted), ...scoreColumns(model, valuesOf(cells[0]), assessment)];
-    const written = Promise.all([
+    await Promise.all([
       store.write(space.outputKey(partName(typed.entry.index, options.format)), encodeTable(table, options.format)),
       space.write('rejected', typed.entry.index, rejectedLines(typed, rejections)),
     ]);
-    await written;
+
     tallies.push({
       ...tallyOf({ plan, agreement, model }, cells, assessment),
       rejections: countRejections(rejections),
@@ -71,11 +71,7 @@ function scoreColumns(
   { standings, flags, interval }: Assessment,
 ): OutputColumn[] {
   const { invert } = TRANSFORMS[encoding.response.transform];
-  const [median, p90, ...others] = standings.quantiles.map((quantiles) => {
-    const values = new Float64Array(quantiles.length);
-    for (let i = 0; i < values.length; i++) values[i] = invert(quantiles[i]);
-    return values;
-  });
+  const [median, p90, ...others] = standings.quantiles.map((quantiles) => mapped(quantiles, invert));
   return [
     { name: 'score', values: standings.score },
     { name: 'observed', values: observed },
@@ -105,12 +101,11 @@ function tallyOf(
 ): Omit<Tally, 'rejections'> {
   const { requests, claims, exposure, modelColumns } = plan.columns;
   const weights = weightsIn(plan, cells);
-  const flagCounts = FLAG_SETS.map(() => 0);
-  for (let i = 0; i < flags.length; i++) flagCounts[flags[i]]++;
+
   const counts = claims === undefined ? undefined : claimCounts(requests[claims].name, cells[claims]);
   return {
     scores: tallyScores(standings, weights),
-    flags: flagCounts,
+    flags: [...countFlags(flags)],
     groups: agreement.groups.map((place) => tallyGroups(requests[place].name, cells[place], standings, weights)),
     claims:
       counts &&
@@ -120,6 +115,12 @@ function tallyOf(
         ? tallyDrift(model, thinned(cells.slice(0, modelColumns), DRIFT_ROWS / agreement.rows))
         : undefined,
   };
+}
+
+function countFlags(flags: Int32Array): Int32Array {
+  const counts = new Int32Array(FLAG_SETS.length);
+  for (let i = 0; i < flags.length; i++) counts[flags[i]]++;
+  return counts;
 }
 
 function thinned(cells: readonly Cells[], share: number): Cells[] {

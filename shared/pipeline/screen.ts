@@ -1,7 +1,7 @@
 import { type Cells, takeCells, valuesOf } from '../model/cells.ts';
 import { type Census, censusOf, mergeCensuses } from '../model/census.ts';
 import type { RejectionCount } from '../model/metrics.ts';
-import { rowHashes } from '../model/row-hashes.ts';
+import { addHashes, rowHashes } from '../model/row-hashes.ts';
 import { sum } from '../numeric/vectors.ts';
 import type { ObjectStore } from '../storage/object-store.ts';
 import { typedBlocks } from './blocks.ts';
@@ -19,7 +19,7 @@ export async function screen(store: ObjectStore, { work, shard }: ShardInput): P
   let [rows, weight] = [0, 0];
   let censuses: Census[] = [];
   let rejections: RejectionCount[] = [];
-  const hash: [number, number] = [0, 0];
+  const hash = new Int32Array(2);
   const keysOfBlocks: Int32Array[] = [];
 
   for await (const typed of typedBlocks(space, agreement, shard)) {
@@ -37,7 +37,7 @@ export async function screen(store: ObjectStore, { work, shard }: ShardInput): P
     const counted = cells.slice(0, columns.modelColumns).map((column) => censusOf(column, weights));
     censuses = counted.map((census, k) => (censuses[k] ? mergeCensuses(censuses[k], census) : census));
     rejections = countRejections([...rejections, ...acceptance.rejections]);
-    for (let at = 0; at < hashes.length; at++) hash[at & 1] = (hash[at & 1] + hashes[at]) | 0;
+    addHashes(hash, hashes);
     keysOfBlocks.push(keys);
     await Promise.all([
       writeTraining(space, plan, typed.entry.index, { cells, keys, hashes }),
@@ -45,5 +45,5 @@ export async function screen(store: ObjectStore, { work, shard }: ShardInput): P
     ]);
   }
   const keyOffsets = await writeKeys(space, 'keys', shard, keysOfBlocks);
-  await space.put('screening', { rows, weight, rejections, censuses, hash, keyOffsets }, shard);
+  await space.put('screening', { rows, weight, rejections, censuses, hash: [hash[0], hash[1]], keyOffsets }, shard);
 }

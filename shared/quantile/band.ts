@@ -1,8 +1,9 @@
-import type { Arena } from '../numeric/arena.ts';
+import type { Arena, Kernel } from '../numeric/arena.ts';
 import { WASM } from '../numeric/band.generated.ts';
 import { mix } from '../numeric/hash.ts';
+import { onceFor } from '../numeric/once-for.ts';
 import { norm, VectorSum } from '../numeric/vectors.ts';
-import { CHUNK, onceFor, type Rows } from './rows.ts';
+import { CHUNK, type Rows } from './rows.ts';
 
 export interface BandRequest {
   /** The band lies round the planes on the segment between these two, which are often the same. */
@@ -17,20 +18,21 @@ export interface BandRequest {
   readonly rows: number;
 }
 
-type BandKernel = Record<'binOf' | 'floorOf' | 'locate' | 'draw', (...args: number[]) => number>;
-
 const BINS = 1024;
 const ALWAYS = 2 ** 24;
 /** The far rows are sampled at this share of the quota for each factor of e in their rank. */
 const FAR_SHARE = 0.1;
 
+/** The bins are counted on enough rows to put about this many within the quota. */
+const COUNTED_IN_QUOTA = 100;
+const DRAWN_AT_ONCE = 8 * CHUNK;
+
 const toolsIn = onceFor((arena: Arena) => ({
-  kernel: arena.kernel<BandKernel>(WASM),
+  kernel: arena.kernel<Kernel<'binOf' | 'floorOf' | 'locate' | 'countBins' | 'draw'>>(WASM),
   counts: arena.allocate(Int32Array, BINS),
   odds: arena.allocate(Int32Array, BINS),
-  changes: arena.floats(CHUNK),
-  picked: arena.allocate(Int32Array, 8 * CHUNK),
-  multiples: new Float64Array(8 * CHUNK),
+  picked: arena.allocate(Int32Array, DRAWN_AT_ONCE),
+  multiples: arena.floats(DRAWN_AT_ONCE),
 }));
 
 /**
@@ -46,7 +48,11 @@ export class Band {
   /** What the offered rows add to the gradient, on the sides where they lie. */
   readonly folded: VectorSum;
   private readonly counts = new Int32Array(BINS);
+  private readonly odds = new Int32Array(BINS);
   private offered = 0;
+  private counted = 0;
+  /** How many rows the odds should keep in all. */
+  private expected = 0;
 
   /** Takes over `storage` for its rows. */
   constructor(request: BandRequest, storage: Rows) {
@@ -58,69 +64,84 @@ export class Band {
 
   /** The rows must be in the same arena as the storage. */
   offer(rows: Rows): void {
+    const { quota, crossedQuota, rows: all } = this.request;
     this.locate(rows);
     this.folded.add(rows.crossed.value());
     this.offered += rows.count;
-    const expected = this.setOdds();
+    this.count(rows);
     // Early in a sorted input the expectation can be far too high.
-    this.rows.reserve(
-      Math.min(1.1 * expected + 64, 3 * (this.request.quota + this.request.crossedQuota), this.request.rows),
-    );
+    this.rows.reserve(Math.min(1.1 * this.expected + 64, 3 * (quota + crossedQuota), all));
     this.keep(rows);
   }
 
   /** Finds each row's side and bin. */
   private locate(rows: Rows): void {
-    const { kernel, counts, changes } = toolsIn(rows.arena);
+    const { kernel } = toolsIn(rows.arena);
     const { from, to, perturbation } = this.request;
-    const { x, y, jitter, inverseNorm, weight, below, bins } = rows;
-    const [atFrom, atTo] = [rows.scratch[0], rows.scratch[to === from ? 0 : 1]];
-    counts.values.set(this.counts);
-    for (const chunk of rows.chunks()) {
-      const { first, count } = chunk;
-      x.project(chunk, from, atFrom);
-      if (to !== from) x.project(chunk, to, atTo);
-      // biome-ignore format: one call with a pointer for each array
-      kernel.locate(count, atFrom.pointer, atTo.pointer, y.at(first), jitter.at(first), perturbation,
-        inverseNorm.at(first), weight.at(first), below.at(first), changes.pointer, bins.at(first), counts.pointer);
-      rows.crossed.add(x, chunk, changes.pointer);
+    const atTo = to === from ? rows.fitted : rows.other;
+    const chunks = rows.chunks();
+    for (let k = 0; k < chunks.length; k++) {
+      rows.project(chunks[k], from);
+      if (to !== from) rows.project(chunks[k], to, atTo);
+      kernel.locate(rows.pointer, chunks[k].first, chunks[k].count, atTo.pointer, perturbation);
     }
-    this.counts.set(counts.values);
   }
 
-  /** Sets each bin's chance of being kept from its rank, and returns how many rows that should keep in all. */
-  private setOdds(): number {
+  /** The counts only steer which rows are kept: the radius follows from the odds, whatever they are. */
+  private count(rows: Rows): void {
+    const { kernel, counts } = toolsIn(rows.arena);
+
+    const { quota, rows: all } = this.request;
+    const stride = Math.min((quota * Math.sqrt(rows.count / all)) / COUNTED_IN_QUOTA, 31) | 1;
+    counts.values.set(this.counts);
+    this.counted += kernel.countBins(rows.pointer, rows.count, stride, counts.pointer);
+    this.counts.set(counts.values);
+    this.setOdds(kernel);
+  }
+
+  /** Sets each bin's chance of being kept from its rank. */
+  private setOdds(kernel: Kernel<'binOf' | 'floorOf'>): void {
+    const { counts, odds } = this;
     const { from, perturbation, quota, crossedQuota, rows } = this.request;
-    const { kernel, odds: slab } = toolsIn(this.rows.arena);
-    const odds = slab.values;
     // Rows that tie with the plane have a quota of their own, or they would crowd out all others.
-    const lastTiedBin = kernel.binOf(4 * perturbation * (1 + norm(from)));
-    let [rank, expected, firstThinned] = [0, 0, BINS];
-    for (let bin = 0; bin < BINS; bin++) {
-      if (bin === 1 || bin === lastTiedBin + 1) rank = 0;
-      if (this.counts[bin] === 0) continue;
-      const count = (this.counts[bin] * rows) / this.offered;
-      rank += count;
-      const ratio = (bin === 0 ? crossedQuota + quota : quota) / rank;
-      const chance = bin === 0 ? ratio : Math.max(ratio * ratio * ratio * ratio, FAR_SHARE * ratio);
-      odds[bin] = Math.ceil(Math.min(chance, 1) * ALWAYS);
-      expected += (count * odds[bin]) / ALWAYS;
-      if (odds[bin] < ALWAYS) firstThinned = Math.min(firstThinned, bin);
-    }
-    if (firstThinned < BINS)
+    const firstUntied = kernel.binOf(4 * perturbation * (1 + norm(from))) + 1;
+    const multiple = rows / this.counted;
+    odds[0] = Math.ceil(Math.min((crossedQuota + quota) / (counts[0] * multiple), 1) * ALWAYS);
+    const kept =
+      (counts[0] * odds[0]) / ALWAYS +
+      fillOdds(odds, counts, 1, firstUntied, quota / multiple) +
+      fillOdds(odds, counts, firstUntied, BINS, quota / multiple);
+    this.expected = kept * multiple;
+    const firstThinned = odds.findIndex((chance) => chance < ALWAYS);
+    if (firstThinned >= 0)
       this.radius = Math.min(this.radius, Math.min(kernel.floorOf(firstThinned), 1e38) * (1 - 1e-6));
-    return expected;
   }
 
   private keep(rows: Rows): void {
     const { kernel, odds, picked, multiples } = toolsIn(rows.arena);
-    const seed = mix(this.request.quota + this.offered);
-    for (let first = 0; first < rows.count; first += picked.length) {
-      const count = Math.min(picked.length, rows.count - first);
-      const found = kernel.draw(first, count, rows.bins.at(first), odds.pointer, mix(seed + first), picked.pointer);
-      const [chosen, bins, chances] = [picked.values, rows.bins.values, odds.values];
-      for (let k = 0; k < found; k++) multiples[k] = ALWAYS / chances[bins[chosen[k]]];
+    odds.values.set(this.odds);
+    for (let first = 0; first < rows.count; first += DRAWN_AT_ONCE) {
+      const count = Math.min(DRAWN_AT_ONCE, rows.count - first);
+      const seed = mix(this.request.quota + this.offered + first);
+      const found = kernel.draw(rows.pointer, first, count, odds.pointer, seed, picked.pointer, multiples.pointer);
       this.rows.append(rows, picked, multiples, found);
     }
   }
+}
+
+/** For a run of bins that share a quota of counted rows. Returns how many of those it should keep. */
+function fillOdds(odds: Int32Array, counts: Int32Array, first: number, end: number, quota: number): number {
+  let rank = 0;
+  let kept = 0;
+  let chance = 1;
+  for (let bin = first; bin < end; bin++) {
+    if (counts[bin] > 0) {
+      rank += counts[bin];
+      const ratio = quota / rank;
+      chance = Math.min(Math.max(ratio * ratio * ratio * ratio, FAR_SHARE * ratio), 1);
+      kept += counts[bin] * chance;
+    }
+    odds[bin] = Math.ceil(chance * ALWAYS);
+  }
+  return kept;
 }

@@ -11,6 +11,7 @@ export class Basis {
   /** Along edge k the plane rises by 1 at slot k's row and stays put at the other members. */
   readonly edges: Matrix;
   readonly squaredLengths: Floats;
+  freeSlots = 0;
   private readonly slots: Span;
   private readonly rises: Floats;
   private readonly row: Float64Array;
@@ -29,6 +30,7 @@ export class Basis {
     const edges = this.edges.cells.values.fill(0);
     for (let k = 0; k < this.size; k++) edges[k * this.size + k] = 1;
     this.members.fill(FREE);
+    this.freeSlots = this.size;
     this.squaredLengths.values.fill(1);
   }
 
@@ -44,10 +46,11 @@ export class Basis {
   }
 
   /** Puts a row in the free slot that suits it best, unless it is within `least` of the members' span. */
-  admit(x: Matrix, row: number, least: number): void {
+  admit(x: Matrix, row: number, least: number): boolean {
     const rises = this.measure(x, row);
     const squaredLengths = this.squaredLengths.values;
-    let [best, steepest] = [FREE, least * least];
+    let best = FREE;
+    let steepest = least * least;
     for (let k = 0; k < this.size; k++) {
       const steepness = (rises[k] * rises[k]) / squaredLengths[k];
       if (this.members[k] !== FREE || !(steepness > steepest)) continue;
@@ -55,12 +58,14 @@ export class Basis {
       steepest = steepness;
     }
     if (best !== FREE) this.pivot(best, row);
+    return best !== FREE;
   }
 
   /** The plane through the members at the given heights, refined once against rounding. */
   planeThrough(matrix: Matrix, heightOf: (row: number) => number): Float64Array {
     const { size, members, row: rests } = this;
-    const [x, edges] = [matrix.cells.values, this.edges.cells.values];
+    const x = matrix.cells.values;
+    const edges = this.edges.cells.values;
     const plane = new Float64Array(size);
     for (let step = 0; step < 2; step++) {
       for (let k = 0; k < size; k++) {
@@ -80,7 +85,9 @@ export class Basis {
 
   private pivot(slot: number, row: number): void {
     const { size, row: edge } = this;
-    const [edges, rises] = [this.edges.cells.values, this.rises.values];
+    const edges = this.edges.cells.values;
+    const rises = this.rises.values;
+    if (this.members[slot] === FREE) this.freeSlots--;
     this.members[slot] = row;
     for (let j = 0, at = slot * size; j < size; j++, at++) edge[j] = edges[at] /= rises[slot];
     rises[slot] = 0;

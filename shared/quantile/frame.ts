@@ -1,10 +1,9 @@
 import { Arena } from '../numeric/arena.ts';
-import { unitHash } from '../numeric/hash.ts';
-import type { Span } from '../numeric/matrix.ts';
+import { spansOf } from '../numeric/matrix.ts';
 import { Mixer } from '../numeric/mixer.ts';
 import { median, Ranked } from '../numeric/order-statistics.ts';
 import { dot, norm, sum } from '../numeric/vectors.ts';
-import { Rows } from './rows.ts';
+import { Rows, rowsKernel } from './rows.ts';
 import { type Design, interceptOf, type Whitening, whiteningOf } from './whitening.ts';
 
 /** The coordinates that the solver works in, where no column's units or offset matter. Plain JSON. */
@@ -20,14 +19,23 @@ export interface Frame extends Whitening {
 const weightedMedian = (values: Float64Array, weights?: Float64Array): number =>
   weights ? new Ranked(values, weights).minimiser(0.5) : median(values);
 
+/** Writes those that are not 0, and returns their number. */
+function listDeviations(values: Float64Array, centre: number, out: Float64Array): number {
+  let count = 0;
+  for (let i = 0; i < values.length; i++) {
+    out[count] = Math.abs(values[i] - centre);
+    count += +(values[i] !== centre);
+  }
+  return count;
+}
+
 export function frameOf(design: Design): Frame {
   const { x, y, weights } = design;
   const column = interceptOf(design);
-  const responseCentre = column < 0 ? 0 : weightedMedian(y.slice(), weights);
-  const deviations = new Float64Array(y.length);
+  const deviations = y.slice();
+  const responseCentre = column < 0 ? 0 : weightedMedian(deviations, weights);
   const deviationWeights = weights?.filter((_, i) => y[i] !== responseCentre);
-  let count = 0;
-  for (let i = 0; i < y.length; i++) if (y[i] !== responseCentre) deviations[count++] = Math.abs(y[i] - responseCentre);
+  const count = listDeviations(y, responseCentre, deviations);
   return {
     ...whiteningOf(design, column),
     intercept: column < 0 ? undefined : { column, value: x[column] },
@@ -37,41 +45,27 @@ export function frameOf(design: Design): Frame {
   };
 }
 
-/** A row shorter than this, as one of zeros is, counts as this long. */
-const SHORTEST = 1e-30;
-
 /** Puts designs into a frame, one after another. The rows of each take the place of the last one's. */
 export function rowLoader(frame: Frame, arena = new Arena()): (design: Design, firstRow?: number) => Rows {
   const mixer = new Mixer(frame.mixtures, frame.centre, arena);
   const rows = new Rows(arena, frame.mixtures.length);
   const scale = frame.responseScale || 1;
 
-  /** `seed` numbers the rows, so that each has its own jitter and has it on every pass. */
-  function describe({ y: responses, weights }: Design, { first, count }: Span, seed: number): void {
-    const squares = rows.x.squaredLengths({ first, count }, rows.scratch[0]);
-    const [y, weight, inverseNorm, jitter] = [
-      rows.y.values,
-      rows.weight.values,
-      rows.inverseNorm.values,
-      rows.jitter.values,
-    ];
-    for (let k = 0, i = first; k < count; k++, i++) {
-      const length = Math.sqrt(squares[k]) + SHORTEST;
-      y[i] = (responses[i] - frame.responseCentre) / scale;
-      weight[i] = weights ? weights[i] / frame.meanWeight : 1;
-      inverseNorm[i] = 1 / length;
-      jitter[i] = (length + Math.abs(y[i])) * (unitHash(seed + i) - 0.5);
-    }
-  }
+  const { describe } = rowsKernel(arena);
 
   return (design, firstRow = 0) => {
     rows.clear();
     rows.reserve(design.y.length);
     rows.count = design.y.length;
     rows.below.values.fill(0, 0, rows.count);
-    for (const span of mixer.spans(rows.count)) {
+    rows.y.values.set(design.y);
+    if (design.weights) rows.weight.values.set(design.weights);
+    else rows.weight.values.fill(frame.meanWeight, 0, rows.count);
+    // The kernel takes rows in pairs, so only the last span may be odd.
+    for (const span of spansOf(rows.count, mixer.spanRows & ~1)) {
       mixer.mix(design.x, span, rows.x.rowAt(span.first));
-      describe(design, span, firstRow);
+      rows.x.squaredLengths(span, rows.fitted);
+      describe(rows.pointer, span.first, span.count, frame.responseCentre, scale, frame.meanWeight, firstRow);
     }
     return rows;
   };
@@ -84,21 +78,10 @@ export const rowsIn = (frame: Frame, design: Design): Rows => rowLoader(frame)(d
  * made of the rows themselves, and so depends on neither their order, nor the columns' order or units.
  */
 export function tiltOf(rows: Rows): Float64Array {
-  const [y, weight, inverseNorm, waves] = [
-    rows.y.values,
-    rows.weight.values,
-    rows.inverseNorm.values,
-    rows.scratch[0].values,
-  ];
   rows.sum.clear();
   for (const chunk of rows.chunks()) {
-    for (let k = 0, i = chunk.first; k < chunk.count; k++, i++) {
-      const phase = 5.87 * y[i] + 1.73 / inverseNorm[i];
-      const offset = phase - Math.floor(phase) - 0.5;
-      // A smooth wave, cheaper than a sine.
-      waves[k] = weight[i] * offset * (0.25 - offset * offset);
-    }
-    rows.sum.add(rows.x, chunk, rows.scratch[0].pointer);
+    rowsKernel(rows.arena).waves(rows.pointer, chunk.first, chunk.count);
+    rows.sum.add(rows.x, chunk, rows.fitted.pointer);
   }
   const tilt = rows.sum.value();
   const factor = Math.sqrt(rows.columns) / (norm(tilt) || 1);

@@ -3,8 +3,9 @@ import { GramSum } from '../numeric/gram-sum.ts';
 import { Ranked } from '../numeric/order-statistics.ts';
 import { sum } from '../numeric/vectors.ts';
 import type { Passes } from './passes.ts';
+import { residualKernel } from './residual-kernel.ts';
 import { ResidualSurvey } from './residual-survey.ts';
-import { CHUNK, type Rows } from './rows.ts';
+import type { Rows } from './rows.ts';
 
 export interface FittedLevel {
   readonly level: number;
@@ -28,8 +29,6 @@ export interface LevelSums {
   readonly hessian?: readonly number[];
 }
 
-/** Past this many bandwidths the kernel is under 1e-8 of its peak. */
-const KERNEL_REACH = 6.1;
 const TIED = 1e-7;
 
 /** Takes one pass on a mass point, and otherwise two. */
@@ -37,17 +36,11 @@ export function* levelSums(
   { level, plane, baseline }: FittedLevel,
   { sample, meanWeight }: Sampled,
 ): Passes<LevelSums> {
-  const residuals = sample.x.project(sample.all(), plane, sample.scratch[0]).slice(0, sample.count);
-  const [y, weights] = [sample.y.values, sample.weight.values.subarray(0, sample.count)];
-  let [tiedRows, tiedWeight] = [0, 0];
-  for (let i = 0; i < sample.count; i++) {
-    residuals[i] = y[i] - residuals[i];
-    if (Math.abs(residuals[i]) > TIED) continue;
-    tiedRows++;
-    tiedWeight += weights[i];
-  }
+  const residuals = sample.residuals(plane);
+  const weights = sample.weight.values.subarray(0, sample.count);
+  const tied = tiedAmong(residuals, weights);
   // Every fit passes through as many rows as it has columns; a mass point holds far more.
-  const onMassPoint = tiedRows > 4 * sample.columns && tiedWeight > 0.01 * sum(weights);
+  const onMassPoint = tied.length > 4 * sample.columns && sum(tied) > 0.01 * sum(weights);
   const seen = new Ranked(residuals, meanWeight ? weights : undefined);
   for (let margin = 2 / Math.sqrt(sample.count); ; margin *= 4) {
     const bound = (share: number): number => (share <= 0 ? -Infinity : share >= 1 ? Infinity : seen.quantile(share));
@@ -61,6 +54,13 @@ export function* levelSums(
     const width = bandwidth(level, survey.copies()) * Math.min(survey.deviation(), (upper - lower) / 1.34);
     return width > 0 ? { pseudoR1, hessian: yield* hessianOf(plane, width, meanWeight ?? 1) } : { pseudoR1 };
   }
+}
+
+/** The weights of the rows that lie on the plane. */
+function tiedAmong(residuals: Float64Array, weights: Float64Array): number[] {
+  const tied: number[] = [];
+  for (let i = 0; i < residuals.length; i++) if (Math.abs(residuals[i]) <= TIED) tied.push(weights[i]);
+  return tied;
 }
 
 /** Hall and Sheather's (1988), halved until it fits, as a width on the normal scale. */
@@ -85,30 +85,19 @@ function* hessianOf(plane: Float64Array, width: number, meanWeight: number): Pas
   let gram: GramSum | undefined;
   yield (rows) => {
     gram ??= new GramSum(plane.length, rows.arena);
-    for (const chunk of rows.chunks()) {
-      toKernelWeights(rows, chunk.first, rows.x.project(chunk, plane, rows.scratch[0]).subarray(0, chunk.count), width);
-      gram.addRows(rows.x, chunk, rows.scratch[0].pointer);
-    }
+    addKernelGram(gram, rows, plane, width);
   };
   return Array.from(gram?.value() ?? [], (value) => (value * meanWeight) / (width * Math.sqrt(2 * Math.PI)));
 }
 
-const near = new Int32Array(CHUNK + 1);
-const nearSquares = new Float64Array(CHUNK + 1);
-
-/** Replaces fitted values. The few rows within reach are listed first, as a branch on each would be mispredicted. */
-function toKernelWeights(rows: Rows, first: number, fitted: Float64Array, width: number): void {
-  const [y, weight] = [rows.y.values, rows.weight.values];
-  const sharpness = 1 / width;
-  let count = 0;
-  for (let k = 0; k < fitted.length; k++) {
-    const scaled = (y[first + k] - fitted[k]) * sharpness;
-    near[count] = k;
-    nearSquares[count] = scaled * scaled;
-    count += +(scaled * scaled < KERNEL_REACH * KERNEL_REACH);
-    fitted[k] = 0;
+function addKernelGram(gram: GramSum, rows: Rows, plane: Float64Array, width: number): void {
+  const { kernelWeights } = residualKernel(rows.arena);
+  const chunks = rows.chunks();
+  for (let k = 0; k < chunks.length; k++) {
+    rows.project(chunks[k], plane);
+    kernelWeights(rows.pointer, chunks[k].first, chunks[k].count, width);
+    gram.addRows(rows.x, chunks[k], rows.fitted.pointer);
   }
-  for (let n = 0; n < count; n++) fitted[near[n]] = weight[first + near[n]] * Math.exp(-0.5 * nearSquares[n]);
 }
 
 /** `sum w x x'`. */

@@ -1,7 +1,8 @@
+import { onceFor } from '../numeric/once-for.ts';
 import { distanceToSegment, norm, plusScaled } from '../numeric/vectors.ts';
 import { Band } from './band.ts';
 import { inMemory, type Passes } from './passes.ts';
-import { onceFor, Rows } from './rows.ts';
+import { Rows } from './rows.ts';
 import { type Objective, simplex } from './simplex.ts';
 import { smoothed } from './smoothing.ts';
 import { type Guess, isContradicted, lessPerturbed, type Solution } from './solution.ts';

@@ -1,5 +1,8 @@
+import type { Arena } from '../numeric/arena.ts';
+import { onceFor } from '../numeric/once-for.ts';
 import { Ranked } from '../numeric/order-statistics.ts';
-import type { Rows } from './rows.ts';
+import { residualKernel } from './residual-kernel.ts';
+import { CHUNK, type Rows } from './rows.ts';
 
 export interface SurveyedFit {
   readonly plane: Float64Array;
@@ -16,28 +19,48 @@ export interface Bracket {
   readonly high: number;
 }
 
-const [WEIGHT, SUM, SQUARES, DISTANCE, BASELINE_SUM, BASELINE_DISTANCE] = [0, 1, 2, 3, 4, 5];
+interface Kept extends Bracket {
+  readonly values: number[];
+  readonly weights: number[];
+}
+
+// The places in the totals. The weight below each of up to two brackets comes last.
+const [WEIGHT, SUM, SQUARES, DISTANCE, BASELINE_SUM, BASELINE_DISTANCE, WEIGHT_BELOW] = [0, 1, 2, 3, 4, 5, 6];
+const TOTALS = WEIGHT_BELOW + 2;
+
+const toolsIn = onceFor((arena: Arena) => ({
+  totals: arena.floats(TOTALS),
+  picked: arena.allocate(Int32Array, CHUNK),
+}));
 
 /** The moments, the loss and some exact quantiles of a fit's residuals, from one pass that keeps only a few of them. */
 export class ResidualSurvey {
   private readonly fit: SurveyedFit;
-  private readonly totals = new Float64Array(6);
-  private readonly brackets: (Bracket & { values: number[]; weights: number[]; weightBelow: number })[];
+  private readonly totals = new Float64Array(TOTALS);
+  private readonly brackets: readonly Kept[];
 
   constructor(fit: SurveyedFit, brackets: readonly Bracket[]) {
     this.fit = fit;
-    this.brackets = brackets.map((bracket) => ({ ...bracket, values: [], weights: [], weightBelow: 0 }));
+    this.brackets = brackets.map((bracket) => ({ ...bracket, values: [], weights: [] }));
   }
 
   add(rows: Rows): void {
-    for (const chunk of rows.chunks()) {
-      const [y, weights] = [rows.y, rows.weight].map(({ values }) =>
-        values.subarray(chunk.first, chunk.first + chunk.count),
-      );
-      const residuals = rows.x.project(chunk, this.fit.plane, rows.scratch[0]);
-      this.addMoments(y, weights, residuals);
-      for (const bracket of this.brackets) bracket.weightBelow += this.sift(bracket, weights, residuals);
+    const { addMoments, sift } = residualKernel(rows.arena);
+    const { totals, picked } = toolsIn(rows.arena);
+    const { brackets, fit } = this;
+    const chunks = rows.chunks();
+    totals.values.set(this.totals);
+    for (let c = 0; c < chunks.length; c++) {
+      const { first, count } = chunks[c];
+      rows.project(chunks[c], fit.plane);
+      addMoments(rows.pointer, first, count, fit.baseline, totals.pointer);
+      for (let k = 0; k < brackets.length; k++) {
+        const { low, high } = brackets[k];
+        const found = sift(rows.pointer, first, count, low, high, totals.at(WEIGHT_BELOW + k), picked.pointer);
+        this.keep(brackets[k], rows, first, picked.values, found);
+      }
     }
+    this.totals.set(totals.values);
   }
 
   copies(): number {
@@ -51,7 +74,7 @@ export class ResidualSurvey {
   }
 
   deviation(): number {
-    const [weight, sum, squares] = this.totals;
+    const [weight, sum, squares] = [WEIGHT, SUM, SQUARES].map((place) => this.totals[place]);
     return Math.sqrt(((squares / weight - (sum / weight) ** 2) * this.copies()) / (this.copies() - 1));
   }
 
@@ -59,44 +82,17 @@ export class ResidualSurvey {
   quantiles(): number[] {
     const { meanWeight } = this.fit;
     const unit = Math.min(meanWeight ?? 1, 1);
-    return this.brackets.map(({ share, values, weights, weightBelow }) => {
+    return this.brackets.map(({ share, values, weights }, k) => {
       const ranked = new Ranked(new Float64Array(values), meanWeight ? new Float64Array(weights) : undefined);
-      const position = share * (this.copies() - unit) - weightBelow * (meanWeight ?? 1);
+      const position = share * (this.copies() - unit) - this.totals[WEIGHT_BELOW + k] * (meanWeight ?? 1);
       return position >= 0 && position + unit <= ranked.total ? ranked.at(position, unit) : Number.NaN;
     });
   }
 
-  /** Also turns the fitted values into residuals. */
-  private addMoments(y: Float64Array, weights: Float64Array, fitted: Float64Array): void {
-    const { totals } = this;
-    const { baseline } = this.fit;
-    for (let k = 0; k < y.length; k++) {
-      const residual = y[k] - fitted[k];
-      fitted[k] = residual;
-      totals[WEIGHT] += weights[k];
-      totals[SUM] += weights[k] * residual;
-      totals[SQUARES] += weights[k] * residual * residual;
-      totals[DISTANCE] += weights[k] * Math.abs(residual);
-      totals[BASELINE_SUM] += weights[k] * (y[k] - baseline);
-      totals[BASELINE_DISTANCE] += weights[k] * Math.abs(y[k] - baseline);
-    }
-  }
-
-  /** Keeps the residuals inside a bracket, and returns the weight of those under it. */
-  private sift(
-    { low, high, values, weights: kept }: ResidualSurvey['brackets'][number],
-    weights: Float64Array,
-    residuals: Float64Array,
-  ): number {
+  private keep({ values, weights }: Kept, rows: Rows, first: number, picked: Int32Array, count: number): void {
     const { meanWeight } = this.fit;
-    let below = 0;
-    for (let k = 0; k < weights.length; k++) {
-      const isBelow = +(residuals[k] < low);
-      below += isBelow * weights[k];
-      if (isBelow + +(residuals[k] > high) > 0) continue;
-      values.push(residuals[k]);
-      if (meanWeight) kept.push(weights[k] * meanWeight);
-    }
-    return below;
+    const residuals = rows.fitted.values;
+    for (let k = 0; k < count; k++) values.push(residuals[picked[k]]);
+    if (meanWeight) for (let k = 0; k < count; k++) weights.push(rows.weight.values[first + picked[k]] * meanWeight);
   }
 }

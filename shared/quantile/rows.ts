@@ -1,8 +1,12 @@
-import type { Arena, Floats, Slab } from '../numeric/arena.ts';
+import type { Arena, Floats, Kernel, Slab } from '../numeric/arena.ts';
 import { Matrix, RowSum, type Span, spansOf } from '../numeric/matrix.ts';
+import { WASM } from '../numeric/rows.generated.ts';
+import { plusScaled } from '../numeric/vectors.ts';
 
 /** Rows are swept in chunks this long, so that what one sweep writes is at hand for the next. */
 export const CHUNK = 512;
+
+export const rowsKernel = (arena: Arena) => arena.kernel<Kernel<'describe' | 'copy' | 'waves'>>(WASM);
 
 /**
  * Whitened rows, each with the side of the plane that it was last seen on.
@@ -23,14 +27,18 @@ export class Rows {
   /** A small multiple of this is added to y, so that no rows tie. */
   jitter!: Floats;
   below!: Slab<Uint8Array>;
-  /** Each row's distance from the latest band's plane, coarsely. */
-  bins!: Slab<Uint16Array>;
+  /** A small number for each row, for any sweep to use. */
+  marks!: Slab<Uint16Array>;
   /** Two lists for any sweep to use, of which most touch only the first chunk. */
-  scratch!: readonly [Floats, Floats];
+  fitted!: Floats;
+  other!: Floats;
   /** How `sum w x` over the rows below has changed since they were added. */
   readonly crossed: RowSum;
   /** For any sweep to use. */
   readonly sum: RowSum;
+  /** What kernels are given: a table of where the arrays are. */
+  readonly pointer: number;
+  private readonly table: Slab<Uint32Array>;
   private summed?: Float64Array;
 
   constructor(arena: Arena, columns: number, capacity = 0) {
@@ -38,6 +46,8 @@ export class Rows {
     this.columns = columns;
     this.crossed = new RowSum(arena, columns);
     this.sum = new RowSum(arena, columns);
+    this.table = arena.allocate(Uint32Array, 12);
+    this.pointer = this.table.pointer;
     this.allocate(capacity);
   }
 
@@ -56,27 +66,21 @@ export class Rows {
     this.summed = undefined;
   }
 
-  /** Moves a row to the other side of the plane. */
-  flip(row: number): void {
-    const [below, weight] = [this.below.values, this.weight.values[row]];
-    this.crossed.addRow(this.x, row, below[row] ? -weight : weight);
-    below[row] ^= 1;
+  /** Puts a plane's values on a span of the rows in `fitted`, or in `other`. */
+  project(span: Span, plane: Float64Array, out = this.fitted): Float64Array {
+    return this.x.project(span, plane, out);
+  }
+
+  /** As a new array. */
+  residuals(plane: Float64Array): Float64Array {
+    return plusScaled(this.y.values.subarray(0, this.count), -1, this.project(this.all(), plane));
   }
 
   /** Copies rows of `source`, in the same arena, the k-th of which stands for `multiples[k]` like it. */
-  append(source: Rows, picked: Slab<Int32Array>, multiples: Float64Array, count: number): void {
-    const first = this.count;
-    this.reserve(first + count);
-    this.x.gather({ first, count }, source.x, picked);
-    const rows = picked.values;
-    for (const field of ['y', 'weight', 'inverseNorm', 'jitter'] as const)
-      copyPicked(source[field].values, rows, count, this[field].values, first);
-    const [weight, below, sides] = [this.weight.values, this.below.values, source.below.values];
+  append(source: Rows, picked: Slab<Int32Array>, multiples: Floats, count: number): void {
+    this.reserve(this.count + count);
+    rowsKernel(this.arena).copy(this.pointer, this.count, count, source.pointer, picked.pointer, multiples.pointer);
     this.count += count;
-    for (let k = 0; k < count; k++) {
-      weight[first + k] *= multiples[k];
-      below[first + k] = sides[rows[k]];
-    }
   }
 
   reserve(wanted: number): void {
@@ -102,21 +106,11 @@ export class Rows {
     this.inverseNorm = arena.floats(capacity);
     this.jitter = arena.floats(capacity);
     this.below = arena.allocate(Uint8Array, capacity);
-    this.bins = arena.allocate(Uint16Array, capacity);
-    this.scratch = [arena.floats(capacity), arena.floats(capacity)];
+    this.marks = arena.allocate(Uint16Array, capacity);
+    this.fitted = arena.floats(capacity);
+    this.other = arena.floats(capacity);
+    const { x, y, weight, inverseNorm, jitter, below, marks, fitted, other, crossed } = this;
+    const slabs = [x.cells, y, weight, inverseNorm, jitter, below, marks, fitted, other, crossed.high, crossed.low];
+    this.table.values.set([8 * this.columns, ...slabs.map(({ pointer }) => pointer)]);
   }
-}
-
-function copyPicked(from: Float64Array, rows: Int32Array, count: number, to: Float64Array, first: number): void {
-  for (let k = 0; k < count; k++) to[first + k] = from[rows[k]];
-}
-
-/** A function that makes something once for each owner, such as working memory, and then hands out the same. */
-export function onceFor<Owner extends object, Made>(make: (owner: Owner) => Made): (owner: Owner) => Made {
-  const made = new WeakMap<Owner, Made>();
-  return (owner) => {
-    const value = made.get(owner) ?? make(owner);
-    made.set(owner, value);
-    return value;
-  };
 }

@@ -1,7 +1,9 @@
+import type { Floats, Kernel } from '../numeric/arena.ts';
+import { onceFor } from '../numeric/once-for.ts';
 import { norm } from '../numeric/vectors.ts';
+import { WASM } from '../numeric/walk.generated.ts';
 import { Basis, FREE } from './basis.ts';
-import { Breakpoints } from './breakpoints.ts';
-import { onceFor, type Rows } from './rows.ts';
+import type { Rows } from './rows.ts';
 import { type Guess, isContradicted, lessPerturbed, type Solution } from './solution.ts';
 
 /** `linear'b + sum w max(x'b - y, 0)`, with rows that were below when added counted in `linear` already. */
@@ -10,9 +12,6 @@ export interface Objective {
   /** An edge that falls by less than this per unit of length is flat. */
   readonly flatness: number;
 }
-
-/** A row at a smaller angle than this to an edge is parallel to it. */
-const PARALLEL = 1e-11;
 
 /**
  * The exact minimum over a few rows, or undefined if there is none. A simplex method with steepest-edge pricing that
@@ -28,18 +27,25 @@ export function simplex(rows: Rows, objective: Objective, start: Guess): Solutio
   }
 }
 
-const basisFor = onceFor((rows: Rows) => new Basis(rows.arena, rows.columns));
+type WalkKernel = Kernel<'flipRow' | 'measure' | 'nextTouching' | 'search' | 'advance'>;
 
+const workspaceFor = onceFor(({ arena, columns }: Rows) => ({
+  basis: new Basis(arena, columns),
+  breakpoints: arena.floats(0),
+  gradient: new Float64Array(columns),
+  direction: new Float64Array(columns),
+}));
+
+/** While it lasts, the rows' `other` holds their residuals, and their `marks` say which are in the basis. */
 class Walk {
   perturbation: number;
   private point: Float64Array;
   private readonly rows: Rows;
   private readonly objective: Objective;
+  private readonly kernel: WalkKernel;
   private readonly basis: Basis;
-  private readonly breakpoints: Breakpoints;
-  /** Members count as above, whatever rounding says. */
-  private readonly isMember: Uint8Array;
-  private readonly residuals: Float64Array;
+  /** Three doubles for each row that a line search may cross, of which the first is the step to it. */
+  private readonly breakpoints: Floats;
   private readonly gradient: Float64Array;
   private readonly direction: Float64Array;
   private lastStride = Infinity;
@@ -47,26 +53,21 @@ class Walk {
   private refreshedAt = -1;
 
   constructor(rows: Rows, objective: Objective, start: Guess) {
+    const workspace = workspaceFor(rows);
+    if (workspace.breakpoints.length < 3 * rows.count) workspace.breakpoints = rows.arena.floats(6 * rows.count);
     this.rows = rows;
     this.objective = objective;
     this.point = start.point;
     this.perturbation = start.perturbation;
-    this.basis = basisFor(rows);
+    this.kernel = rows.arena.kernel(WASM);
+    this.basis = workspace.basis;
+    this.breakpoints = workspace.breakpoints;
+    this.gradient = workspace.gradient;
+    this.direction = workspace.direction;
     this.basis.clear();
-    this.breakpoints = new Breakpoints(rows.count);
-    this.isMember = new Uint8Array(rows.count);
-    this.residuals = new Float64Array(rows.count);
-    this.gradient = new Float64Array(rows.columns);
-    this.direction = new Float64Array(rows.columns);
-    this.measureResiduals();
-    // A start that is a vertex already gets its basis back.
-    const touching = this.roundingAtPoint();
-    const inverseNorm = rows.inverseNorm.values;
-    for (let i = 0; i < rows.count && this.basis.members.includes(FREE); i++) {
-      if (Math.abs(this.residuals[i]) * inverseNorm[i] > touching) continue;
-      this.basis.admit(rows.x, i, 1e-6 / inverseNorm[i]);
-    }
-    for (const row of this.basis.members) if (row !== FREE) this.enter(row);
+    rows.marks.values.fill(0, 0, rows.count);
+    this.measureResiduals(0);
+    this.recoverBasis();
   }
 
   descend(): Solution | undefined {
@@ -84,7 +85,7 @@ class Walk {
       if (++this.pivots > 1000 + 200 * rows.columns + 5 * rows.count) {
         throw new Error(`The simplex did not finish in ${this.pivots} pivots on ${rows.count} rows.`);
       }
-      if (this.pivots - this.refreshedAt > 100 + 4 * rows.columns && !basis.members.includes(FREE)) this.refresh();
+      if (this.pivots - this.refreshedAt > 100 + 4 * rows.columns && basis.freeSlots === 0) this.refresh();
     }
   }
 
@@ -93,8 +94,8 @@ class Walk {
     const { rows, basis } = this;
     const members = basis.members.slice();
     basis.clear();
-    for (const row of members) basis.admit(rows.x, row, 0);
-    if (basis.members.includes(FREE)) throw new Error('The simplex reached a singular basis.');
+    for (let k = 0; k < members.length; k++) basis.admit(rows.x, members[k], 0);
+    if (basis.freeSlots > 0) throw new Error('The simplex reached a singular basis.');
     this.point = basis.planeThrough(rows.x, (row) => rows.y.values[row] + this.perturbation * rows.jitter.values[row]);
     this.measureResiduals(this.roundingAtPoint());
     this.refreshedAt = this.pivots;
@@ -104,27 +105,30 @@ class Walk {
     return 1e-15 * norm(this.point);
   }
 
-  /** Rows within `doubt` of the plane keep the side that they have. */
-  private measureResiduals(doubt = 0): void {
-    const { rows, residuals, perturbation } = this;
-    const [y, jitter, inverseNorm, below] = [
-      rows.y.values,
-      rows.jitter.values,
-      rows.inverseNorm.values,
-      rows.below.values,
-    ];
-    const fitted = rows.x.project(rows.all(), this.point, rows.scratch[0]);
-    for (let i = 0; i < rows.count; i++) {
-      const residual = this.isMember[i] ? 0 : y[i] + perturbation * jitter[i] - fitted[i];
-      residuals[i] = residual;
-      if ((2 * below[i] - 1) * residual * inverseNorm[i] > doubt) rows.flip(i);
+  /** A start that is a vertex already gets its basis back. */
+  private recoverBasis(): void {
+    const { rows, basis, kernel } = this;
+    const touching = this.roundingAtPoint();
+    let row = kernel.nextTouching(rows.pointer, 0, rows.count, touching);
+    while (row < rows.count && basis.freeSlots > 0) {
+      if (basis.admit(rows.x, row, 1e-6 / rows.inverseNorm.values[row])) this.enter(row);
+      row = kernel.nextTouching(rows.pointer, row + 1, rows.count, touching);
     }
   }
 
+  /** Rows within `doubt` of the plane keep the side that they have. */
+  private measureResiduals(doubt: number): void {
+    const { rows } = this;
+    rows.project(rows.all(), this.point);
+    this.kernel.measure(rows.pointer, rows.count, this.perturbation, doubt);
+  }
+
+  /** Members count as above, whatever rounding says. */
   private enter(row: number): void {
-    if (this.rows.below.values[row]) this.rows.flip(row);
-    this.isMember[row] = 1;
-    this.residuals[row] = 0;
+    const { rows } = this;
+    if (rows.below.values[row]) this.kernel.flipRow(rows.pointer, row);
+    rows.marks.values[row] = 1;
+    rows.other.values[row] = 0;
   }
 
   /** Free slots come first. `slot` is FREE when no edge falls. */
@@ -132,8 +136,10 @@ class Walk {
     const { rows, basis, gradient } = this;
     rows.crossed.value(gradient);
     for (let j = 0; j < basis.size; j++) gradient[j] += this.objective.linear[j];
-    const [slopes, squaredLengths, weight] = [basis.along(gradient), basis.squaredLengths.values, rows.weight.values];
-    const filling = basis.members.includes(FREE);
+    const slopes = basis.along(gradient);
+    const squaredLengths = basis.squaredLengths.values;
+    const weight = rows.weight.values;
+    const filling = basis.freeSlots > 0;
     const best = { slot: FREE, sign: 0, slope: 0 };
     let steepest = filling ? Infinity : -this.objective.flatness;
     for (let k = 0; k < basis.size; k++) {
@@ -153,40 +159,26 @@ class Walk {
 
   /** Follows an edge to its lowest point. False if it falls for ever. */
   private step(slot: number, sign: number, slope: number): boolean {
-    const { rows, basis, direction, residuals, breakpoints } = this;
-    const [length, edges] = [Math.sqrt(basis.squaredLengths.values[slot]), basis.edges.cells.values];
+    const { rows, basis, kernel, direction, breakpoints } = this;
+    const length = Math.sqrt(basis.squaredLengths.values[slot]);
+    const edges = basis.edges.cells.values;
     for (let j = 0; j < basis.size; j++) direction[j] = (sign * edges[slot * basis.size + j]) / length;
-    const rises = rows.x.project(rows.all(), direction, rows.scratch[0]);
+    rows.project(rows.all(), direction);
+    // Short of the need by no more than a flat slope is enough.
+    const needed = -slope / length - this.objective.flatness;
     // Strides are alike from one pivot to the next, so most searches need only the nearest rows.
-    let stop = this.search(rises, 8 * this.lastStride, -slope / length);
-    if (stop < 0) stop = this.search(rises, Infinity, -slope / length);
+    let stop = kernel.search(rows.pointer, rows.count, 8 * this.lastStride, needed, breakpoints.pointer);
+    if (stop < 0) stop = kernel.search(rows.pointer, rows.count, Infinity, needed, breakpoints.pointer);
     if (stop < 0) return false;
 
-    const stride = breakpoints.steps[stop];
-    for (let i = 0; i < rows.count; i++) residuals[i] -= stride * rises[i];
-    for (let k = 0; k < stop; k++) rows.flip(breakpoints.rows[k]);
+    const entering = kernel.advance(rows.pointer, rows.count, breakpoints.pointer, stop);
     const leaving = basis.members[slot];
-    if (leaving !== FREE) this.isMember[leaving] = 0;
-    if (leaving !== FREE && sign > 0) rows.flip(leaving);
-    this.enter(breakpoints.rows[stop]);
-    basis.replace(slot, rows.x, breakpoints.rows[stop]);
-    this.lastStride = stride;
+    if (leaving !== FREE) rows.marks.values[leaving] = 0;
+    if (leaving !== FREE && sign > 0) kernel.flipRow(rows.pointer, leaving);
+    this.enter(entering);
+    basis.replace(slot, rows.x, entering);
+    this.lastStride = breakpoints.values[3 * stop];
     return true;
-  }
-
-  private search(rises: Float64Array, reach: number, needed: number): number {
-    const { rows, residuals, breakpoints, isMember } = this;
-    const [below, weight, inverseNorm] = [rows.below.values, rows.weight.values, rows.inverseNorm.values];
-    breakpoints.count = 0;
-    for (let i = 0; i < residuals.length; i++) {
-      const rise = rises[i];
-      if (Math.abs(residuals[i]) > reach * Math.abs(rise)) continue;
-      const approach = below[i] ? -rise : rise;
-      if (approach * inverseNorm[i] <= PARALLEL || isMember[i]) continue;
-      breakpoints.add(i, Math.max(residuals[i] / rise, 0), weight[i] * approach);
-    }
-    // Short of the need by no more than a flat slope is enough.
-    return breakpoints.turningPoint(needed - this.objective.flatness);
   }
 
   private solution(): Solution {

@@ -1,4 +1,5 @@
 import { between, norm } from '../numeric/vectors.ts';
+import { residualKernel } from './residual-kernel.ts';
 import type { Rows } from './rows.ts';
 
 /** Far above rounding, yet below the gap between all but a few pairs of distinct residuals. */
@@ -27,16 +28,11 @@ export function lessPerturbed({ point, vertex, perturbation }: Solution): Guess 
  * If none is, the dual solution that proves the first optimal proves the second too.
  */
 export function isContradicted(rows: Rows, { point, vertex, perturbation, rounding }: Solution): boolean {
-  const [y, jitter, inverseNorm] = [rows.y.values, rows.jitter.values, rows.inverseNorm.values];
+  const kernel = residualKernel(rows.arena);
   const tolerance = rounding + 1e-14 * (1 + norm(vertex));
-  for (const chunk of rows.chunks()) {
-    const atPoint = rows.x.project(chunk, point, rows.scratch[0]);
-    const atVertex = rows.x.project(chunk, vertex, rows.scratch[1]);
-    for (let k = 0, i = chunk.first; k < chunk.count; k++, i++) {
-      const residual = y[i] - atVertex[k];
-      const isAcross = +(residual * (y[i] + perturbation * jitter[i] - atPoint[k]) <= 0);
-      if (isAcross * Math.abs(residual) * inverseNorm[i] > tolerance) return true;
-    }
-  }
-  return false;
+  return rows.chunks().some((chunk) => {
+    rows.project(chunk, point);
+    rows.project(chunk, vertex, rows.other);
+    return kernel.isContradicted(rows.pointer, chunk.first, chunk.count, perturbation, tolerance);
+  });
 }

@@ -1,4 +1,4 @@
-import { seededRandom } from '../numeric/random.ts';
+import { unitHash } from '../numeric/hash.ts';
 import { between } from '../numeric/vectors.ts';
 import { Band } from './band.ts';
 import { pinballObjective, quotaFor } from './objective.ts';
@@ -108,23 +108,29 @@ export class Sweep {
 
 /** Drawn by leverage, so that rare categories are in it, and weighted to stand for the same loss on a smaller scale. */
 function sampleOf(rows: Rows, size: number): Rows {
-  const random = seededRandom(rows.count);
   const picked = rows.arena.allocate(Int32Array, rows.count);
-  const [chosen, weight, inverseNorm] = [picked.values, rows.weight.values, rows.inverseNorm.values];
-  const multiples: number[] = [];
-  const rate = size / rows.count;
-  // One random draw for each row taken, not for each row seen.
-  let wait = random.uniform();
-  for (let i = 0; i < rows.count; i++) {
-    const chance = Math.min(rate * weight[i] * (0.5 + 0.5 / (rows.columns * inverseNorm[i] * inverseNorm[i])), 1);
-    if (chance < 1) wait -= chance;
-    if (chance < 1 && wait > 0) continue;
-    if (chance < 1) wait += 0.5 + random.uniform();
-    chosen[multiples.length] = i;
-    multiples.push(rate / chance);
-  }
-  const sample = new Rows(rows.arena, rows.columns, multiples.length);
-  sample.append(rows, picked, Float64Array.from(multiples), multiples.length);
+  const multiples = rows.arena.floats(rows.count);
+  const count = drawByLeverage(rows, size / rows.count, picked.values, multiples.values);
+  const sample = new Rows(rows.arena, rows.columns, count);
+  sample.append(rows, picked, multiples, count);
   sample.below.values.fill(0);
   return sample;
+}
+
+function drawByLeverage(rows: Rows, rate: number, picked: Int32Array, multiples: Float64Array): number {
+  const { columns, count } = rows;
+  const weight = rows.weight.values;
+  const inverseNorm = rows.inverseNorm.values;
+  let found = 0;
+  // One random draw for each row taken, not for each row seen.
+  let wait = unitHash(count);
+  for (let i = 0; i < count; i++) {
+    const chance = Math.min(rate * weight[i] * (0.5 + 0.5 / (columns * inverseNorm[i] * inverseNorm[i])), 1);
+    if (chance < 1) wait -= chance;
+    if (chance < 1 && wait > 0) continue;
+    if (chance < 1) wait += 0.5 + unitHash(i);
+    picked[found] = i;
+    multiples[found++] = rate / chance;
+  }
+  return found;
 }

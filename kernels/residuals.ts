@@ -1,0 +1,137 @@
+// AssemblyScript: sweeps over the residuals of a plane, whose fitted values are in `fitted`. parts/rows.ts has the
+// conventions.
+import { Rows, sidesAt } from './parts/rows';
+import { across } from './parts/sums';
+
+/** Past this many bandwidths the Gaussian kernel is under 1e-8 of its peak. */
+const KERNEL_REACH: f64 = 6.1;
+
+function perturbed(rows: Rows, at: usize, perturbation: f64): v128 {
+  return f64x2.add(v128.load(rows.y + at), f64x2.mul(f64x2.splat(perturbation), v128.load(rows.jitter + at)));
+}
+
+/** Whether a row's perturbed residual and its true one under the plane in `other` differ in sign, beyond `tolerance`. */
+export function isContradicted(rows: Rows, first: i32, count: i32, perturbation: f64, tolerance: f64): bool {
+  let found = f64x2.splat(0);
+  for (let k = 0; k < count; k += 2) {
+    const at = usize(first + k) << 3;
+    const residual = f64x2.sub(v128.load(rows.y + at), v128.load(rows.other + (k << 3)));
+    const shaken = f64x2.sub(perturbed(rows, at, perturbation), v128.load(rows.fitted + (k << 3)));
+    const distance = f64x2.mul(f64x2.abs(residual), v128.load(rows.inverseNorm + at));
+    const isAcross = f64x2.le(f64x2.mul(residual, shaken), f64x2.splat(0));
+    found = v128.or(found, v128.and(isAcross, f64x2.gt(distance, f64x2.splat(tolerance))));
+  }
+  return v128.any_true(found);
+}
+
+/**
+ * Replaces `fitted` with each row's share of the gradient, beyond that of the side that it has, when its kink is
+ * rounded off over a distance of `width`. Returns the sum of `w ||x||` over the rows within that distance.
+ */
+export function soften(rows: Rows, first: i32, count: i32, perturbation: f64, width: f64): f64 {
+  const one = f64x2.splat(1);
+  const half = f64x2.splat(0.5);
+  const sharpness = f64x2.splat(1 / width);
+  let bend = f64x2.splat(0);
+  for (let k = 0; k < count; k += 2) {
+    const at = usize(first + k) << 3;
+    const weight = v128.load(rows.weight + at);
+    const inverseNorm = v128.load(rows.inverseNorm + at);
+    const gap = f64x2.sub(v128.load(rows.fitted + (k << 3)), perturbed(rows, at, perturbation));
+    const depth = f64x2.mul(f64x2.mul(gap, inverseNorm), sharpness);
+    const share = f64x2.pmin(f64x2.pmax(f64x2.add(half, f64x2.mul(half, depth)), f64x2.splat(0)), one);
+    v128.store(rows.fitted + (k << 3), f64x2.mul(weight, f64x2.sub(share, sidesAt(rows.below + first + k))));
+    bend = f64x2.add(bend, v128.and(f64x2.lt(f64x2.abs(depth), one), f64x2.div(weight, inverseNorm)));
+  }
+  return across(bend);
+}
+
+function addTo(totals: usize, place: i32, pair: v128): void {
+  store<f64>(totals + (place << 3), load<f64>(totals + (place << 3)) + across(pair));
+}
+
+/**
+ * Replaces `fitted` with the residuals r, and adds to six totals the weighted sums of 1, r, r^2 and |r|, and of the
+ * response's distance from `baseline`, with and without its sign.
+ */
+export function addMoments(rows: Rows, first: i32, count: i32, baseline: f64, totals: usize): void {
+  let weights = f64x2.splat(0);
+  let sums = weights;
+  let squares = weights;
+  let distances = weights;
+  let baselineSums = weights;
+  let baselineDistances = weights;
+  for (let k = 0; k < count; k += 2) {
+    const y = v128.load(rows.y + (usize(first + k) << 3));
+    const weight = v128.load(rows.weight + (usize(first + k) << 3));
+    const residual = f64x2.sub(y, v128.load(rows.fitted + (k << 3)));
+    v128.store(rows.fitted + (k << 3), residual);
+    const weighted = f64x2.mul(weight, residual);
+    const fromBaseline = f64x2.mul(weight, f64x2.sub(y, f64x2.splat(baseline)));
+    weights = f64x2.add(weights, weight);
+    sums = f64x2.add(sums, weighted);
+    squares = f64x2.add(squares, f64x2.mul(weighted, residual));
+    distances = f64x2.add(distances, f64x2.abs(weighted));
+    baselineSums = f64x2.add(baselineSums, fromBaseline);
+    baselineDistances = f64x2.add(baselineDistances, f64x2.abs(fromBaseline));
+  }
+  addTo(totals, 0, weights);
+  addTo(totals, 1, sums);
+  addTo(totals, 2, squares);
+  addTo(totals, 3, distances);
+  addTo(totals, 4, baselineSums);
+  addTo(totals, 5, baselineDistances);
+}
+
+/**
+ * After `addMoments`: lists the places in the chunk of the residuals from `low` to `high`, and returns their number.
+ * Adds the weight of those under `low` to the total at `below`.
+ */
+export function sift(rows: Rows, first: i32, count: i32, low: f64, high: f64, below: usize, picked: usize): i32 {
+  let under = f64x2.splat(0);
+  let found = 0;
+  for (let start = 0; start < count; start += 64) {
+    const size = min(count - start, 64);
+    let outside: u64 = 0;
+    for (let k = 0; k < size; k += 2) {
+      const residual = v128.load(rows.fitted + ((start + k) << 3));
+      const isUnder = f64x2.lt(residual, f64x2.splat(low));
+      under = f64x2.add(under, v128.and(isUnder, v128.load(rows.weight + (usize(first + start + k) << 3))));
+      outside |= u64(i64x2.bitmask(v128.or(isUnder, f64x2.gt(residual, f64x2.splat(high))))) << u64(k);
+    }
+    for (let inside = ~outside & (u64.MAX_VALUE >> u64(64 - size)); inside !== 0; inside &= inside - 1)
+      store<i32>(picked + (found++ << 2), start + i32(ctz(inside)));
+  }
+  addTo(below, 0, under);
+  return found;
+}
+
+/** `1 + x * rest / order`: one step of Horner's rule for the exponential series. */
+function seriesStep(x: v128, rest: v128, order: f64): v128 {
+  return f64x2.add(f64x2.splat(1), f64x2.mul(f64x2.mul(x, f64x2.splat(1 / order)), rest));
+}
+
+/** Replaces `fitted` with `w exp(-(r / width)^2 / 2)`, to 1e-12 of its peak, or with 0 beyond the kernel's reach. */
+export function kernelWeights(rows: Rows, first: i32, count: i32, width: f64): void {
+  const sharpness = f64x2.splat(1 / width);
+  for (let k = 0; k < count; k += 2) {
+    const at = usize(first + k) << 3;
+    const scaled = f64x2.mul(f64x2.sub(v128.load(rows.y + at), v128.load(rows.fitted + (k << 3))), sharpness);
+    const square = f64x2.mul(scaled, scaled);
+    // The series converges fast for the 128th root, and seven squarings undo that.
+    const x = f64x2.mul(square, f64x2.splat(-0.5 / 128));
+    let value = seriesStep(x, seriesStep(x, seriesStep(x, f64x2.splat(1), 6), 5), 4);
+    value = seriesStep(x, seriesStep(x, seriesStep(x, value, 3), 2), 1);
+    const isNear = f64x2.lt(square, f64x2.splat(KERNEL_REACH * KERNEL_REACH));
+    v128.store(rows.fitted + (k << 3), v128.and(isNear, value));
+  }
+  for (let k = 0; k < count; k += 2) {
+    let value = v128.load(rows.fitted + (k << 3));
+    value = squared(squared(squared(squared(squared(squared(squared(value)))))));
+    v128.store(rows.fitted + (k << 3), f64x2.mul(value, v128.load(rows.weight + (usize(first + k) << 3))));
+  }
+}
+
+function squared(pair: v128): v128 {
+  return f64x2.mul(pair, pair);
+}

@@ -1,0 +1,73 @@
+// AssemblyScript: the sweeps that fill the solver's rows. parts/rows.ts has the conventions.
+import { endWithBlank, Rows } from './parts/rows';
+
+/** A row shorter than this, as one of zeros is, counts as this long. */
+const SHORTEST: f64 = 1e-30;
+
+/** Two fixed, uniform-looking numbers between -1/2 and 1/2, for an integer and the next. */
+function noiseAt(index: i32): v128 {
+  let words = i32x4.add(i32x4.splat(index + 0x3c6ef372), i32x4(0, 1, 0, 0));
+  words = i32x4.mul(v128.xor(words, i32x4.shr_u(words, 16)), i32x4.splat(0x7feb352d));
+  words = i32x4.mul(v128.xor(words, i32x4.shr_u(words, 15)), i32x4.splat(0x31848bab));
+  words = v128.xor(words, i32x4.shr_u(words, 16));
+  return f64x2.mul(f64x2.convert_low_i32x4_s(words), f64x2.splat(1.0 / 4294967296.0));
+}
+
+/**
+ * Standardises y and the weights, and sets the norms and the jitter, from the squared lengths in `fitted`. `seed`
+ * numbers the rows, so that each has its own jitter and has it on every pass.
+ */
+export function describe(
+  rows: Rows,
+  first: i32,
+  count: i32,
+  centre: f64,
+  scale: f64,
+  meanWeight: f64,
+  seed: i32,
+): void {
+  const yFactor = f64x2.splat(1 / scale);
+  const weightFactor = f64x2.splat(1 / meanWeight);
+  for (let k = 0; k < count; k += 2) {
+    const at = usize(first + k) << 3;
+    const length = f64x2.add(f64x2.sqrt(v128.load(rows.fitted + (k << 3))), f64x2.splat(SHORTEST));
+    const y = f64x2.mul(f64x2.sub(v128.load(rows.y + at), f64x2.splat(centre)), yFactor);
+    v128.store(rows.y + at, y);
+    v128.store(rows.weight + at, f64x2.mul(v128.load(rows.weight + at), weightFactor));
+    v128.store(rows.inverseNorm + at, f64x2.div(f64x2.splat(1), length));
+    v128.store(rows.jitter + at, f64x2.mul(f64x2.add(length, f64x2.abs(y)), noiseAt(seed + first + k)));
+  }
+  endWithBlank(rows, first + count);
+}
+
+/** Copies the picked rows of `source` to `first` on, each weight times its multiple. May spill a double past x. */
+export function copy(rows: Rows, first: i32, count: i32, source: Rows, picked: usize, multiples: usize): void {
+  const line = rows.line;
+  for (let k = 0; k < count; k++) {
+    const row = load<usize>(picked + (k << 2));
+    const from = source.x + row * line;
+    const to = rows.x + usize(first + k) * line;
+    for (let at: usize = 0; at < line; at += 16) v128.store(to + at, v128.load(from + at));
+    const at = usize(first + k) << 3;
+    store<f64>(rows.y + at, load<f64>(source.y + (row << 3)));
+    store<f64>(rows.weight + at, load<f64>(source.weight + (row << 3)) * load<f64>(multiples + (k << 3)));
+    store<f64>(rows.inverseNorm + at, load<f64>(source.inverseNorm + (row << 3)));
+    store<f64>(rows.jitter + at, load<f64>(source.jitter + (row << 3)));
+    store<u8>(rows.below + first + k, load<u8>(source.below + row));
+  }
+  endWithBlank(rows, first + count);
+}
+
+/** Puts in `fitted` each row's weight times a smooth wave in its response and length, which is cheaper than a sine. */
+export function waves(rows: Rows, first: i32, count: i32): void {
+  for (let k = 0; k < count; k += 2) {
+    const at = usize(first + k) << 3;
+    const phase = f64x2.add(
+      f64x2.mul(f64x2.splat(5.87), v128.load(rows.y + at)),
+      f64x2.div(f64x2.splat(1.73), v128.load(rows.inverseNorm + at)),
+    );
+    const offset = f64x2.sub(f64x2.sub(phase, f64x2.floor(phase)), f64x2.splat(0.5));
+    const wave = f64x2.mul(offset, f64x2.sub(f64x2.splat(0.25), f64x2.mul(offset, offset)));
+    v128.store(rows.fitted + (k << 3), f64x2.mul(v128.load(rows.weight + at), wave));
+  }
+}
