@@ -37,23 +37,30 @@ export function addExplainCommand(program: Command): void {
     });
 }
 
+/** With enough digits that rounding cannot change a score, however narrow the peers' range. */
+function precise(value: number, range: number): string {
+  const digits = Math.ceil(Math.log10(Math.abs(value / range))) + 3;
+  return digits > 4 && digits < 16 ? String(Number(value.toPrecision(digits))) : significant(value);
+}
+
 function linesOf(result: DriverResult): string[] {
   if ('rejected' in result) {
     const { column, value, reason } = result.rejected;
     return [`Driver ${result.id} has no score: ${column || 'row'}: ${reason}${value ? ` ("${value}")` : ''}.`];
   }
   const { id, score, scoreLow, scoreHigh, observed, peerMedian, peerP90, flags, explanation } = result;
+  const shown = (value: number): string => precise(value, peerP90 - peerMedian);
   return [
     `Driver ${id} scores ${score} of 99${scoreLow ? ` (90% interval ${scoreLow} to ${scoreHigh})` : ''}. Higher is riskier.`,
     ...flags.map((flag) => FLAG_MEANINGS[flag]),
     '',
     ...aligned([
       ['Observed', String(observed)],
-      ["Peers' median", significant(peerMedian)],
-      ["Peers' 90th percentile", significant(peerP90)],
+      ["Peers' median", shown(peerMedian)],
+      ["Peers' 90th percentile", shown(peerP90)],
       ...(explanation?.targets ?? []).map(({ score, value }) => [
         `To score ${score}`,
-        value === null ? 'out of reach' : significant(value),
+        value === null ? 'out of reach' : shown(value),
       ]),
     ]),
     ...(explanation ? contributionLines(explanation) : []),

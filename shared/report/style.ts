@@ -66,9 +66,9 @@ figure, p, tr, .verdict, .facts { break-inside: avoid; }
   td small { display: block; min-width: 0; }
 }
 @media screen and (max-width: 30rem) {
-  table { font-size: .8rem; }
-  th, td { padding: .35rem .25rem; }
-  .text:first-child { min-width: 5.8rem; overflow-wrap: anywhere; }
+  table { font-size: .75rem; }
+  th, td { padding: .35rem .2rem; }
+  .text:first-child { min-width: 5.4rem; overflow-wrap: anywhere; }
 }
 
 @page { margin: 16mm; }

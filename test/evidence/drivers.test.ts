@@ -49,10 +49,11 @@ describe('scores', () => {
 describe('an explanation', () => {
   const explain = (driver, ...flags) =>
     tauscore('explain', result.input, '--model', result.out, '--driver', driver, ...flags);
-  const risky = () => result.scores.findLast(({ score }) => score > 85);
 
   it("gives the batch's figures as JSON, and contributions that add up to the peers' median", () => {
-    const { driver, score, score_low, observed, peer_median, peer_p90 } = risky();
+    const { driver, score, score_low, observed, peer_median, peer_p90 } = result.scores.findLast(
+      ({ score }) => score > 85,
+    );
     const [own] = JSON.parse(explain(driver, '--json').stdout);
     expect(own).toMatchObject({ id: driver, score, scoreLow: score_low, observed });
     expect([own.peerMedian, own.peerP90]).toEqual([expect.closeTo(peer_median, 8), expect.closeTo(peer_p90, 8)]);
@@ -67,16 +68,23 @@ describe('an explanation', () => {
     expect(contributions[1].value).toBeCloseTo(slope * above, 9);
   });
 
-  it('prints values that really score 75 and 50', () => {
-    const { driver, score } = risky();
-    const { stdout } = explain(driver);
-    expect(stdout).toContain(`Driver ${driver} scores ${score} of 99`);
-    const own = DRIVERS.find((row) => row.driver === driver);
-    const mended = [...stdout.matchAll(/To score \d+ +(\S+)/g)].map(([, speeding]) => ({ ...own, speeding }));
+  it.each([
+    ['a wide range', (speeding) => speeding],
+    ['a narrow range', (speeding) => 5000 + Math.log(speeding)],
+  ])('prints values that really score 75 and 50, for a response with %s', async (_, change) => {
+    const drivers = DRIVERS.map((driver) => ({ ...driver, speeding: change(driver.speeding) }));
+    const { input, out, model, scores } = await run(drivers);
+    const place = scores.findLastIndex(({ score }) => score > 85);
+    const { stdout } = tauscore('explain', input, '--model', out, '--driver', drivers[place].driver);
+    expect(stdout).toContain(`Driver ${drivers[place].driver} scores ${scores[place].score} of 99`);
+    const mended = [...stdout.matchAll(/To score \d+ +(\S+)/g)].map(([, speeding]) => ({
+      ...drivers[place],
+      speeding,
+    }));
     expect(
-      createScorer(result.model)
+      createScorer(model)
         .score(mended)
-        .map((row) => row.score),
+        .map(({ score }) => score),
     ).toEqual([75, 50]);
   });
 
