@@ -14,9 +14,9 @@ const candidate = (version, changes = {}) => ({
 const refitted = (...candidates) => candidates.reduce((current, next) => afterRefit(current, next, 'z'), undefined);
 const choice = (version, at, more = {}) => ({ version, by: 'someone', at, ...more });
 
-test('whatever order refits finish in, and however often, the newest that passed is current', () => {
+test('whatever order refits finish in, and however often, the newest that passed is current', async () => {
   const finishes = fc.array(fc.constantFrom(...'abcdef'), { minLength: 1, maxLength: 12 });
-  fc.assert(
+  await fc.assert(
     fc.property(finishes, fc.subarray([...'abcdef']), (order, failing) => {
       const gateOf = (version) => ({ passed: !failing.includes(version), reasons: [] });
       const current = refitted(...order.map((version) => candidate(version, { gate: gateOf(version) })));

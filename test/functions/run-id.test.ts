@@ -6,8 +6,8 @@ const names = fc.stringMatching(/^[a-z0-9][a-zA-Z0-9_-]{0,31}$/, { size: 'max' }
 const portfolios = names.filter((name) => PortfolioName.safeParse(name).success);
 const text = fc.string({ unit: 'binary', maxLength: 200 });
 
-test('any key gives an id that Step Functions accepts, with room for a release, and that names its portfolio', () => {
-  fc.assert(
+test('any key gives an id that Step Functions accepts, with room for a release, and that names its portfolio', async () => {
+  await fc.assert(
     fc.property(portfolios, text, (portfolio, key) => {
       const ids = [dropId(portfolio, key, 'v'), refitId(portfolio, key), nightlyId(portfolio, '2027-01-02T04:00:00Z')];
       for (const id of ids) {

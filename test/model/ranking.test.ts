@@ -24,7 +24,7 @@ it('scores the middle of a run of tied quantiles, where the paper takes its star
   expect([...rank(mostlyZero, [0, 0.6], 'paper').score]).toEqual([1, 87]);
 });
 
-it('follows the written rules on crossed and tied quantiles', () => {
+it('follows the written rules on crossed and tied quantiles', async () => {
   const value = fc.integer({ min: 0, max: 120 }).map((whole) => whole / 4);
   const property = fc.property(
     fc.array(value, { minLength: 99, maxLength: 99 }),
@@ -48,5 +48,5 @@ it('follows the written rules on crossed and tied quantiles', () => {
       );
     },
   );
-  fc.assert(property, { seed: 1, numRuns: 60 });
+  await fc.assert(property, { seed: 1, numRuns: 60 });
 });

@@ -54,7 +54,7 @@ describe('against independent truths', () => {
       fc.pre(best[0] < Infinity);
       expectClose(lossesOf(design, levels), best, 1e-9, 1e-11);
     });
-    fc.assert(property, { seed: 1, numRuns: 400 });
+    await fc.assert(property, { seed: 1, numRuns: 400 });
   });
 
   it.each([
@@ -97,7 +97,7 @@ describe('against independent truths', () => {
     );
   });
 
-  it('fits groups whose spreads differ a millionfold, one of them all ties', () => {
+  it('fits groups whose spreads differ a millionfold, one of them all ties', async () => {
     const random = seededRandom(3);
     const spreads = [0, 1e-3, 1, 1e3];
     const rows = Array.from({ length: 40_000 }, (_, i) => [
@@ -134,7 +134,7 @@ describe('invariance', () => {
   const levels = [0.01, 0.2, 0.5, 0.51, 0.52, 0.53, 0.9, 0.99];
   const planesOf = (design) => fitQuantiles(design, levels).coefficients.flatMap((plane) => [...plane]);
   const holds = (check) =>
-    fc.assert(
+    await fc.assert(
       fc.property(problems, ({ kind, rows, columns, seed }) => check(designOf(kind, rows, columns, seed))),
       { seed: 2, numRuns: 40 },
     );
