@@ -11,9 +11,6 @@ await bundle({
   chunkNames: 'chunks/[name]-[hash]',
   splitting: true,
   target: 'node24',
-  // Names stay, as they are all that a logged stack shows.
-  minifyWhitespace: true,
-  minifySyntax: true,
 });
 
 const INFRA = { outdir: 'dist', packages: 'external', banner: {} };

@@ -1,6 +1,7 @@
 import { execSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
-import { bundle } from './bundle.mjs';
+import { bundle, bundled } from './bundle.mjs';
+import { writeNotices } from './notices.mjs';
 
 rmSync('dist', { recursive: true, force: true });
 await import('./build-kernels.mjs');
@@ -18,4 +19,5 @@ await bundle({
   banner: {},
 });
 await import('./build-cloud.mjs');
+writeNotices(bundled, 'dist/THIRD-PARTY-NOTICES.txt');
 execSync('tsc --project tsconfig.types.json', { stdio: 'inherit' });

@@ -4,9 +4,13 @@ import { build } from 'esbuild';
 const REQUIRE =
   "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);";
 
+/** Every source file that has gone into a bundle so far. */
+export const bundled = new Set();
+
 /** Bundles entry points as ES modules for Node. `options` are esbuild's. */
-export function bundle(options) {
-  return build({
+export async function bundle(options) {
+  const { metafile } = await build({
+    metafile: true,
     bundle: true,
     format: 'esm',
     platform: 'node',
@@ -20,4 +24,5 @@ export function bundle(options) {
     logLevel: 'warning',
     ...options,
   });
+  for (const { inputs } of Object.values(metafile.outputs)) for (const file of Object.keys(inputs)) bundled.add(file);
 }

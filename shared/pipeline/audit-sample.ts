@@ -62,7 +62,7 @@ export async function auditSample(
   let cells = pool.cells();
   const encoding = withKnots(unknotted, cells, sampleIn(plan, cells).weights);
   const encoder = new Encoder(encoding);
-  if (rows <= encoder.columns) throw tooFewRows(rows, encoder.columns, screenings);
+  if (rows <= encoder.columns) throw idAsCovariate(encoding, rows) ?? tooFewRows(rows, encoder.columns, screenings);
   for (let round = 1; ; round++) {
     const sample = sampleIn(plan, cells);
     const design = encoder.design(sample.cells, sample.weights);
@@ -73,6 +73,15 @@ export async function auditSample(
     if (round > encoder.columns) throw new Error('The audit sample did not settle which columns are redundant.');
     cells = pool.cells();
   }
+}
+
+function idAsCovariate({ variables }: Encoding, rows: number): InputError | undefined {
+  const unique = variables.find((variable) => variable.kind === 'category' && variable.categories.length > 0.9 * rows);
+  if (!unique) return undefined;
+  return new InputError(
+    `"${unique.column}" has a different value in nearly every row, which leaves too few rows to fit on. ` +
+      'If it is an id, give it to --id and take it out of the formula.',
+  );
 }
 
 function tooFewRows(rows: number, coefficients: number, screenings: readonly Screening[]): InputError {
