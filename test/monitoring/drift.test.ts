@@ -54,6 +54,15 @@ describe.each([1000, 100_000])('after training on %i rows', (rows) => {
     }
   });
 
+  it('catches fractions in a batch of 50, and miles in most batches of 200', () => {
+    const caught = (size, change) =>
+      [...Array(20).keys()].filter(
+        (seed) => converted(drift(model, changed(book(size, 2000 + seed), change))).length > 0,
+      );
+    expect(caught(50, inFractions)).toHaveLength(20);
+    expect(caught(200, inMiles).length).toBeGreaterThanOrEqual(18);
+  });
+
   it.each([
     ['young drivers', ({ Age }) => Age < 22, 'Age'],
     ['town drivers', ({ P_urban }) => P_urban > 40, 'P_urban'],

@@ -3,6 +3,11 @@ import { createScorer } from '../../shared/model/scorer.ts';
 import { readJson, scratch, shuffled, tauscore, writeCsv } from '../helpers.ts';
 import { book, changed, fit, inFractions, inMiles, mostlyZero } from './books.ts';
 
+function badlyJoined(drivers) {
+  const strangers = shuffled(drivers);
+  return changed(drivers, (_, i) => ({ Speed_km: strangers[i].Speed_km }));
+}
+
 describe.each([
   ['a book of 200', (seed) => book(200, seed)],
   ['a mostly-zero response', (seed) => mostlyZero(1000, seed)],
@@ -23,9 +28,14 @@ describe.each([
   });
 });
 
+it('stops a bad join of a mostly-zero response, though it hardly moves a score', async () => {
+  const incumbent = (await fit(mostlyZero(5000, 1))).file;
+  const { metrics } = await fit(badlyJoined(mostlyZero(5000, 2)), {}, { incumbent });
+  expect(metrics.gate.reasons).toEqual([expect.stringContaining('The covariates remove')]);
+});
+
 describe('against a current model', () => {
   const NEXT = book(1000, 2);
-  const STRANGERS = shuffled(NEXT);
   let current;
   beforeAll(async () => {
     current = await fit(book(1000, 1));
@@ -34,7 +44,7 @@ describe('against a current model', () => {
   it.each([
     ['a feed in miles', changed(NEXT, inMiles), '"lnKm" seems to have changed units'],
     ['a feed in fractions', changed(NEXT, inFractions), '"P_urban" seems to have changed units'],
-    ['a bad join', changed(NEXT, (_, i) => ({ Speed_km: STRANGERS[i].Speed_km })), 'The covariates remove'],
+    ['a bad join', badlyJoined(NEXT), 'The covariates remove'],
     ['an offset', changed(NEXT, ({ Speed_km }) => ({ Speed_km: Speed_km + 900 })), "The same drivers' scores move"],
     ['blank cells', changed(NEXT, (_, i) => (i < 150 ? { Age: '' } : {})), '15.0% of the rows were rejected'],
     ['a truncated file', NEXT.slice(0, 400), 'The refit read 400 rows'],

@@ -72,10 +72,8 @@ function shrinkageReasons({ training }: Model, { shrinkage }: GateLimits, curren
 function skillReasons(model: Model, { skillLoss }: GateLimits, current: Model): string[] {
   if (!model.validation || !current.validation) return [];
   const [skill, earlier] = [model.validation.skill, current.validation.skill];
-  // Skill is about half of R squared, whose variance is about 4 R squared over the rows that carry information.
-  const variance = ({ validation, reference }: Model): number =>
-    (2 * earlier) / ((validation?.rows ?? 0) * (1 - (reference.columns[0]?.zeroShare ?? 0)));
-  const chance = 3 * Math.sqrt(variance(model) + variance(current));
+  // Skill is about half of R squared, whose variance is about 4 R squared over the rows, however many are zeros.
+  const chance = 3 * Math.sqrt(2 * earlier * (1 / model.validation.rows + 1 / current.validation.rows));
   if (earlier <= 0 || earlier - Math.max(skill, 0) <= Math.max((skillLoss / 100) * earlier, chance)) return [];
   return [
     `The covariates remove ${points(100 * skill)}% of the held-out loss, against ${points(100 * earlier)}% under the current model; the limit is ${skillLoss}% less.`,
