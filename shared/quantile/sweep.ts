@@ -1,6 +1,7 @@
 import { unitHash } from '../numeric/hash.ts';
 import { between } from '../numeric/vectors.ts';
 import { Band } from './band.ts';
+import { withoutDuplicates } from './duplicates.ts';
 import { pinballObjective, quotaFor } from './objective.ts';
 import { inMemory } from './passes.ts';
 import { type Attempt, certify, coreQuota, minimise, within } from './refinement.ts';
@@ -28,7 +29,7 @@ export class Sweep {
   private pilot?: Sweep;
 
   constructor(rows: Rows, tilt: ArrayLike<number>) {
-    this.rows = rows;
+    this.rows = withoutDuplicates(rows);
     this.tilt = tilt;
     this.sharedStorage = new Rows(rows.arena, rows.columns);
   }

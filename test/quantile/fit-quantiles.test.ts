@@ -29,33 +29,36 @@ describe('against independent truths', () => {
   it.each([
     ['tied', fc.integer({ min: -2, max: 2 })],
     ['untied', fc.integer({ min: -9999, max: 9999 }).map((value) => value / 1000)],
-  ])('reaches the best of all bases on tiny %s problems, with and without an intercept and weights', (_, cell) => {
-    const levels = [1e-6, 0.01, 0.25, 1 / 3, 0.5, 0.51, 0.52, 0.9, 1 - 1e-6];
-    const problem = fc
-      .tuple(fc.integer({ min: 1, max: 3 }), fc.boolean(), fc.boolean())
-      .chain(([columns, hasIntercept, isWeighted]) =>
-        fc
-          .array(
-            fc.tuple(
-              fc.array(cell, { minLength: columns + 1, maxLength: columns + 1 }),
-              fc.integer({ min: 1, max: 4 }),
+  ])(
+    'reaches the best of all bases on tiny %s problems, with and without an intercept and weights',
+    async (_, cell) => {
+      const levels = [1e-6, 0.01, 0.25, 1 / 3, 0.5, 0.51, 0.52, 0.9, 1 - 1e-6];
+      const problem = fc
+        .tuple(fc.integer({ min: 1, max: 3 }), fc.boolean(), fc.boolean())
+        .chain(([columns, hasIntercept, isWeighted]) =>
+          fc
+            .array(
+              fc.tuple(
+                fc.array(cell, { minLength: columns + 1, maxLength: columns + 1 }),
+                fc.integer({ min: 1, max: 4 }),
+              ),
+              { minLength: 4, maxLength: 11 },
+            )
+            .map((rows) =>
+              fromRows(
+                rows.map(([row]) => (hasIntercept ? [...row.slice(0, -1), 1] : row)),
+                isWeighted ? rows.map(([, weight]) => weight) : undefined,
+              ),
             ),
-            { minLength: 4, maxLength: 11 },
-          )
-          .map((rows) =>
-            fromRows(
-              rows.map(([row]) => (hasIntercept ? [...row.slice(0, -1), 1] : row)),
-              isWeighted ? rows.map(([, weight]) => weight) : undefined,
-            ),
-          ),
-      );
-    const property = fc.property(problem, (design) => {
-      const best = bruteForceLosses(design, levels);
-      fc.pre(best[0] < Infinity);
-      expectClose(lossesOf(design, levels), best, 1e-9, 1e-11);
-    });
-    await fc.assert(property, { seed: 1, numRuns: 400 });
-  });
+        );
+      const property = fc.property(problem, (design) => {
+        const best = bruteForceLosses(design, levels);
+        fc.pre(best[0] < Infinity);
+        expectClose(lossesOf(design, levels), best, 1e-9, 1e-11);
+      });
+      await fc.assert(property, { seed: 1, numRuns: 400 });
+    },
+  );
 
   it.each([
     ['smooth', 60_000, 4],
@@ -97,7 +100,7 @@ describe('against independent truths', () => {
     );
   });
 
-  it('fits groups whose spreads differ a millionfold, one of them all ties', async () => {
+  it('fits groups whose spreads differ a millionfold, one of them all ties', () => {
     const random = seededRandom(3);
     const spreads = [0, 1e-3, 1, 1e3];
     const rows = Array.from({ length: 40_000 }, (_, i) => [
@@ -134,7 +137,7 @@ describe('invariance', () => {
   const levels = [0.01, 0.2, 0.5, 0.51, 0.52, 0.53, 0.9, 0.99];
   const planesOf = (design) => fitQuantiles(design, levels).coefficients.flatMap((plane) => [...plane]);
   const holds = (check) =>
-    await fc.assert(
+    fc.assert(
       fc.property(problems, ({ kind, rows, columns, seed }) => check(designOf(kind, rows, columns, seed))),
       { seed: 2, numRuns: 40 },
     );
