@@ -114,8 +114,11 @@ export class Assessor {
       const centre = (score + 50 * spread) * shrink;
       const reach = Math.sqrt(spread * (score * (100 - score) + 2500 * spread) + (1 + spread) * interpolation) * shrink;
       const hasPeers = !(flags[row] & THIN) && reach < Infinity;
-      interval.low[row] = hasPeers ? Math.max((centre - reach + 0.5) | 0, 1) : 1;
-      interval.high[row] = hasPeers ? Math.min((centre + reach + 0.5) | 0, LEVEL_COUNT) : LEVEL_COUNT;
+      // The whole scores within reach, and always the two next door, which rounding alone can give.
+      interval.low[row] = hasPeers ? Math.max(Math.min(Math.ceil(centre - reach), score - 1), 1) : 1;
+      interval.high[row] = hasPeers
+        ? Math.min(Math.max(Math.floor(centre + reach), score + 1), LEVEL_COUNT)
+        : LEVEL_COUNT;
     }
   }
 }

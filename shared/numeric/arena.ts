@@ -14,10 +14,14 @@ interface ArrayType<Values> {
 
 /** Memory that kernels work in. It starts as zeros, costs nothing until it is touched, and is freed all at once. */
 export class Arena {
-  readonly memory = new WebAssembly.Memory({ initial: 4 });
+  readonly memory: WebAssembly.Memory;
   /** The compiler may keep constants of its own at the start. */
   private used = 4096;
   private readonly kernels = new Map<string, unknown>();
+
+  constructor(expectedBytes = 0) {
+    this.memory = new WebAssembly.Memory({ initial: Math.min(16 + Math.ceil(expectedBytes / PAGE_BYTES), MAX_PAGES) });
+  }
 
   /** The functions of a file in kernels/, given the `WASM` of its generated module. */
   kernel<Functions>(wasm: string): Functions {
@@ -36,7 +40,7 @@ export class Arena {
     const [pages, needed] = [this.memory.buffer.byteLength / PAGE_BYTES, Math.ceil(this.used / PAGE_BYTES)];
     if (needed > MAX_PAGES)
       throw new InputError('This needs more than the 4 GiB that one thread can work in. Use fewer columns or rows.');
-    if (needed > pages) this.memory.grow(Math.min(Math.max(needed, Math.ceil(1.25 * pages)), MAX_PAGES) - pages);
+    if (needed > pages) this.memory.grow(Math.min(Math.max(needed, Math.ceil(2 * pages)), MAX_PAGES) - pages);
     return new Slab(this.memory, type, pointer, length);
   }
 

@@ -1,14 +1,14 @@
 import { Encoder } from '../model/encoder.ts';
 import { fitFolds } from '../model/evidence/validation.ts';
 import { Arena } from '../numeric/arena.ts';
-import { rowLoader, rowsIn } from '../quantile/frame.ts';
+import { rowsIn } from '../quantile/frame.ts';
 import { gramOfRows, levelSums, type Sampled } from '../quantile/kernel-density.ts';
 import { type Passes, streamed } from '../quantile/passes.ts';
 import { type Population, polish } from '../quantile/polish.ts';
-import type { Rows } from '../quantile/rows.ts';
 import type { ObjectStore } from '../storage/object-store.ts';
 import { unpackCells } from './blocks.ts';
 import type { FitInput } from './contract.ts';
+import { rowReader } from './fitted-rows.ts';
 import { fittedBlocks, sampleIn } from './training.ts';
 import { type LevelFit, type Settlement, Workspace } from './workspace.ts';
 
@@ -16,6 +16,8 @@ import { type LevelFit, type Settlement, Workspace } from './workspace.ts';
 const QUARTILES = [25, 50, 75];
 /** For all of one task's bands. */
 const MEMORY_BYTES = 128 * 2 ** 20;
+/** Rows that fit in this are kept from pass to pass. It goes by level, so that more threads need no more memory. */
+const KEPT_BYTES_PER_LEVEL = 16 * 2 ** 20;
 
 /** Fits some anchors exactly on all the training rows. */
 export async function fit(store: ObjectStore, { work, percentiles }: FitInput): Promise<void> {
@@ -29,18 +31,6 @@ export async function fit(store: ObjectStore, { work, percentiles }: FitInput): 
   const encoder = new Encoder(settlement.encoding);
   const rowBytes = 8 * (frame.mixtures.length + 5);
 
-  const arena = new Arena();
-  const load = rowLoader(frame, arena);
-  async function* rows(): AsyncGenerator<Rows> {
-    let before = 0;
-    for await (const { cells, weights } of fittedBlocks(space, plan, agreement)) {
-      for (const piece of encoder.pieces(cells, weights)) {
-        yield load(piece, before);
-        before += piece.y.length;
-      }
-    }
-  }
-
   const sample =
     plan.options.evidence === 'on' ? sampleIn(plan, unpackCells(await space.read('sample', 0))) : undefined;
   const sampled = sample && {
@@ -49,6 +39,10 @@ export async function fit(store: ObjectStore, { work, percentiles }: FitInput): 
   };
   const levelsOf = (anchor: number): number[] => [anchor, ...(sample ? quartilesOf(anchor, anchors) : [])];
   const wanted = percentiles.flatMap(levelsOf);
+  const keeps = training.rows * rowBytes <= Math.min(KEPT_BYTES_PER_LEVEL * wanted.length, MEMORY_BYTES);
+  // Growing an arena is slow, and what is not touched costs nothing.
+  const arena = new Arena(keeps ? 2 * training.rows * rowBytes : MEMORY_BYTES);
+  const rows = rowReader({ blocks: () => fittedBlocks(space, plan, agreement), encoder, frame }, arena, keeps);
   // A band holds about twice its quota.
   const maxQuota = MEMORY_BYTES / (2 * rowBytes * wanted.length);
   const population = { arena, rows: training.rows, tilt: settlement.tilt, sampleRows: settlement.sampleRows, maxQuota };

@@ -45,15 +45,20 @@ export function frameOf(design: Design): Frame {
   };
 }
 
-/** Puts designs into a frame, one after another. The rows of each take the place of the last one's. */
-export function rowLoader(frame: Frame, arena = new Arena()): (design: Design, firstRow?: number) => Rows {
+/** Puts designs into a frame, one after another. Unless they are to be kept, each one's rows replace the last one's. */
+export function rowLoader(
+  frame: Frame,
+  arena = new Arena(),
+  keeps = false,
+): (design: Design, firstRow?: number) => Rows {
   const mixer = new Mixer(frame.mixtures, frame.centre, arena);
-  const rows = new Rows(arena, frame.mixtures.length);
+  const reused = new Rows(arena, frame.mixtures.length);
   const scale = frame.responseScale || 1;
 
   const { describe } = rowsKernel(arena);
 
   return (design, firstRow = 0) => {
+    const rows = keeps ? new Rows(arena, reused.columns, design.y.length) : reused;
     rows.clear();
     rows.reserve(design.y.length);
     rows.count = design.y.length;

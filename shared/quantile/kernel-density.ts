@@ -74,7 +74,7 @@ function bandwidth(level: number, rows: number): number {
 
 /**
  * The factor by which the kernel overstates a normal density at a level, and so understates a standard error. In a
- * tail it reaches back to where rows are far denser: 1.47 at level 0.01 on 2,000 rows. Never under 1.
+ * tail it reaches back to where rows are far denser: 1.46 at level 0.01 on 2,000 rows. Never under 1.
  */
 export function tailBias(level: number, rows: number): number {
   const variance = 1 + bandwidth(level, rows) ** 2;
