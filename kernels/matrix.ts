@@ -140,8 +140,8 @@ function addSquares(
 
 /**
  * out = (matrix - centre) * mixtures, where zeros cost nothing. `mixtures` has a row for each column, `size` rounded
- * up to 8 long. Each run of 8 outputs uses only as many columns as `used` says, and may spill past the last row.
- * `scratch` has 16 bytes for each column, and 16 more.
+ * up to 8 long. Each run of 8 outputs uses only as many columns as `used` says, which never falls, and may spill
+ * past the last row. `scratch` has 24 bytes for each column.
  */
 export function mix(
   matrix: usize,
@@ -155,34 +155,75 @@ export function mix(
   out: usize,
 ): void {
   const line = usize((size + 7) & ~7) * 8;
-  for (let row = 0; row < rows; row++) {
-    let end = scratch;
-    for (let column = 0; column < width; column++) {
-      const value = load<f64>(matrix + usize(row * width + column) * 8) - load<f64>(centre + column * 8);
-      store<f64>(end, value);
-      store<usize>(end, column * line, 8);
-      end += usize(value !== 0) << 4;
-    }
-    store<usize>(end, usize.MAX_VALUE, 8);
-    const target = out + usize(row) * size * 8;
-    for (let tile: usize = 0; tile < line; tile += 64) {
-      let a = f64x2.splat(0);
-      let b = a;
-      let c = a;
-      let d = a;
+  // Two rows share each load of the mixtures. An odd last row is paired with itself.
+  for (let row = 0; row < rows; row += 2) {
+    const next = min(row + 1, rows - 1);
+    const end = listColumns(
+      matrix + usize(row * width) * 8,
+      matrix + usize(next * width) * 8,
+      width,
+      centre,
+      line,
+      scratch,
+    );
+    // From the last run back, so that what the first row spills into the second is written over.
+    for (let tile = line, stop = end; tile > 0; ) {
+      tile -= 64;
       const limit = load<usize>(used + (tile >> 4)) * line;
-      for (let entry = scratch; load<usize>(entry, 8) < limit; entry += 16) {
-        const value = v128.load64_splat(entry);
-        const from = mixtures + tile + load<usize>(entry, 8);
-        a = f64x2.add(a, f64x2.mul(value, v128.load(from)));
-        b = f64x2.add(b, f64x2.mul(value, v128.load(from, 16)));
-        c = f64x2.add(c, f64x2.mul(value, v128.load(from, 32)));
-        d = f64x2.add(d, f64x2.mul(value, v128.load(from, 48)));
-      }
-      v128.store(target + tile, a);
-      v128.store(target + tile, b, 16);
-      v128.store(target + tile, c, 32);
-      v128.store(target + tile, d, 48);
+      while (stop > scratch && load<usize>(stop - 8) >= limit) stop -= 24;
+      mixRun(scratch, stop, mixtures + tile, out + usize(row) * size * 8 + tile, out + usize(next) * size * 8 + tile);
     }
   }
+}
+
+/** For each column where either centred row is not 0, lists both values and its mixtures' offset. Returns the end. */
+function listColumns(first: usize, second: usize, width: i32, centre: usize, line: usize, list: usize): usize {
+  let end = list;
+  for (let at: usize = 0, offset: usize = 0; at < usize(width) * 8; at += 8, offset += line) {
+    const pair = f64x2.sub(
+      v128.load64_lane(second + at, v128.load64_zero(first + at), 1),
+      v128.load64_splat(centre + at),
+    );
+    v128.store(end, pair);
+    store<usize>(end, offset, 16);
+    end += usize(v128.any_true(pair)) * 24;
+  }
+  return end;
+}
+
+function mixRun(list: usize, end: usize, mixtures: usize, firstOut: usize, secondOut: usize): void {
+  let a = f64x2.splat(0);
+  let b = a;
+  let c = a;
+  let d = a;
+  let e = a;
+  let f = a;
+  let g = a;
+  let h = a;
+  for (let entry = list; entry < end; entry += 24) {
+    const first = v128.load64_splat(entry);
+    const second = v128.load64_splat(entry, 8);
+    const from = mixtures + load<usize>(entry, 16);
+    let factors = v128.load(from);
+    a = f64x2.add(a, f64x2.mul(first, factors));
+    e = f64x2.add(e, f64x2.mul(second, factors));
+    factors = v128.load(from, 16);
+    b = f64x2.add(b, f64x2.mul(first, factors));
+    f = f64x2.add(f, f64x2.mul(second, factors));
+    factors = v128.load(from, 32);
+    c = f64x2.add(c, f64x2.mul(first, factors));
+    g = f64x2.add(g, f64x2.mul(second, factors));
+    factors = v128.load(from, 48);
+    d = f64x2.add(d, f64x2.mul(first, factors));
+    h = f64x2.add(h, f64x2.mul(second, factors));
+  }
+  storeRun(firstOut, a, b, c, d);
+  storeRun(secondOut, e, f, g, h);
+}
+
+function storeRun(out: usize, a: v128, b: v128, c: v128, d: v128): void {
+  v128.store(out, a);
+  v128.store(out, b, 16);
+  v128.store(out, c, 32);
+  v128.store(out, d, 48);
 }

@@ -29,7 +29,7 @@ export type Interpolation = Options['interpolation'];
 const FEWEST_AUTO = 13;
 export const TARGET_RMSE = 1;
 /** Where the audit is itself a sample, this many of its rows place the anchors as well as all would. */
-const PLACEMENT_ROWS = 10_000;
+const PLACEMENT_ROWS = 5000;
 
 /** The exact fit at all 99 levels on a sample, against which anchors are chosen and interpolation is measured. */
 export class Audit {

@@ -16,7 +16,7 @@ export interface PlacementData {
 }
 
 const N = LEVEL_COUNT;
-const TRIAL_ROWS = 1000;
+const TRIAL_ROWS = 400;
 
 /**
  * Finds the best anchors by dynamic programming, for any count from `fewest` up. A gap between two anchors costs the

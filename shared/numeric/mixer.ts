@@ -8,7 +8,7 @@ const SPAN_VALUES = 4096;
 /** Multiplies rows, less a centre, by a list of mixtures, each of which may stop short. Zeros in a row cost nothing. */
 export class Mixer {
   readonly arena: Arena;
-  /** The most rows that one call takes. */
+  /** The most rows that one call takes. It is even, for sweeps that take rows in pairs. */
   readonly spanRows: number;
   /** Where a span's products go, unless it is given another place. */
   readonly out: Matrix;
@@ -22,19 +22,21 @@ export class Mixer {
   constructor(mixtures: readonly ArrayLike<number>[], centre: ArrayLike<number>, arena = new Arena()) {
     const tiles = Math.ceil(mixtures.length / TILE);
     this.arena = arena;
-    this.spanRows = Math.max(Math.floor(SPAN_VALUES / (centre.length + mixtures.length)), 32);
+    this.spanRows = Math.max(2 * Math.floor(SPAN_VALUES / 2 / (centre.length + mixtures.length)), 32);
     this.out = new Matrix(arena, this.spanRows, mixtures.length);
     this.rows = new Matrix(arena, this.spanRows, centre.length);
     this.centre = arena.floats(centre.length);
     this.byColumn = arena.floats(centre.length * tiles * TILE);
     this.used = arena.allocate(Int32Array, tiles);
-    this.scratch = arena.floats(2 * centre.length + 2);
+    this.scratch = arena.floats(3 * centre.length);
     this.kernel = matrixKernel(arena);
     this.centre.values.set(centre);
     const [byColumn, used] = [this.byColumn.values, this.used.values];
+    let longest = 0;
     mixtures.forEach((mixture, k) => {
       for (let j = 0; j < mixture.length; j++) byColumn[j * tiles * TILE + k] = mixture[j];
-      used[Math.floor(k / TILE)] = Math.max(used[Math.floor(k / TILE)], mixture.length);
+      longest = Math.max(longest, mixture.length);
+      used[Math.floor(k / TILE)] = longest;
     });
   }
 

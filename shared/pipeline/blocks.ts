@@ -47,7 +47,7 @@ function narrowed(values: Float64Array | Int32Array): Float64Array | Int32Array 
   return bits < 256 ? new Uint8Array(values) : new Uint16Array(values);
 }
 
-export function packCells(columns: readonly Cells[]): Uint8Array {
+export function packCells(columns: readonly Cells[]): Uint8Array[] {
   const header = columns.map(
     (cells): StoredLabels => (cells.kind === 'label' ? { keys: cells.keys, labels: cells.labels } : null),
   );

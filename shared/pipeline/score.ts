@@ -9,7 +9,7 @@ import { mapped, TRANSFORMS } from '../model/transforms.ts';
 import { unitHash } from '../numeric/hash.ts';
 import type { ObjectStore } from '../storage/object-store.ts';
 import type { OutputColumn, OutputFormat } from '../table/types.ts';
-import { encodeTable } from '../table/write.ts';
+import { tablePieces } from '../table/write.ts';
 import { type TypedBlock, typedBlocks } from './blocks.ts';
 import type { ShardInput } from './contract.ts';
 import { takeKeys, writeKeys } from './key-files.ts';
@@ -44,7 +44,7 @@ export async function score(store: ObjectStore, { work, shard }: ShardInput): Pr
     const assessment = assessor.assess(cells.slice(0, columns.modelColumns), kept, { weights: weightsIn(plan, cells) });
     const table = [idColumn(plan, typed, accepted), ...scoreColumns(model, valuesOf(cells[0]), assessment)];
     await Promise.all([
-      store.write(space.outputKey(partName(typed.entry.index, options.format)), encodeTable(table, options.format)),
+      store.write(space.outputKey(partName(typed.entry.index, options.format)), tablePieces(table, options.format)),
       space.write('rejected', typed.entry.index, rejectedLines(typed, rejections)),
     ]);
 

@@ -40,7 +40,7 @@ export async function writeTraining(
   const split = fittedColumns(plan);
   await Promise.all([
     space.write('training', index, packCells(cells.slice(0, split))),
-    space.write('companions', index, pack(null, [packCells(cells.slice(split)), keys, hashes])),
+    space.write('companions', index, pack(null, [Buffer.concat(packCells(cells.slice(split))), keys, hashes])),
   ]);
 }
 

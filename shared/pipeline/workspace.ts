@@ -11,7 +11,7 @@ import type { Gate } from '../model/monitoring/verdicts.ts';
 import type { Options } from '../model/options.ts';
 import type { Frame } from '../quantile/frame.ts';
 import type { LevelSums } from '../quantile/kernel-density.ts';
-import { type ObjectStore, readJson, writeJson } from '../storage/object-store.ts';
+import { type Body, type ObjectStore, readJson, writeJson } from '../storage/object-store.ts';
 import type { BlockEvidence, ColumnFormat } from '../table/formats.ts';
 import type { Shard } from '../table/shards.ts';
 import type { InputFile, Origin } from '../table/types.ts';
@@ -136,7 +136,7 @@ export class Workspace {
     return this.store.read(`${this.work}${name}-${part}.bin`, { range });
   }
 
-  write(name: Blobs, part: string | number, bytes: Uint8Array | string): Promise<void> {
+  write(name: Blobs, part: string | number, bytes: Body): Promise<void> {
     return this.store.write(`${this.work}${name}-${part}.bin`, bytes);
   }
 

@@ -51,8 +51,8 @@ export class Band {
   private readonly odds = new Int32Array(BINS);
   private offered = 0;
   private counted = 0;
-  /** How many rows the odds should keep in all. */
-  private expected = 0;
+  /** The odds stand until this many rows are kept. */
+  private reviseAt = 0;
 
   /** Takes over `storage` for its rows. */
   constructor(request: BandRequest, storage: Rows) {
@@ -64,13 +64,11 @@ export class Band {
 
   /** The rows must be in the same arena as the storage. */
   offer(rows: Rows): void {
-    const { quota, crossedQuota, rows: all } = this.request;
     this.locate(rows);
     this.folded.add(rows.crossed.value());
     this.offered += rows.count;
     this.count(rows);
-    // Early in a sorted input the expectation can be far too high.
-    this.rows.reserve(Math.min(1.1 * this.expected + 64, 3 * (quota + crossedQuota), all));
+    if (this.rows.count >= this.reviseAt) this.setOdds();
     this.keep(rows);
   }
 
@@ -96,12 +94,12 @@ export class Band {
     counts.values.set(this.counts);
     this.counted += kernel.countBins(rows.pointer, rows.count, stride, counts.pointer);
     this.counts.set(counts.values);
-    this.setOdds(kernel);
   }
 
-  /** Sets each bin's chance of being kept from its rank. */
-  private setOdds(kernel: Kernel<'binOf' | 'floorOf'>): void {
+  /** Sets each bin's chance of being kept from its rank, and makes room for the rows that this should keep. */
+  private setOdds(): void {
     const { counts, odds } = this;
+    const { kernel } = toolsIn(this.rows.arena);
     const { from, perturbation, quota, crossedQuota, rows } = this.request;
     // Rows that tie with the plane have a quota of their own, or they would crowd out all others.
     const firstUntied = kernel.binOf(4 * perturbation * (1 + norm(from))) + 1;
@@ -111,9 +109,12 @@ export class Band {
       (counts[0] * odds[0]) / ALWAYS +
       fillOdds(odds, counts, 1, firstUntied, quota / multiple) +
       fillOdds(odds, counts, firstUntied, BINS, quota / multiple);
-    this.expected = kept * multiple;
-    const firstThinned = odds.findIndex((chance) => chance < ALWAYS);
-    if (firstThinned >= 0)
+    // Early in a sorted input the expectation can be far too high.
+    this.rows.reserve(Math.min(1.1 * kept * multiple + 64, 3 * (quota + crossedQuota), rows));
+    this.reviseAt = this.rows.count + quota / 16;
+    let firstThinned = 0;
+    while (odds[firstThinned] === ALWAYS) firstThinned++;
+    if (firstThinned < BINS)
       this.radius = Math.min(this.radius, Math.min(kernel.floorOf(firstThinned), 1e38) * (1 - 1e-6));
   }
 

@@ -1,5 +1,5 @@
 import { Arena } from '../numeric/arena.ts';
-import { spansOf } from '../numeric/matrix.ts';
+
 import { Mixer } from '../numeric/mixer.ts';
 import { median, Ranked } from '../numeric/order-statistics.ts';
 import { dot, norm, sum } from '../numeric/vectors.ts';
@@ -66,8 +66,7 @@ export function rowLoader(
     rows.y.values.set(design.y);
     if (design.weights) rows.weight.values.set(design.weights);
     else rows.weight.values.fill(frame.meanWeight, 0, rows.count);
-    // The kernel takes rows in pairs, so only the last span may be odd.
-    for (const span of spansOf(rows.count, mixer.spanRows & ~1)) {
+    for (const span of mixer.spans(rows.count)) {
       mixer.mix(design.x, span, rows.x.rowAt(span.first));
       rows.x.squaredLengths(span, rows.fitted);
       describe(rows.pointer, span.first, span.count, frame.responseCentre, scale, frame.meanWeight, firstRow);

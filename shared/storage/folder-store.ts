@@ -1,9 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import type { Stats } from 'node:fs';
+import { createWriteStream, type Stats } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
+import { pipeline } from 'node:stream/promises';
 import { InputError } from '../errors.ts';
-import type { ObjectStore, ReadOptions, StoredObject } from './object-store.ts';
+import type { Body, ObjectStore, ReadOptions, StoredObject } from './object-store.ts';
+
+const WRITE_BYTES = 2 ** 24;
 
 const versionOf = (stats: Stats): string => `${stats.size}-${stats.mtimeMs}`;
 
@@ -53,12 +56,14 @@ export function folderStore(root = '.'): ObjectStore {
     }
   }
 
-  async function write(key: string, body: Uint8Array | string | AsyncIterable<Uint8Array>): Promise<void> {
+  async function write(key: string, body: Body): Promise<void> {
     const target = pathOf(key);
     const partial = path.join(path.dirname(target), `.${randomUUID()}.partial`);
     await fs.mkdir(path.dirname(target), { recursive: true });
     try {
-      await fs.writeFile(partial, body);
+      // A stream hands the system all the pieces that are waiting in one call.
+      const pieces = typeof body === 'string' || body instanceof Uint8Array ? [body] : body;
+      await pipeline(pieces, createWriteStream(partial, { highWaterMark: WRITE_BYTES }));
       await fs.rename(partial, target);
     } catch (error) {
       await fs.rm(partial, { force: true });

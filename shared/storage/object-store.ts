@@ -12,6 +12,9 @@ export interface ReadOptions {
   readonly range?: readonly [start: number, end: number];
 }
 
+/** A list is the object's bytes in pieces, which spares joining them. */
+export type Body = string | Uint8Array | Uint8Array[] | AsyncIterable<Uint8Array>;
+
 /** All that the pipeline knows of a disk or a bucket. Keys use `/`, and a prefix ends with one. */
 export interface ObjectStore {
   /** Every object under a prefix, at any depth, in key order. */
@@ -19,7 +22,7 @@ export interface ObjectStore {
   head(key: string): Promise<StoredObject | undefined>;
   read(key: string, options?: ReadOptions): Promise<Uint8Array>;
   /** Readers see the whole object or none of it. */
-  write(key: string, body: Uint8Array | string | AsyncIterable<Uint8Array>): Promise<void>;
+  write(key: string, body: Body): Promise<void>;
 }
 
 export async function readJson<T>(store: ObjectStore, key: string): Promise<T> {

@@ -10,7 +10,7 @@ import {
 import { Upload } from '@aws-sdk/lib-storage';
 import pMap from 'p-map';
 import { InputError } from '../errors.ts';
-import type { ObjectStore, ReadOptions, StoredObject } from './object-store.ts';
+import type { Body, ObjectStore, ReadOptions, StoredObject } from './object-store.ts';
 
 export interface KeyQuery {
   /** Only the keys that sort after this one. */
@@ -119,9 +119,9 @@ export function s3Store(client: S3Client, Bucket: string): S3Store {
     return bytes;
   }
 
-  async function write(key: string, body: Uint8Array | string | AsyncIterable<Uint8Array>): Promise<void> {
-    const Body = typeof body === 'string' || body instanceof Uint8Array ? body : Readable.from(body);
-    const params = { Bucket, Key: key, Body, ContentType: contentTypeOf(key) };
+  async function write(key: string, body: Body): Promise<void> {
+    const content = typeof body === 'string' || body instanceof Uint8Array ? body : Readable.from(body);
+    const params = { Bucket, Key: key, Body: content, ContentType: contentTypeOf(key) };
     await new Upload({ client, params, partSize: PART_BYTES }).done();
   }
 

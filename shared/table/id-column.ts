@@ -1,21 +1,26 @@
 import { mix } from '../numeric/hash.ts';
 import type { IdType } from './raw-block.ts';
 import type { IdColumn, Utf8Texts } from './types.ts';
-import { takeTexts, textAt } from './utf8-texts.ts';
+import { takeTexts, textAt, viewOf } from './utf8-texts.ts';
 
 const MINUS = 45;
 const ZERO = 48;
 
+/** Four bytes at a time, and then the rest one by one. */
 function hashes({ bytes, offsets }: Utf8Texts): Uint32Array {
   const words = new Uint32Array(2 * (offsets.length - 1));
+  const view = viewOf(bytes);
   for (let row = 0; row < offsets.length - 1; row++) {
-    let a = 0x811c9dc5 | 0;
+    const end = offsets[row + 1];
+    let a = mix(end - offsets[row] + 1);
     let b = 0x2545f491;
-    for (let i = offsets[row], end = offsets[row + 1]; i < end; i++) {
-      a = Math.imul(a ^ bytes[i], 0x9e3779b1);
-      a ^= a >>> 15;
-      b = Math.imul(b + bytes[i], 0x85ebca77);
-      b ^= b >>> 13;
+    for (let i = offsets[row]; i < end; ) {
+      let word = 0;
+      if (i + 4 <= end) word = view.getInt32(i, true);
+      else for (let j = i; j < end; j++) word = (word << 8) | bytes[j];
+      i += 4;
+      a = mix(a ^ word);
+      b = (Math.imul(b ^ (b >>> 13), 0x85ebca77) + a) | 0;
     }
     words[2 * row] = mix(a ^ mix(b));
     words[2 * row + 1] = mix(b);

@@ -9,22 +9,21 @@ interface Contents<Header> {
 const LENGTH_BYTES = 4;
 const aligned = (offset: number): number => Math.ceil(offset / 8) * 8;
 
-/** A JSON header and typed arrays as one run of bytes: the JSON's length, the JSON, then each array on a multiple of 8. */
-export function pack(header: unknown, arrays: readonly PackedArray[]): Uint8Array {
+/** A JSON header and typed arrays as pieces of one object: the JSON's length, the JSON, then each array on a multiple of 8. */
+export function pack(header: unknown, arrays: readonly PackedArray[]): Uint8Array[] {
   const contents: Contents<unknown> = {
     header,
     arrays: arrays.map((array) => [ARRAY_TYPES.findIndex((type) => array instanceof type), array.length]),
   };
   const json = new TextEncoder().encode(JSON.stringify(contents));
-  let offset = aligned(LENGTH_BYTES + json.length);
-  const bytes = new Uint8Array(arrays.reduce((total, array) => total + aligned(array.byteLength), offset));
-  new DataView(bytes.buffer).setUint32(0, json.length, true);
-  bytes.set(json, LENGTH_BYTES);
-  for (const array of arrays) {
-    bytes.set(new Uint8Array(array.buffer, array.byteOffset, array.byteLength), offset);
-    offset += aligned(array.byteLength);
-  }
-  return bytes;
+  const start = new Uint8Array(aligned(LENGTH_BYTES + json.length));
+  new DataView(start.buffer).setUint32(0, json.length, true);
+  start.set(json, LENGTH_BYTES);
+  const pieces = arrays.flatMap(({ buffer, byteOffset, byteLength }) => [
+    new Uint8Array(buffer, byteOffset, byteLength),
+    new Uint8Array(aligned(byteLength) - byteLength),
+  ]);
+  return [start, ...pieces.filter((piece) => piece.length > 0)];
 }
 
 /** The arrays are views of `bytes`, unless it starts off a multiple of 8. */

@@ -6,6 +6,7 @@ import { readVarInt } from 'hyparquet/src/thrift.js';
 import type { Cell, Cells } from './column-builders.ts';
 import { isRawText, logicalValues, type Values } from './parquet-values.ts';
 import type { ColumnRequest, Utf8Texts } from './types.ts';
+import { copyBytes, viewOf } from './utf8-texts.ts';
 
 // hyparquet's own reader holds a whole row group, with an object for each string and each nullable number. Its page
 // decoders are called directly instead, into typed arrays.
@@ -28,7 +29,7 @@ interface Sections {
 }
 
 export function readerOf(bytes: Uint8Array): { view: DataView; offset: number } {
-  return { view: new DataView(bytes.buffer, bytes.byteOffset, bytes.length), offset: 0 };
+  return { view: viewOf(bytes), offset: 0 };
 }
 
 function sections({ meta, element, compressors }: Chunk, header: PageHeader, bytes: Uint8Array): Sections {
@@ -75,14 +76,17 @@ function lookUp(data: Uint8Array, count: number, dictionary: Values): Values {
 
 /** PLAIN strings, each after its length, as one run of bytes. */
 function plainTexts(data: Uint8Array, count: number, defined?: Uint8Array): Utf8Texts {
-  const { view } = readerOf(data);
+  const view = viewOf(data);
   const bytes = new Uint8Array(data.length);
+  const target = viewOf(bytes);
   const offsets = new Uint32Array(count + 1);
   for (let row = 0, from = 0, to = 0; row < count; offsets[++row] = to) {
     if (defined && !defined[row]) continue;
-    const end = from + 4 + view.getUint32(from, true);
-    if (end > data.length) throw new Error('text runs past its page');
-    for (from += 4; from < end; ) bytes[to++] = data[from++];
+    const length = view.getUint32(from, true);
+    if (from + 4 + length > data.length) throw new Error('text runs past its page');
+    copyBytes(view, from + 4, target, to, length);
+    from += 4 + length;
+    to += length;
   }
   return { bytes, offsets };
 }

@@ -4,6 +4,7 @@ import { writeRleBitPackedHybrid } from 'hyparquet-writer/src/encoding.js';
 import { writeMetadata } from 'hyparquet-writer/src/metadata.js';
 import { rowCount } from './csv-writer.ts';
 import type { CodedTexts, OutputColumn, OutputValues, Utf8Texts } from './types.ts';
+import { copyBytes, viewOf } from './utf8-texts.ts';
 
 // The library's own writer visits every value several times. A typed array already is a PLAIN page, so pages are laid
 // out here, and the library writes their headers, their runs and the footer.
@@ -25,6 +26,9 @@ const MAGIC = new TextEncoder().encode('PAR1');
 const bytesOf = (array: ArrayBufferView): Uint8Array =>
   new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
 
+/** A buffer's search is several times as fast as a typed array's. */
+const hasGaps = (defined: Uint8Array): boolean => Buffer.from(defined.buffer).includes(0);
+
 function schemaElement({ name, values }: OutputColumn): SchemaElement {
   const element = { name, repetition_type: 'OPTIONAL' } as const;
   if (values instanceof Float64Array) return { ...element, type: 'DOUBLE' };
@@ -34,22 +38,33 @@ function schemaElement({ name, values }: OutputColumn): SchemaElement {
 }
 
 function doublesPage(values: Float64Array): Page {
-  const defined = new Uint8Array(values.length);
-  for (let i = 0; i < values.length; i++) defined[i] = Number.isNaN(values[i]) ? 0 : 1;
-  return { defined, data: bytesOf(defined.includes(0) ? values.filter((value) => !Number.isNaN(value)) : values) };
+  if (!hasNaN(values)) return fullPage(values);
+  const defined = Uint8Array.from(values, (value) => Number(!Number.isNaN(value)));
+  return { defined, data: bytesOf(values.filter((value) => !Number.isNaN(value))) };
+}
+
+function hasNaN(values: Float64Array): boolean {
+  for (let i = 0; i < values.length; i++) if (Number.isNaN(values[i])) return true;
+  return false;
+}
+
+function fullPage(values: Float64Array | Int32Array | BigInt64Array): Page {
+  return { defined: new Uint8Array(values.length).fill(1), data: bytesOf(values) };
 }
 
 function utf8Page({ bytes, offsets }: Utf8Texts): Page {
   const defined = new Uint8Array(offsets.length - 1);
   const data = new Uint8Array(bytes.length + 4 * defined.length);
-  const view = new DataView(data.buffer);
+  const source = viewOf(bytes);
+  const target = viewOf(data);
   let end = 0;
   for (let row = 0; row < defined.length; row++) {
-    if (offsets[row + 1] === offsets[row]) continue;
+    const length = offsets[row + 1] - offsets[row];
+    if (length === 0) continue;
     defined[row] = 1;
-    view.setUint32(end, offsets[row + 1] - offsets[row], true);
-    end += 4;
-    for (let i = offsets[row], stop = offsets[row + 1]; i < stop; i++) data[end++] = bytes[i];
+    target.setUint32(end, length, true);
+    copyBytes(source, offsets[row], target, end + 4, length);
+    end += 4 + length;
   }
   return { defined, data: data.subarray(0, end) };
 }
@@ -67,20 +82,25 @@ function stringsPage(texts: readonly (string | null)[]): Page {
   return { defined, data: data.subarray(0, end) };
 }
 
-function codedPage({ codes, labels }: CodedTexts): Page {
+function definedCodes(codes: Int32Array): Uint8Array {
   const defined = new Uint8Array(codes.length);
   for (let i = 0; i < codes.length; i++) defined[i] = codes[i] < 0 ? 0 : 1;
+  return defined;
+}
+
+function codedPage({ codes, labels }: CodedTexts): Page {
+  const defined = definedCodes(codes);
   if (!defined.includes(1)) return { defined, data: new Uint8Array() };
   const bitWidth = 32 - Math.clz32(Math.max(labels.length - 1, 1));
   const writer = new ByteWriter();
   writer.appendUint8(bitWidth);
-  writeRleBitPackedHybrid(writer, defined.includes(0) ? codes.filter((code) => code >= 0) : codes, bitWidth);
+  writeRleBitPackedHybrid(writer, hasGaps(defined) ? codes.filter((code) => code >= 0) : codes, bitWidth);
   return { defined, data: writer.getBytes(), dictionary: { count: labels.length, data: stringsPage(labels).data } };
 }
 
 function pageOf(values: OutputValues): Page {
   if (values instanceof Float64Array) return doublesPage(values);
-  if (ArrayBuffer.isView(values)) return { defined: new Uint8Array(values.length).fill(1), data: bytesOf(values) };
+  if (ArrayBuffer.isView(values)) return fullPage(values);
   if ('codes' in values) return codedPage(values);
   return 'offsets' in values ? utf8Page(values) : stringsPage(values);
 }
@@ -88,7 +108,7 @@ function pageOf(values: OutputValues): Page {
 function definitionLevels(defined: Uint8Array): Uint8Array {
   const writer = new ByteWriter();
   writer.appendUint32(0);
-  if (defined.includes(0)) writeRleBitPackedHybrid(writer, defined, 1);
+  if (hasGaps(defined)) writeRleBitPackedHybrid(writer, defined, 1);
   else {
     // One run of ones.
     writer.appendVarInt(2 * defined.length);

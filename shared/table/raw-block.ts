@@ -48,7 +48,7 @@ export interface RawBlock {
 
 type Header = Omit<RawBlock, 'columns'> & { columns: (Pick<RawCells, 'texts'> | Pick<RawIds, 'type'>)[] };
 
-export function packBlock(raw: RawBlock): Uint8Array {
+export function packBlock(raw: RawBlock): Uint8Array[] {
   const columns = raw.columns.map((column) => ('type' in column ? { type: column.type } : { texts: column.texts }));
   const arrays = raw.columns.flatMap((column): PackedArray[] =>
     'type' in column ? [column.offsets, column.bytes] : [column.values, column.shapes],

@@ -13,15 +13,31 @@ export function textReader(texts: Utf8Texts): (row: number) => string {
   return (row) => whole.slice(texts.offsets[row], texts.offsets[row + 1]);
 }
 
+export const viewOf = (bytes: Uint8Array): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+
+/** For a short text, which `set` takes longer to start on than to copy. */
+export function copyBytes(source: DataView, from: number, target: DataView, to: number, length: number): void {
+  if (length < 4) for (let i = 0; i < length; i++) target.setUint8(to + i, source.getUint8(from + i));
+  else {
+    // The last word may overlap the one before it.
+    for (let i = 0; i < length - 4; i += 4) target.setInt32(to + i, source.getInt32(from + i, true), true);
+    target.setInt32(to + length - 4, source.getInt32(from + length - 4, true), true);
+  }
+}
+
+function isEveryRow(rows: Int32Array, count: number): boolean {
+  let row = 0;
+  while (row < rows.length && rows[row] === row) row++;
+  return row === count && rows.length === count;
+}
+
 export function takeTexts({ bytes, offsets }: Utf8Texts, rows: Int32Array): Utf8Texts {
+  if (isEveryRow(rows, offsets.length - 1)) return { bytes, offsets };
   const taken = new Uint32Array(rows.length + 1);
   for (let i = 0; i < rows.length; i++) taken[i + 1] = taken[i] + offsets[rows[i] + 1] - offsets[rows[i]];
   const takenBytes = new Uint8Array(taken[rows.length]);
-  // Copies each run of consecutive rows at once.
-  for (let first = 0, next = 1; first < rows.length; next++) {
-    if (next < rows.length && rows[next] === rows[next - 1] + 1) continue;
-    takenBytes.set(bytes.subarray(offsets[rows[first]], offsets[rows[next - 1] + 1]), taken[first]);
-    first = next;
-  }
+  const source = viewOf(bytes);
+  const target = viewOf(takenBytes);
+  for (let i = 0; i < rows.length; i++) copyBytes(source, offsets[rows[i]], target, taken[i], taken[i + 1] - taken[i]);
   return { bytes: takenBytes, offsets: taken };
 }

@@ -20,10 +20,14 @@ function csvEncoder(columns: Batch): Encoder {
 const encoderFor = (columns: Batch, format: OutputFormat): Encoder =>
   format === 'csv' ? csvEncoder(columns) : new ParquetEncoder(columns);
 
-export function encodeTable(columns: Batch, format: OutputFormat): Uint8Array {
+/** One file, in pieces that may share memory with the columns. */
+export function tablePieces(columns: Batch, format: OutputFormat): Uint8Array[] {
   const encoder = encoderFor(columns, format);
-  return Buffer.concat([...encoder.add(columns), ...encoder.finish()]);
+  return [...encoder.add(columns), ...encoder.finish()];
 }
+
+export const encodeTable = (columns: Batch, format: OutputFormat): Uint8Array =>
+  Buffer.concat(tablePieces(columns, format));
 
 /** One file, a batch at a time. For a file with columns but no rows, give one batch without rows. */
 export async function* encodeBatches(
