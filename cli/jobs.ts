@@ -53,11 +53,10 @@ export async function withFlow<Result>(
   work: string,
   use: (flow: Flow, input: PlanInput, store: ObjectStore) => Promise<Result>,
 ): Promise<Result> {
-  const store = folderStore();
   const { task, options = {}, previousRows, onProgress } = job;
   const { threads } = parseOptions(options);
   const inputs = sourcesOf(job.inputs);
-  const lanes = await openLanes(store, sum((await listInputs(store, inputs)).map(({ size }) => size)), threads);
+  const lanes = await openLanes(work, sum((await listInputs(folderStore(), inputs)).map(({ size }) => size)), threads);
   try {
     const input = {
       work,
@@ -68,7 +67,7 @@ export async function withFlow<Result>(
       incumbent: modelSource(job.incumbent),
       previousRows,
     };
-    return await use({ ...lanes, onProgress }, input, store);
+    return await use({ ...lanes, onProgress }, input, lanes.store);
   } finally {
     await lanes.close();
   }

@@ -37,7 +37,7 @@ export async function writeKeys(
   const next = offsets.slice();
   const grouped = new Int32Array(2 * offsets[RANGES]);
   for (const keys of parts) scatter(keys, next, grouped);
-  await space.write(name, shard, new Uint8Array(grouped.buffer));
+  await space.write(name, shard, [new Uint8Array(grouped.buffer)]);
   return [...offsets];
 }
 

@@ -1,0 +1,31 @@
+import type { ObjectStore } from '../shared/storage/object-store.ts';
+
+/** The steps' working arrays, in memory that every thread can read. Sending these to a thread copies no data. */
+export interface SharedBlobs {
+  readonly byKey: Map<string, Uint8Array>;
+  /** One number: the bytes that may still be kept. */
+  readonly room: Int32Array;
+}
+
+export function sharedBlobs(bytes: number): SharedBlobs {
+  return { byKey: new Map(), room: new Int32Array(new SharedArrayBuffer(4)).fill(bytes) };
+}
+
+/** A store that keeps packed arrays in `blobs` while there is room, which spares writing them and reading them back. */
+export function withBlobs(store: ObjectStore, { byKey, room }: SharedBlobs, work: string): ObjectStore {
+  return {
+    ...store,
+    read: async (key, options) => byKey.get(key)?.subarray(...(options?.range ?? [])) ?? store.read(key, options),
+    async write(key, body) {
+      if (!Array.isArray(body) || !isBlob(key, work)) return store.write(key, body);
+      const size = body.reduce((total, piece) => total + piece.length, 0);
+      if (Atomics.load(room, 0) < size) return store.write(key, body);
+      Atomics.sub(room, 0, size);
+      const joined = Buffer.from(new SharedArrayBuffer(size));
+      body.reduce((at, piece) => at + Buffer.prototype.copy.call(piece, joined, at), 0);
+      byKey.set(key, new Uint8Array(joined.buffer));
+    },
+  };
+}
+
+const isBlob = (key: string, work: string): boolean => key.startsWith(work) && key.endsWith('.bin');
