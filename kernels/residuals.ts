@@ -106,32 +106,40 @@ export function sift(rows: Rows, first: i32, count: i32, low: f64, high: f64, be
   return found;
 }
 
-/** `1 + x * rest / order`: one step of Horner's rule for the exponential series. */
-function seriesStep(x: v128, rest: v128, order: f64): v128 {
-  return f64x2.add(f64x2.splat(1), f64x2.mul(f64x2.mul(x, f64x2.splat(1 / order)), rest));
+/** `exp(-square / 2)`, to 1e-12 of its peak. The series converges fast for the 64th root, and six squarings undo that. */
+function gaussian(square: f64): f64 {
+  const x = square * (-0.5 / 64);
+  let value =
+    1 + x * (1 + x * (1 / 2.0 + x * (1 / 6.0 + x * (1 / 24.0 + x * (1 / 120.0 + x * (1 / 720.0 + x * (1 / 5040.0)))))));
+  value *= value;
+  value *= value;
+  value *= value;
+  value *= value;
+  value *= value;
+  return value * value;
 }
 
-/** Replaces `fitted` with `w exp(-(r / width)^2 / 2)`, to 1e-12 of its peak, or with 0 beyond the kernel's reach. */
+/** Puts in `other` each row's `w exp(-(r / width)^2 / 2)`, or 0 beyond the kernel's reach. */
 export function kernelWeights(rows: Rows, first: i32, count: i32, width: f64): void {
-  const sharpness = f64x2.splat(1 / width);
-  for (let k = 0; k < count; k += 2) {
-    const at = usize(first + k) << 3;
-    const scaled = f64x2.mul(f64x2.sub(v128.load(rows.y + at), v128.load(rows.fitted + (k << 3))), sharpness);
-    const square = f64x2.mul(scaled, scaled);
-    // The series converges fast for the 128th root, and seven squarings undo that.
-    const x = f64x2.mul(square, f64x2.splat(-0.5 / 128));
-    let value = seriesStep(x, seriesStep(x, seriesStep(x, f64x2.splat(1), 6), 5), 4);
-    value = seriesStep(x, seriesStep(x, seriesStep(x, value, 3), 2), 1);
-    const isNear = f64x2.lt(square, f64x2.splat(KERNEL_REACH * KERNEL_REACH));
-    v128.store(rows.fitted + (k << 3), v128.and(isNear, value));
+  const y = rows.y + (usize(first) << 3);
+  const weight = rows.weight + (usize(first) << 3);
+  const fitted = rows.fitted;
+  const out = rows.other;
+  const reach = f64x2.splat(KERNEL_REACH * width);
+  const sharpness = 1 / width;
+  for (let start = 0; start < count; start += 64) {
+    const size = min(count - start, 64);
+    let near: u64 = 0;
+    for (let k = 0; k < size; k += 2) {
+      const at = usize(start + k) << 3;
+      near |=
+        u64(i64x2.bitmask(f64x2.lt(f64x2.abs(f64x2.sub(v128.load(y + at), v128.load(fitted + at))), reach))) << u64(k);
+      v128.store(out + at, f64x2.splat(0));
+    }
+    for (; near !== 0; near &= near - 1) {
+      const at = usize(start + i32(ctz(near))) << 3;
+      const scaled = (load<f64>(y + at) - load<f64>(fitted + at)) * sharpness;
+      store<f64>(out + at, load<f64>(weight + at) * gaussian(scaled * scaled));
+    }
   }
-  for (let k = 0; k < count; k += 2) {
-    let value = v128.load(rows.fitted + (k << 3));
-    value = squared(squared(squared(squared(squared(squared(squared(value)))))));
-    v128.store(rows.fitted + (k << 3), f64x2.mul(value, v128.load(rows.weight + (usize(first + k) << 3))));
-  }
-}
-
-function squared(pair: v128): v128 {
-  return f64x2.mul(pair, pair);
 }

@@ -1,3 +1,4 @@
+import { placesOutside } from '../numeric/column-sweeps.ts';
 import { LARGEST_VALUE } from '../quantile/whitening.ts';
 import type { Fault } from '../table/types.ts';
 import type { Cells } from './cells.ts';
@@ -77,16 +78,11 @@ function rowsBut(rows: number, skipped: Int32Array): Int32Array {
 }
 
 function breaches({ least, known }: Rule, cells: Cells): number[] {
+  if (cells.kind === 'number') return placesOutside(cells.values, Math.max(least, -LARGEST_VALUE), LARGEST_VALUE);
+  const { codes } = cells;
+  const allowed = cells.keys.map((key) => known?.has(key) ?? true);
   const rows: number[] = [];
-  if (cells.kind === 'number') {
-    const { values } = cells;
-    const lowest = Math.max(least, -LARGEST_VALUE);
-    for (let i = 0; i < values.length; i++) if (!(values[i] >= lowest && values[i] <= LARGEST_VALUE)) rows.push(i);
-  } else {
-    const { codes } = cells;
-    const allowed = cells.keys.map((key) => known?.has(key) ?? true);
-    for (let i = 0; i < codes.length; i++) if (codes[i] < 0 || !allowed[codes[i]]) rows.push(i);
-  }
+  for (let i = 0; i < codes.length; i++) if (codes[i] < 0 || !allowed[codes[i]]) rows.push(i);
   return rows;
 }
 

@@ -1,4 +1,5 @@
 import { InputError } from '../errors.ts';
+import { type Extremes, extremesOf } from '../numeric/column-sweeps.ts';
 import { Ranked } from '../numeric/order-statistics.ts';
 import { type Cells, compareKeys, firstSpelling, valuesOf } from './cells.ts';
 import { transformed } from './encoder.ts';
@@ -10,11 +11,8 @@ export const MAX_COLUMNS = 500;
 
 /** What the training rows of one column hold. Censuses of parts merge into that of the whole. */
 export type Census =
-  | { readonly kind: 'number'; readonly min: number; readonly max: number; readonly leastPositive: number }
+  | ({ readonly kind: 'number' } & Extremes)
   | { readonly kind: 'label'; readonly categories: CategoryVariable['categories'] };
-
-/** Stands for infinity, which JSON cannot hold. */
-const NONE = Number.MAX_VALUE;
 
 export function censusOf(cells: Cells, weights?: Float64Array): Census {
   if (cells.kind === 'label') {
@@ -23,17 +21,7 @@ export function censusOf(cells: Cells, weights?: Float64Array): Census {
     const categories = cells.keys.map((key, k) => ({ key, label: cells.labels[k], rows: rows[k] }));
     return { kind: 'label', categories: categories.filter((category) => category.rows > 0) };
   }
-  const { values } = cells;
-  let min = NONE;
-  let max = -NONE;
-  let leastPositive = NONE;
-  for (let i = 0; i < values.length; i++) {
-    const value = values[i];
-    if (value < min) min = value;
-    if (value > max) max = value;
-    if (value < leastPositive && value > 0) leastPositive = value;
-  }
-  return { kind: 'number', min, max, leastPositive };
+  return { kind: 'number', ...extremesOf(cells.values) };
 }
 
 export function mergeCensuses(a: Census, b: Census): Census {

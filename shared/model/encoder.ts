@@ -45,7 +45,7 @@ export class Encoder {
     const { columns, terms } = this;
     const { transform, floor } = this.encoding.response;
     const encoded = this.coders.map((coder, k) => coder(cells[k + 1]));
-    fillColumn(x, columns, 0);
+    fillOnes(x, columns);
     for (let k = 0; k < terms.length; k++) fillTerm(x, columns, terms[k], encoded);
     return { x, y: transformed(valuesOf(cells[0]), transform, floor), columns, weights };
   }
@@ -94,7 +94,11 @@ function fillTerm(x: Float64Array, columns: number, term: TermLayout, encoded: r
     if (part instanceof Int32Array) picked = pickFurther(picked ?? new Int32Array(part.length), part, stride, skipped);
     else products = multiplied(products, part, stride);
   }
-  for (let k = 0; k < products.length; k++) fillColumn(x, columns, products[k].offset, products[k].values, picked);
+  for (let k = 0; k < products.length; k++) {
+    const { offset, values } = products[k];
+    if (picked) fillPicked(x, columns, products[k], picked);
+    else if (values) fillColumn(x, columns, offset, values);
+  }
 }
 
 function pickFurther(picked: Int32Array, indices: Int32Array, stride: number, skipped: number): Int32Array {
@@ -120,16 +124,16 @@ function timesEach(values: Float64Array, factors: Float64Array): Float64Array {
   return products;
 }
 
-/** Writes each row's value, or 1, at `offset`, or as many columns past it as the row has picked. */
-function fillColumn(
-  x: Float64Array,
-  columns: number,
-  offset: number,
-  values?: Float64Array,
-  picked?: Int32Array,
-): void {
-  for (let i = 0, at = offset; at < x.length; i++, at += columns) {
-    const column = picked ? picked[i] : 0;
-    if (column >= 0) x[at + column] = values ? values[i] : 1;
-  }
+function fillOnes(x: Float64Array, columns: number): void {
+  for (let at = 0; at < x.length; at += columns) x[at] = 1;
+}
+
+function fillColumn(x: Float64Array, columns: number, offset: number, values: Float64Array): void {
+  for (let i = 0, at = offset; i < values.length; i++, at += columns) x[at] = values[i];
+}
+
+/** Writes each row's value, or 1, as many columns past `offset` as the row has picked. */
+function fillPicked(x: Float64Array, columns: number, { offset, values }: Product, picked: Int32Array): void {
+  for (let i = 0; i < picked.length; i++)
+    if (picked[i] >= 0) x[i * columns + offset + picked[i]] = values ? values[i] : 1;
 }

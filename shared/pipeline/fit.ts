@@ -67,10 +67,11 @@ export async function fit(store: ObjectStore, { work, percentiles }: FitInput): 
   ]);
 }
 
+/** Quartiles that are not anchors go to the second anchor and on, as the first also sums the Gram matrix. */
 function quartilesOf(anchor: number, anchors: readonly number[]): number[] {
-  const nearest = (quartile: number): number =>
-    anchors.reduce((a, b) => (Math.abs(b - quartile) < Math.abs(a - quartile) ? b : a));
-  return QUARTILES.filter((quartile) => quartile !== anchor && nearest(quartile) === anchor);
+  return QUARTILES.filter((quartile) => !anchors.includes(quartile)).filter(
+    (_, k) => anchors[(k + 1) % anchors.length] === anchor,
+  );
 }
 
 function* fitLevel(

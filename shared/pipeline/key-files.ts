@@ -69,6 +69,23 @@ export async function countKeys(
   }
 }
 
+/** How many keys occur more than once, and on how many rows. */
+export async function countRepeats(
+  space: Workspace,
+  name: Name,
+  offsets: readonly (readonly number[])[],
+): Promise<{ ids: number; rows: number }> {
+  const repeated = { ids: 0, rows: 0 };
+  await countKeys(space, name, offsets, ({ entries, size }) => {
+    for (let at = 2; at < 3 * size; at += 3) {
+      if (entries[at] === 1) continue;
+      repeated.ids++;
+      repeated.rows += entries[at];
+    }
+  });
+  return repeated;
+}
+
 /** The keys of some distinct, ascending rows. */
 export function takeKeys(keys: Uint32Array, rows: Int32Array): Int32Array {
   if (2 * rows.length === keys.length) return new Int32Array(keys.buffer, keys.byteOffset, keys.length);

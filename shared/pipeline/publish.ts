@@ -10,11 +10,12 @@ import { sum } from '../numeric/vectors.ts';
 import type { ObjectStore } from '../storage/object-store.ts';
 import { readAhead } from './blocks.ts';
 import { MANIFEST, type Manifest, type Published, type RunInput } from './contract.ts';
-import { countKeys } from './key-files.ts';
+import { countRepeats } from './key-files.ts';
 import { MODEL_FILES } from './model-files.ts';
 import { countRejections, REJECTED_HEADER } from './rejections.ts';
 import { partName } from './score.ts';
-import { mergeTallies, type Tallies } from './tallies.ts';
+import { mergeTallies } from './tallies.ts';
+import { hasScreenedIds } from './training.ts';
 import { type Agreement, type Plan, Workspace } from './workspace.ts';
 
 /** Writes the rejections, the metrics and the report, and then the manifest. */
@@ -75,7 +76,17 @@ async function metricsOf(space: Workspace, plan: Plan, agreement: Agreement, mod
   const flagged = (bit: number): number => sum(tally?.flags.filter((_, bits) => bits & (1 << bit)) ?? []);
   const flags = Object.fromEntries(FLAGS.map((flag, bit) => [flag, flagged(bit)])) as Record<Flag, number>;
   const claims = tally?.claims && (await import('../model/evidence/lift.ts')).liftOf(tally.claims);
-  const repeatedIds = await countRepeatedIds(space, tallies);
+  const repeatedIds = await (hasScreenedIds(plan)
+    ? countRepeats(
+        space,
+        'keys',
+        (await space.getEach('screening', shards)).map(({ keyOffsets }) => keyOffsets),
+      )
+    : countRepeats(
+        space,
+        'ids',
+        tallies.flatMap(({ idOffsets }) => (idOffsets ? [idOffsets] : [])),
+      ));
   const [fittedAt, now] = [review?.fittedAt ?? agreement.readAt, Date.now()];
   return {
     formatVersion: 1,
@@ -107,17 +118,4 @@ async function metricsOf(space: Workspace, plan: Plan, agreement: Agreement, mod
       total: (now - plan.startedAt) / 1000,
     },
   };
-}
-
-async function countRepeatedIds(space: Workspace, tallies: readonly Tallies[]): Promise<{ ids: number; rows: number }> {
-  const repeated = { ids: 0, rows: 0 };
-  const offsets = tallies.flatMap(({ idOffsets }) => (idOffsets ? [idOffsets] : []));
-  await countKeys(space, 'ids', offsets, ({ entries, size }) => {
-    for (let at = 2; at < 3 * size; at += 3) {
-      if (entries[at] === 1) continue;
-      repeated.ids++;
-      repeated.rows += entries[at];
-    }
-  });
-  return repeated;
 }

@@ -15,7 +15,7 @@ import type { ShardInput } from './contract.ts';
 import { takeKeys, writeKeys } from './key-files.ts';
 import { acceptBlock, countRejections, rejectedLines } from './rejections.ts';
 import { mergeTallies, type Tally } from './tallies.ts';
-import { weightsIn } from './training.ts';
+import { hasScreenedIds, weightsIn } from './training.ts';
 import { type Agreement, type Plan, Workspace } from './workspace.ts';
 
 const FLAG_SETS = Array.from({ length: 2 ** FLAGS.length }, (_, bits) => flagsIn(bits).join(';'));
@@ -52,9 +52,9 @@ export async function score(store: ObjectStore, { work, shard }: ShardInput): Pr
       ...tallyOf({ plan, agreement, model }, cells, assessment),
       rejections: countRejections(rejections),
     });
-    if (typed.ids) ids.push(takeKeys(typed.ids.hashes(), accepted));
+    if (typed.ids && !hasScreenedIds(plan)) ids.push(takeKeys(typed.ids.hashes(), accepted));
   }
-  const idOffsets = columns.id === undefined ? undefined : await writeKeys(space, 'ids', shard, ids);
+  const idOffsets = ids.length === 0 ? undefined : await writeKeys(space, 'ids', shard, ids);
   await space.put('tallies', { ...tallies.reduce(mergeTallies), idOffsets }, shard);
 }
 

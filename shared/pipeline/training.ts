@@ -22,6 +22,10 @@ export function formulaIn({ formula }: Plan): Formula {
 
 export const fittedColumns = ({ columns }: Plan): number => columns.modelColumns + Number(columns.weight !== undefined);
 
+/** Whether the training rows' keys are the ids of exactly the rows that are scored. */
+export const hasScreenedIds = ({ task, columns }: Plan): boolean =>
+  task === 'run' && columns.id !== undefined && columns.weight === undefined;
+
 export const weightsIn = ({ columns }: Plan, cells: readonly Cells[]): Float64Array | undefined =>
   columns.weight === undefined ? undefined : valuesOf(cells[columns.weight]);
 

@@ -85,7 +85,7 @@ export interface LevelFit {
 }
 
 export interface AnchorFit {
-  /** The anchor, then any quartile that it is the nearest anchor to. */
+  /** The anchor, then any quartile that was fitted with it. */
   readonly levels: readonly LevelFit[];
   /** The anchor's coefficients in each validation fold. */
   readonly folds: readonly (readonly number[])[];

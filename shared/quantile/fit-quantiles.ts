@@ -1,4 +1,5 @@
 import { InputError } from '../errors.ts';
+import { placesOutside } from '../numeric/column-sweeps.ts';
 import { coefficientsOf, frameOf, rowsIn, tiltOf } from './frame.ts';
 import { Sweep } from './sweep.ts';
 import { type Design, LARGEST_VALUE } from './whitening.ts';
@@ -44,11 +45,7 @@ function checkArguments({ x, y, columns, weights }: Design, levels: readonly num
 }
 
 function checkFinite(name: string, values: Float64Array): void {
-  for (let i = 0; i < values.length; i++) {
-    if (!(Math.abs(values[i]) <= LARGEST_VALUE)) {
-      throw new InputError(
-        `${name}[${i}] is ${values[i]}; values must be finite and at most ${LARGEST_VALUE} in size.`,
-      );
-    }
-  }
+  const [i] = placesOutside(values, -LARGEST_VALUE, LARGEST_VALUE);
+  if (i === undefined) return;
+  throw new InputError(`${name}[${i}] is ${values[i]}; values must be finite and at most ${LARGEST_VALUE} in size.`);
 }

@@ -96,7 +96,7 @@ function addKernelGram(gram: GramSum, rows: Rows, plane: Float64Array, width: nu
   for (let k = 0; k < chunks.length; k++) {
     rows.project(chunks[k], plane);
     kernelWeights(rows.pointer, chunks[k].first, chunks[k].count, width);
-    gram.addRows(rows.x, chunks[k], rows.fitted.pointer);
+    gram.addRows(rows.x, chunks[k], rows.other.pointer);
   }
 }
 

@@ -1,4 +1,5 @@
 import { InputError } from '../errors.ts';
+import { extremesOf } from '../numeric/column-sweeps.ts';
 import { LIMITS, withCommas } from './limits.ts';
 import { quoted } from './names.ts';
 import { ID_TYPES, type IdType, type RawCells, type RawColumn, type RawIds, Shape } from './raw-block.ts';
@@ -30,8 +31,8 @@ function addEach(builder: ColumnBuilder, cells: Cells): void {
 }
 
 function hasInfinity(numbers: Float64Array): boolean {
-  for (let i = 0; i < numbers.length; i++) if (Math.abs(numbers[i]) === Number.POSITIVE_INFINITY) return true;
-  return false;
+  const { min, max } = extremesOf(numbers);
+  return min === -Infinity || max === Infinity;
 }
 
 function hasLongText({ offsets }: Utf8Texts): boolean {

@@ -2,6 +2,7 @@ import { ByteWriter } from 'hyparquet-writer/src/bytewriter.js';
 import { writePageHeader } from 'hyparquet-writer/src/datapage.js';
 import { writeRleBitPackedHybrid } from 'hyparquet-writer/src/encoding.js';
 import { writeMetadata } from 'hyparquet-writer/src/metadata.js';
+import { placesOutside } from '../numeric/column-sweeps.ts';
 import { rowCount } from './csv-writer.ts';
 import type { CodedTexts, OutputColumn, OutputValues, Utf8Texts } from './types.ts';
 import { copyBytes, viewOf } from './utf8-texts.ts';
@@ -38,14 +39,9 @@ function schemaElement({ name, values }: OutputColumn): SchemaElement {
 }
 
 function doublesPage(values: Float64Array): Page {
-  if (!hasNaN(values)) return fullPage(values);
+  if (placesOutside(values, -Infinity, Infinity).length === 0) return fullPage(values);
   const defined = Uint8Array.from(values, (value) => Number(!Number.isNaN(value)));
   return { defined, data: bytesOf(values.filter((value) => !Number.isNaN(value))) };
-}
-
-function hasNaN(values: Float64Array): boolean {
-  for (let i = 0; i < values.length; i++) if (Number.isNaN(values[i])) return true;
-  return false;
 }
 
 function fullPage(values: Float64Array | Int32Array | BigInt64Array): Page {
@@ -91,10 +87,15 @@ function definedCodes(codes: Int32Array): Uint8Array {
 function codedPage({ codes, labels }: CodedTexts): Page {
   const defined = definedCodes(codes);
   if (!defined.includes(1)) return { defined, data: new Uint8Array() };
-  const bitWidth = 32 - Math.clz32(Math.max(labels.length - 1, 1));
+  if (labels.length > 2 ** 16) return stringsPage(Array.from(codes, (code) => labels[code] ?? null));
+  const present = hasGaps(defined) ? codes.filter((code) => code >= 0) : codes;
+  // At a width of whole bytes, one bit-packed run is a typed array, in groups of 8.
+  const packed = new (labels.length <= 256 ? Uint8Array : Uint16Array)(8 * Math.ceil(present.length / 8));
+  packed.set(present);
   const writer = new ByteWriter();
-  writer.appendUint8(bitWidth);
-  writeRleBitPackedHybrid(writer, hasGaps(defined) ? codes.filter((code) => code >= 0) : codes, bitWidth);
+  writer.appendUint8(8 * packed.BYTES_PER_ELEMENT);
+  writer.appendVarInt(packed.length / 4 + 1);
+  writer.appendBytes(bytesOf(packed));
   return { defined, data: writer.getBytes(), dictionary: { count: labels.length, data: stringsPage(labels).data } };
 }
 
