@@ -26,13 +26,13 @@ const OTHER_KINDS: Case[] = [
   ['categories', 100_000, 50],
 ];
 const TIED: Case[] = ['tied counts', 'mostly zeros', 'discrete'].flatMap((kind): Case[] => [
-  [kind, 20_000, 6],
-  [kind, 200_000, 10],
+  [kind, 10_000, 6],
+  [kind, 100_000, 6],
 ]);
 const ANCHORS = [0.01, 0.08, 0.17, 0.25, 0.33, 0.42, 0.5, 0.58, 0.67, 0.75, 0.83, 0.92, 0.99];
 /** An interior-point method stops this near to the optimum, and counts as having reached it. */
 const REACHED = 1e-6;
-const PATIENCE_SECONDS = 300;
+const PATIENCE_SECONDS = 90;
 
 function lossesOf({ x, y, columns }: Design, levels: readonly number[], planes: Float64Array): number[] {
   return levels.map((level, k) => {
@@ -111,5 +111,5 @@ export function benchKinds(setting: Setting): void {
     for (const problem of problems) yield contest(setting, problem, LEVELS, methods, mustReach).row;
   }
   printTable('99 levels, other data', HEADER, rows(OTHER_KINDS, ['pfnb'], false));
-  printTable('99 levels, tied data', HEADER, rows(TIED, ['fn', 'pfnb', 'pfn', 'br'], true));
+  printTable('99 levels, tied data', HEADER, rows(TIED, ['pfnb', 'fn', 'pfn', 'br'], true));
 }

@@ -21,11 +21,17 @@ export function withBlobs(store: ObjectStore, { byKey, room }: SharedBlobs, work
       const size = body.reduce((total, piece) => total + piece.length, 0);
       if (Atomics.load(room, 0) < size) return store.write(key, body);
       Atomics.sub(room, 0, size);
-      const joined = Buffer.from(new SharedArrayBuffer(size));
-      body.reduce((at, piece) => at + Buffer.prototype.copy.call(piece, joined, at), 0);
-      byKey.set(key, new Uint8Array(joined.buffer));
+      byKey.set(key, joined(body, size));
     },
   };
 }
 
 const isBlob = (key: string, work: string): boolean => key.startsWith(work) && key.endsWith('.bin');
+
+function joined(pieces: readonly Uint8Array[], size: number): Uint8Array {
+  const bytes = new Uint8Array(new SharedArrayBuffer(size));
+  let at = 0;
+  // A buffer's copy is a plain one, where `set` on shared memory goes word by word.
+  for (const { buffer, byteOffset, length } of pieces) at += Buffer.from(buffer, byteOffset, length).copy(bytes, at);
+  return bytes;
+}

@@ -2,6 +2,7 @@ import normalQuantile from '@stdlib/stats-base-dists-normal-quantile';
 import { GramSum } from '../numeric/gram-sum.ts';
 import { Ranked } from '../numeric/order-statistics.ts';
 import { sum } from '../numeric/vectors.ts';
+import { Bracket } from './bracket.ts';
 import type { Passes } from './passes.ts';
 import { residualKernel } from './residual-kernel.ts';
 import { ResidualSurvey } from './residual-survey.ts';
@@ -44,7 +45,7 @@ export function* levelSums(
   const seen = new Ranked(residuals, meanWeight ? weights : undefined);
   for (let margin = 2 / Math.sqrt(sample.count); ; margin *= 4) {
     const bound = (share: number): number => (share <= 0 ? -Infinity : share >= 1 ? Infinity : seen.quantile(share));
-    const brackets = [0.25, 0.75].map((share) => ({ share, low: bound(share - margin), high: bound(share + margin) }));
+    const brackets = [0.25, 0.75].map((share) => new Bracket(share, bound(share - margin), bound(share + margin)));
     const survey = new ResidualSurvey({ plane, baseline, meanWeight }, onMassPoint ? [] : brackets);
     yield (rows) => survey.add(rows);
     const pseudoR1 = survey.pseudoR1(level);

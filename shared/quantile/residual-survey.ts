@@ -1,6 +1,6 @@
 import type { Arena } from '../numeric/arena.ts';
 import { onceFor } from '../numeric/once-for.ts';
-import { Ranked } from '../numeric/order-statistics.ts';
+import type { Bracket } from './bracket.ts';
 import { residualKernel } from './residual-kernel.ts';
 import { CHUNK, type Rows } from './rows.ts';
 
@@ -12,18 +12,6 @@ export interface SurveyedFit {
   readonly meanWeight?: number;
 }
 
-/** A quantile, and the range that it is expected in. */
-export interface Bracket {
-  readonly share: number;
-  readonly low: number;
-  readonly high: number;
-}
-
-interface Kept extends Bracket {
-  readonly values: number[];
-  readonly weights: number[];
-}
-
 // The places in the totals. The weight below each of up to two brackets comes last.
 const [WEIGHT, SUM, SQUARES, DISTANCE, BASELINE_SUM, BASELINE_DISTANCE, WEIGHT_BELOW] = [0, 1, 2, 3, 4, 5, 6];
 const TOTALS = WEIGHT_BELOW + 2;
@@ -33,15 +21,15 @@ const toolsIn = onceFor((arena: Arena) => ({
   picked: arena.allocate(Int32Array, CHUNK),
 }));
 
-/** The moments, the loss and some exact quantiles of a fit's residuals, from one pass that keeps only a few of them. */
+/** The moments, the loss and some quantiles of a fit's residuals, from one pass that keeps only a few of them. */
 export class ResidualSurvey {
   private readonly fit: SurveyedFit;
   private readonly totals = new Float64Array(TOTALS);
-  private readonly brackets: readonly Kept[];
+  private readonly brackets: readonly Bracket[];
 
   constructor(fit: SurveyedFit, brackets: readonly Bracket[]) {
     this.fit = fit;
-    this.brackets = brackets.map((bracket) => ({ ...bracket, values: [], weights: [] }));
+    this.brackets = brackets;
   }
 
   add(rows: Rows): void {
@@ -82,17 +70,18 @@ export class ResidualSurvey {
   quantiles(): number[] {
     const { meanWeight } = this.fit;
     const unit = Math.min(meanWeight ?? 1, 1);
-    return this.brackets.map(({ share, values, weights }, k) => {
-      const ranked = new Ranked(new Float64Array(values), meanWeight ? new Float64Array(weights) : undefined);
-      const position = share * (this.copies() - unit) - this.totals[WEIGHT_BELOW + k] * (meanWeight ?? 1);
+    return this.brackets.map((bracket, k) => {
+      const ranked = bracket.ranked();
+      const position = bracket.share * (this.copies() - unit) - this.totals[WEIGHT_BELOW + k] * (meanWeight ?? 1);
       return position >= 0 && position + unit <= ranked.total ? ranked.at(position, unit) : Number.NaN;
     });
   }
 
-  private keep({ values, weights }: Kept, rows: Rows, first: number, picked: Int32Array, count: number): void {
+  private keep(bracket: Bracket, rows: Rows, first: number, picked: Int32Array, count: number): void {
     const { meanWeight } = this.fit;
     const residuals = rows.fitted.values;
-    for (let k = 0; k < count; k++) values.push(residuals[picked[k]]);
-    if (meanWeight) for (let k = 0; k < count; k++) weights.push(rows.weight.values[first + picked[k]] * meanWeight);
+    const weights = rows.weight.values;
+    for (let k = 0; k < count; k++)
+      bracket.add(residuals[picked[k]], meanWeight && weights[first + picked[k]] * meanWeight);
   }
 }

@@ -11,16 +11,18 @@ const arrays = [
   BigInt64Array.of(-6n),
 ];
 
+const packed = () => new Uint8Array(Buffer.concat(pack(header, arrays)));
+
 test('arrays come back as views of the bytes', () => {
-  const bytes = pack(header, arrays);
+  const bytes = packed();
   expect(unpack(bytes)).toEqual({ header, arrays });
   expect(unpack(bytes).arrays.every((array) => array.buffer === bytes.buffer)).toBe(true);
 });
 
 test('misaligned bytes are copied', () => {
-  expect(unpack(Buffer.concat([Buffer.of(0), pack(header, arrays)]).subarray(1))).toEqual({ header, arrays });
+  expect(unpack(Buffer.concat([Buffer.of(0), packed()]).subarray(1))).toEqual({ header, arrays });
 });
 
 test('cut bytes are noticed', () => {
-  expect(() => unpack(pack(header, arrays).subarray(0, -8))).toThrow(/cut short/);
+  expect(() => unpack(packed().subarray(0, -8))).toThrow(/cut short/);
 });

@@ -58,7 +58,8 @@ export async function read(contents, columns, { shardRows, maxShards = 200, ...o
   const shards = viaJson(await planShards(store, files, requests, options, maxShards, shardRows));
   const raws = [];
   for (const shard of shards) {
-    for await (const raw of readShard(store, shard, requests, options)) raws.push(unpackBlock(packBlock(raw)));
+    for await (const raw of readShard(store, shard, requests, options))
+      raws.push(unpackBlock(Buffer.concat(packBlock(raw))));
   }
   const evidence = viaJson(raws.map((raw) => surveyBlock(raw, requests)));
   const formats = viaJson(agreeFormats(evidence, requests, options, files));
