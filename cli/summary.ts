@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Lift } from '../shared/model/evidence/lift.ts';
 import type { Metrics } from '../shared/model/metrics.ts';
-import { counted, whole } from '../shared/model/wording.ts';
+import { counted, whole } from '../shared/wording.ts';
 
 const MOST_REASONS = 8;
 

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { InputError } from '../../shared/errors.ts';
-import { counted, whole } from '../../shared/model/wording.ts';
 import type { Compared } from '../../shared/pipeline/compare.ts';
+import { counted, whole } from '../../shared/wording.ts';
 import { addOptionFlags, examples, optionsOf, READ_FLAGS, somePath } from '../flags.ts';
 import { aligned, print, withProgress } from '../terminal.ts';
 

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { DriverResult } from '../../shared/model/drivers.ts';
 import { type Explanation, FLAG_MEANINGS } from '../../shared/model/explanation.ts';
-import { significant } from '../../shared/model/wording.ts';
+import { significant } from '../../shared/wording.ts';
 import { addOptionFlags, examples, optionsOf, READ_FLAGS } from '../flags.ts';
 import { aligned, print, withProgress } from '../terminal.ts';
 

@@ -3,8 +3,8 @@ import path from 'node:path';
 import type { Command } from 'commander';
 import { InputError } from '../../shared/errors.ts';
 import { SIMULATED_FORMULA, simulatedDrivers } from '../../shared/model/simulated-drivers.ts';
-import { counted } from '../../shared/model/wording.ts';
 import { folderStore } from '../../shared/storage/folder-store.ts';
+import { counted } from '../../shared/wording.ts';
 import { examples, wholeNumber } from '../flags.ts';
 import { print, withProgress } from '../terminal.ts';
 

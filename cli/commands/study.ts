@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Command } from 'commander';
 import type { Study, Trial } from '../../shared/model/evidence/experiment.ts';
-import { counted, whole } from '../../shared/model/wording.ts';
+import { counted, whole } from '../../shared/wording.ts';
 import { addOptionFlags, examples, optionsOf, READ_FLAGS } from '../flags.ts';
 import { aligned, print, withProgress } from '../terminal.ts';
 

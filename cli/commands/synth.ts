@@ -1,10 +1,10 @@
 import path from 'node:path';
 import type { Command } from 'commander';
 import { flagOf } from '../../shared/model/options.ts';
-import { counted } from '../../shared/model/wording.ts';
 import { formatNumber, formatPercent } from '../../shared/report/numbers.ts';
 import type { Synthesis } from '../../shared/synthetic/comparison/synthesis.ts';
 import { ReadOptions } from '../../shared/table/read-options.ts';
+import { counted } from '../../shared/wording.ts';
 import { examples, READ_FLAGS, wholeNumber } from '../flags.ts';
 import { aligned, print, withProgress } from '../terminal.ts';
 

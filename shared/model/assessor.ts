@@ -4,6 +4,7 @@ import type { Design } from '../quantile/whitening.ts';
 import { type Cells, labelsOf, lengthOf, valuesOf } from './cells.ts';
 import { Encoder } from './encoder.ts';
 import { THIN_CATEGORY } from './encoding.ts';
+import { Z_90 } from './evidence/tolerances.ts';
 import { decileOf, LEVEL_COUNT } from './levels.ts';
 import { type Model, rankerOf } from './model.ts';
 import { type Ranker, Standings } from './ranking.ts';
@@ -23,7 +24,7 @@ export interface Assessment {
   readonly interval?: { readonly low: Int32Array; readonly high: Int32Array };
 }
 
-const Z_SQUARED = 1.6448536269514722 ** 2;
+const Z_SQUARED = Z_90 ** 2;
 
 /** Gives accepted rows all that a model has to say of each. */
 export class Assessor {

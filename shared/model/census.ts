@@ -7,7 +7,7 @@ import { type CategoryVariable, type EncodedVariable, type Encoding, layoutOf } 
 import type { Formula } from './formula.ts';
 import { TRANSFORMS } from './transforms.ts';
 
-export const MAX_COLUMNS = 500;
+const MAX_COLUMNS = 500;
 
 /** What the training rows of one column hold. Censuses of parts merge into that of the whole. */
 export type Census =

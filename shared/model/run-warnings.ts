@@ -1,6 +1,6 @@
+import { counted, whole } from '../wording.ts';
 import type { Metrics } from './metrics.ts';
 import type { Model } from './model.ts';
-import { counted, whole } from './wording.ts';
 
 /** Losing this share of the rows is said loudly. */
 export const MANY_REJECTED = 0.05;

@@ -1,11 +1,11 @@
 import type { Dependency } from '../quantile/whitening.ts';
+import { counted, listed, whole } from '../wording.ts';
 import { TARGET_RMSE } from './audit.ts';
 import { columnNames, type Encoding, THIN_CATEGORY } from './encoding.ts';
 import { isUneven } from './evidence/groups.ts';
 import { TOLERATED_LOSS, TOLERATED_MISS } from './evidence/tolerances.ts';
 import type { Model } from './model.ts';
 import { variableName } from './variable.ts';
-import { counted, listed, whole } from './wording.ts';
 
 const ROWS_PER_COEFFICIENT = 20;
 const MOST_DROPPED_NAMED = 10;

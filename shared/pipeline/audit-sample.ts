@@ -5,11 +5,10 @@ import { Encoder } from '../model/encoder.ts';
 import type { Encoding } from '../model/encoding.ts';
 import type { Model } from '../model/model.ts';
 import { Relations } from '../model/relations.ts';
-import { counted, whole } from '../model/wording.ts';
-
 import { sum } from '../numeric/vectors.ts';
 import { type Frame, frameOf } from '../quantile/frame.ts';
 import type { Design } from '../quantile/whitening.ts';
+import { counted, whole } from '../wording.ts';
 import { chancePicker } from './chance-picker.ts';
 import { countRejections } from './rejections.ts';
 import { AUDIT_ROWS, BY_CHANCE, type Picker, SamplePool } from './sample-pool.ts';

@@ -1,5 +1,4 @@
 import { setTimeout } from 'node:timers/promises';
-import { counted } from '../model/wording.ts';
 import { type ObjectStore, writeJson } from '../storage/object-store.ts';
 import { responseColumn } from '../synthetic/comparison/quantile-regressions.ts';
 import { COMPARED_ROWS, describeSynthesis, type Synthesis } from '../synthetic/comparison/synthesis.ts';
@@ -11,6 +10,7 @@ import { prepareSource, secretRandom } from '../synthetic/source.ts';
 import { Synthesizer } from '../synthetic/synthesizer.ts';
 import { joinPortfolios, type Portfolio } from '../synthetic/table.ts';
 import { encodeBatches } from '../table/write.ts';
+import { counted } from '../wording.ts';
 import { MANIFEST, outputPrefix, type Source } from './contract.ts';
 import { listInputs } from './inputs.ts';
 

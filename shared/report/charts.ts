@@ -79,7 +79,8 @@ export interface IntervalChart {
   readonly small?: boolean;
 }
 
-const CHARACTER_WIDTH = 7;
+/** In pixels, roughly. Capitals are wider. */
+const widthOf = (text: string): number => 7 * text.length + 2.5 * (text.match(/\p{Lu}/gu)?.length ?? 0);
 const DASHES = '5 4';
 const GUIDE = { stroke: COLOURS.grey, strokeDasharray: '2 3' };
 const MARGINS = { marginTop: 28, marginRight: 18, marginBottom: 42, marginLeft: 52 };
@@ -185,7 +186,7 @@ export function xyChart({ x, y, series, diagonal, small }: XyChart): Html {
 export function barChart({ x, y, labels, series, small }: BarChart): Html {
   const size = sizeOf(small);
   const shown = labels.map((label) => shorten(label, 12));
-  const needed = labels.length * (CHARACTER_WIDTH * Math.max(...shown.map(({ length }) => length)) + 8);
+  const needed = labels.length * (Math.max(...shown.map(widthOf)) + 8);
   const step = Math.ceil(needed / (size.width - MARGINS.marginLeft - MARGINS.marginRight));
   const ticks = [...labels.keys()].filter((i) => i % step === 0);
   const width = 0.84 / series.length;
@@ -228,7 +229,7 @@ export function intervalChart({ x, labels, series, small }: IntervalChart): Html
     width: sizeOf(small).width,
     height: 22 * labels.length + 8 + MARGINS.marginBottom,
     marginTop: 8,
-    marginLeft: 16 + CHARACTER_WIDTH * Math.max(1, ...shown.map(({ length }) => length)),
+    marginLeft: 16 + Math.max(0, ...shown.map(widthOf)),
     x: { ...horizontal(x), grid: true },
     y: { type: 'point', domain: lines, label: null, tickFormat: (i) => shown[i], tickSize: 0, grid: true },
     marks: [guide(Plot.ruleX, x), marks],

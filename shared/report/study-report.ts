@@ -10,7 +10,7 @@ import {
   trialOf,
 } from '../model/evidence/experiment.ts';
 import { LEVELS } from '../model/levels.ts';
-import { counted } from '../model/wording.ts';
+import { counted } from '../wording.ts';
 import { type Point, type Series, xyChart } from './charts.ts';
 import { type Content, type Html, html } from './html.ts';
 import { formatCount, formatFixed, formatNumber } from './numbers.ts';

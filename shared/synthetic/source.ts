@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
 import { InputError } from '../errors.ts';
-import { counted } from '../model/wording.ts';
 import { type Random, seededRandom } from '../numeric/random.ts';
 import { permutation, rowsWhere, takeRows } from '../numeric/sampling.ts';
 import { formatCount } from '../report/numbers.ts';
 import { quoted } from '../table/names.ts';
+import { counted } from '../wording.ts';
 import { asDerived, type Claims, type DerivedColumn } from './derived-columns.ts';
 import type { Roles, SourceTable } from './reading.ts';
 import { screen } from './screening.ts';

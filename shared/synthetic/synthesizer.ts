@@ -45,6 +45,6 @@ export class Synthesizer {
   }
 }
 
-export function exposuresOf(features: Table, { exposureColumn }: Source): Float64Array | undefined {
+function exposuresOf(features: Table, { exposureColumn }: Source): Float64Array | undefined {
   return exposureColumn < 0 ? undefined : columnOf(features, exposureColumn);
 }

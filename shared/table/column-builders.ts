@@ -1,6 +1,7 @@
 import { InputError } from '../errors.ts';
 import { extremesOf } from '../numeric/column-sweeps.ts';
-import { LIMITS, withCommas } from './limits.ts';
+import { whole } from '../wording.ts';
+import { LIMITS } from './limits.ts';
 import { quoted } from './names.ts';
 import { ID_TYPES, type IdType, type RawCells, type RawColumn, type RawIds, Shape } from './raw-block.ts';
 import type { ColumnRequest, Utf8Texts } from './types.ts';
@@ -55,7 +56,7 @@ export const isBlank = (cell: Cell): boolean => (typeof cell === 'string' ? cell
 export function checkLength(text: string, column: string): void {
   if (text.length <= LIMITS.cellLength) return;
   throw new InputError(
-    `Column ${quoted(column)} has a cell longer than the limit of ${withCommas(LIMITS.cellLength)} characters: ` +
+    `Column ${quoted(column)} has a cell longer than the limit of ${whole(LIMITS.cellLength)} characters: ` +
       `${quoted(text)}. Shorten it, or look for a stray quote.`,
   );
 }
@@ -131,17 +132,17 @@ class CellsBuilder implements ColumnBuilder {
       else if ((code === POINT || code === COMMA) && markAt === text.length && i < text.length - 1) markAt = i;
       else return false;
     }
-    const whole = markAt - start;
+    const wholeDigits = markAt - start;
     const decimals = Math.max(text.length - markAt - 1, 0);
     const leadingZero = text.charCodeAt(start) === ZERO;
-    if (whole === 0 || whole > EXACT_DIGITS || (leadingZero && whole > 1)) return false;
+    if (wholeDigits === 0 || wholeDigits > EXACT_DIGITS || (leadingZero && wholeDigits > 1)) return false;
     const comma = decimals > 0 && text.charCodeAt(markAt) === COMMA;
     const value =
-      whole + decimals <= EXACT_DIGITS
+      wholeDigits + decimals <= EXACT_DIGITS
         ? (start ? -digits : digits) / POWERS_OF_TEN[decimals]
         : Number(comma ? text.replace(',', '.') : text);
     if (decimals === 0) this.push(value, Shape.Plain);
-    else if (decimals === 3 && whole <= 3 && !leadingZero)
+    else if (decimals === 3 && wholeDigits <= 3 && !leadingZero)
       this.push(value, comma ? Shape.UnsureComma : Shape.UnsurePoint);
     else this.push(value, comma ? Shape.Comma : Shape.Point);
     return true;

@@ -1,6 +1,7 @@
 import { InputError } from '../errors.ts';
+import { whole } from '../wording.ts';
 import type { ColumnEvidence } from './evidence.ts';
-import { LIMITS, withCommas } from './limits.ts';
+import { LIMITS } from './limits.ts';
 import { quoted } from './names.ts';
 import type { Surroundings } from './number-format.ts';
 import type { ColumnRequest } from './types.ts';
@@ -35,7 +36,7 @@ function tooManyCategories({ labels }: ColumnEvidence, subject: string): InputEr
     : 'If it is an id, pass it as --id and take it out of the formula; if it holds numbers, remove the text ' +
       'around them; otherwise group its values.';
   return new InputError(
-    `${subject} has more than ${withCommas(LIMITS.categories)} different values, such as ${quoted(example)}, ` +
+    `${subject} has more than ${whole(LIMITS.categories)} different values, such as ${quoted(example)}, ` +
       `which is past the limit on categories. ${advice}`,
   );
 }

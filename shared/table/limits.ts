@@ -17,6 +17,3 @@ export const LIMITS = {
 export function expandsTooFar(packedBytes: number, unpackedBytes: number): boolean {
   return unpackedBytes > Math.max(LIMITS.freeExpansionBytes, LIMITS.expansion * packedBytes);
 }
-
-/** A count as messages show it, without the start-up cost of Intl. */
-export const withCommas = (count: number | bigint): string => String(count).replace(/\B(?=(\d{3})+$)/g, ',');

@@ -1,6 +1,6 @@
 import { InputError } from '../errors.ts';
+import { whole } from '../wording.ts';
 import { type ColumnEvidence, numberCount } from './evidence.ts';
-import { withCommas } from './limits.ts';
 import { type Custom, Shape } from './raw-block.ts';
 import type { ReadOptions } from './read-options.ts';
 import type { ColumnRequest } from './types.ts';
@@ -59,8 +59,8 @@ function agreeMark(column: ColumnEvidence, surroundings: Surroundings): Mark {
   const { mark, pro, contra } = vote([column]);
   if (contra > 0 && (pro === contra || !areSlips(contra, numberCount(column)))) {
     throw new InputError(
-      `${subject} mixes decimal points (${withCommas(column.shapes[Shape.Point])} cells) and decimal commas ` +
-        `(${withCommas(column.shapes[Shape.Comma])}). Save it in one format, or pass --decimal point or ` +
+      `${subject} mixes decimal points (${whole(column.shapes[Shape.Point])} cells) and decimal commas ` +
+        `(${whole(column.shapes[Shape.Comma])}). Save it in one format, or pass --decimal point or ` +
         '--decimal comma to reject the rows in the other.',
     );
   }

@@ -1,7 +1,8 @@
 import { parquetHeader } from 'hyparquet/src/column.js';
 import { InputError } from '../errors.ts';
+import { whole } from '../wording.ts';
 import { type Cells, sliceCells } from './column-builders.ts';
-import { LIMITS, withCommas } from './limits.ts';
+import { LIMITS } from './limits.ts';
 import {
   type Chunk,
   decodeDictionary,
@@ -59,7 +60,7 @@ function valueCount(source: Source, header: PageHeader): number {
   }
   if (count <= LIMITS.pageValues && Math.max(...sizes) <= LIMITS.pageBytes) return count;
   throw new InputError(
-    `${source.name} has a page past the limit of ${withCommas(LIMITS.pageValues)} values or ` +
+    `${source.name} has a page past the limit of ${whole(LIMITS.pageValues)} values or ` +
       `${LIMITS.pageBytes / 2 ** 20} MB. Write it with row groups of about a million rows.`,
   );
 }

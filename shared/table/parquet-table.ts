@@ -2,8 +2,9 @@ import { brotliDecompressSync, gunzipSync } from 'node:zlib';
 import type { Compressors, FileMetaData, RowGroup, SchemaTree } from 'hyparquet';
 import { parquetMetadata, parquetSchema } from 'hyparquet/src/metadata.js';
 import { InputError } from '../errors.ts';
+import { whole } from '../wording.ts';
 import { type Cells, type ColumnBuilder, cellCount, sliceCells } from './column-builders.ts';
-import { LIMITS, withCommas } from './limits.ts';
+import { LIMITS } from './limits.ts';
 import { quoted } from './names.ts';
 import { chunkCells } from './parquet-pages.ts';
 import { idTypeOf } from './parquet-values.ts';
@@ -54,8 +55,8 @@ function checkRowCounts(source: Source, { row_groups: groups, num_rows: total }:
   const largest = counts.find((count) => count > LIMITS.rowGroupRows);
   if (largest) {
     throw new InputError(
-      `${source.name} has a row group of ${withCommas(largest)} rows, past the limit of ` +
-        `${withCommas(LIMITS.rowGroupRows)}. Write it with row groups of about a million rows.`,
+      `${source.name} has a row group of ${whole(largest)} rows, past the limit of ` +
+        `${whole(LIMITS.rowGroupRows)}. Write it with row groups of about a million rows.`,
     );
   }
   if (!counts.every((count) => count >= 0) || counts.reduce((sum, count) => sum + count, 0) !== Number(total)) {

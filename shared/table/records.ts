@@ -130,8 +130,3 @@ export function recordReader(
     return { rows: records.length, columns: readers.map((read, j) => read(cells[j])), malformed: NONE_MALFORMED };
   };
 }
-
-/** `recordReader` for one batch. */
-export function recordsBlock(records: Records, requests: readonly ColumnRequest[], options: ReadOptions = {}): Block {
-  return recordReader(requests, options)(records);
-}

@@ -2,7 +2,8 @@ import { isAscii, isUtf8 } from 'node:buffer';
 import { pipeline, Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { InputError } from '../errors.ts';
-import { expandsTooFar, LIMITS, withCommas } from './limits.ts';
+import { whole } from '../wording.ts';
+import { expandsTooFar, LIMITS } from './limits.ts';
 import { damaged, type Source, type Span, startsWith } from './source.ts';
 
 const READ_BYTES = 2 ** 22;
@@ -19,7 +20,7 @@ export const isSeekable = ({ head }: Source): boolean => !isGzip(head) && !utf16
 
 function lineTooLong(source: Source): InputError {
   return new InputError(
-    `${source.name} has a line longer than the limit of ${withCommas(LIMITS.lineLength)} characters. ` +
+    `${source.name} has a line longer than the limit of ${whole(LIMITS.lineLength)} characters. ` +
       'Check that it is a table, with one driver on each line.',
   );
 }

@@ -1,8 +1,9 @@
 import { type UnzipFileInfo, unzipSync } from 'fflate';
 import readWorkbook from 'read-excel-file/universal';
 import { InputError } from '../errors.ts';
+import { whole } from '../wording.ts';
 import { findHeader, isBetterHeader, type Row, readGrid } from './grid.ts';
-import { expandsTooFar, LIMITS, withCommas } from './limits.ts';
+import { expandsTooFar, LIMITS } from './limits.ts';
 import { nameKey, quoted } from './names.ts';
 import { damaged, decoding, type Source, type Table } from './source.ts';
 
@@ -17,7 +18,7 @@ interface Sheet {
 const tooLarge = (source: Source): InputError =>
   new InputError(
     `${source.name} is past the limit for workbooks: ${LIMITS.workbookBytes / 2 ** 20} MB or ${LIMITS.expansion} ` +
-      `times its size when unpacked, and ${withCommas(LIMITS.workbookCells)} cells in its sheets' used ranges. ` +
+      `times its size when unpacked, and ${whole(LIMITS.workbookCells)} cells in its sheets' used ranges. ` +
       'Delete any stray cell far from the table, or save the sheet as CSV.',
   );
 

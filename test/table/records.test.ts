@@ -1,8 +1,10 @@
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { expect, test } from 'vitest';
-import { recordReader, recordsBlock } from '../../shared/table/records.ts';
+import { recordReader } from '../../shared/table/records.ts';
 import { read, requestsOf, rowsOf } from './reading.ts';
+
+const recordsBlock = (records, columns, options = {}) => recordReader(columns, options)(records);
 
 const requests = requestsOf(['id:id', 'km:number', 'region:label']);
 

@@ -1,9 +1,9 @@
 import normalQuantile from '@stdlib/stats-base-dists-normal-quantile';
 import * as z from 'zod';
 import { countUpTo } from '../../numeric/order-statistics.ts';
+import { significant } from '../../wording.ts';
 import { type Cells, compareKeys, firstSpelling, type LabelCells } from '../cells.ts';
 import type { Standings } from '../ranking.ts';
-import { significant } from '../wording.ts';
 import { addLists, missOf, samplingError } from './calibration.ts';
 import { TOLERATED_MISS } from './tolerances.ts';
 

@@ -49,7 +49,7 @@ export interface Fold {
   readonly heldOut: readonly number[];
 }
 
-export function takeSample({ cells, weights }: Sample, rows: ArrayLike<number>): Sample {
+function takeSample({ cells, weights }: Sample, rows: ArrayLike<number>): Sample {
   return { cells: cells.map((column) => takeCells(column, rows)), weights: weights && takeValues(weights, rows) };
 }
 
@@ -62,7 +62,7 @@ export function checkedRows(rows: number, columns: number): number[] {
 }
 
 /** Empty when there are too few rows to hold any out. */
-export function foldsOf({ cells }: Sample, { encoding, columns }: Encoder): Fold[] {
+function foldsOf({ cells }: Sample, { encoding, columns }: Encoder): Fold[] {
   const rows = checkedRows(lengthOf(cells[0]), columns);
   // Half of a large sample fits as well as all of it; a small one cannot spare so many.
   const count = rows.length > 1000 * columns ? 2 : 5;

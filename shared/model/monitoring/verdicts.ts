@@ -1,6 +1,6 @@
+import { counted, listed, whole } from '../../wording.ts';
 import type { Model } from '../model.ts';
 import type { Options } from '../options.ts';
-import { counted, listed, whole } from '../wording.ts';
 import type { Comparison } from './comparison.ts';
 import type { Drift } from './drift.ts';
 

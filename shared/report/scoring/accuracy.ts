@@ -5,7 +5,7 @@ import { PERCENTILES } from '../../model/levels.ts';
 import type { Metrics } from '../../model/metrics.ts';
 import type { Model } from '../../model/model.ts';
 import { variableName } from '../../model/variable.ts';
-import { counted } from '../../model/wording.ts';
+import { counted } from '../../wording.ts';
 import { barChart, type Point, type Series, xyChart } from '../charts.ts';
 import type { Content, Html } from '../html.ts';
 import { formatFixed, formatPercent } from '../numbers.ts';

@@ -5,7 +5,7 @@ import { TOLERATED_LOSS, TOLERATED_MISS } from '../../model/evidence/tolerances.
 import type { Metrics } from '../../model/metrics.ts';
 import type { Model } from '../../model/model.ts';
 import { MANY_REJECTED } from '../../model/run-warnings.ts';
-import { counted, listed } from '../../model/wording.ts';
+import { counted, listed } from '../../wording.ts';
 import { formatCount, formatFixed, formatPercent } from '../numbers.ts';
 import type { Tone } from '../parts.ts';
 

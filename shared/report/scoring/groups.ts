@@ -3,8 +3,8 @@ import { type Group, type Grouping, isUneven } from '../../model/evidence/groups
 import { Z_90 } from '../../model/evidence/tolerances.ts';
 import type { Metrics } from '../../model/metrics.ts';
 import type { Model } from '../../model/model.ts';
-import { counted, listed } from '../../model/wording.ts';
 import { nameKey } from '../../table/names.ts';
+import { counted, listed } from '../../wording.ts';
 import { type Content, type Html, html } from '../html.ts';
 import { formatCount, formatFixed, formatPercent } from '../numbers.ts';
 import { badge, note, paragraph, section, table } from '../parts.ts';

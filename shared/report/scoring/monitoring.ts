@@ -1,7 +1,7 @@
 import type { Metrics } from '../../model/metrics.ts';
 import type { Model } from '../../model/model.ts';
-import { counted } from '../../model/wording.ts';
 import { sum } from '../../numeric/vectors.ts';
+import { counted } from '../../wording.ts';
 import type { Content } from '../html.ts';
 import { formatFixed, formatPercent } from '../numbers.ts';
 import { badge, facts, note, paragraph, section, table } from '../parts.ts';

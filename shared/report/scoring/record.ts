@@ -1,6 +1,6 @@
 import type { Metrics } from '../../model/metrics.ts';
 import type { Model } from '../../model/model.ts';
-import { counted } from '../../model/wording.ts';
+import { counted } from '../../wording.ts';
 import type { Content } from '../html.ts';
 import { formatCount, formatPercent } from '../numbers.ts';
 import { code, note, paragraph, section, table } from '../parts.ts';

@@ -2,7 +2,7 @@ import type { EncodedVariable } from '../../model/encoding.ts';
 import { type PeerCurve, PeerCurves } from '../../model/evidence/peer-curves.ts';
 import { LEVELS } from '../../model/levels.ts';
 import type { Model } from '../../model/model.ts';
-import { listed } from '../../model/wording.ts';
+import { listed } from '../../wording.ts';
 import { intervalChart, xyChart } from '../charts.ts';
 import type { Content, Html } from '../html.ts';
 import { formatTick } from '../numbers.ts';

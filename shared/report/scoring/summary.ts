@@ -1,7 +1,7 @@
 import { keptTerms } from '../../model/coefficient-table.ts';
 import type { Metrics } from '../../model/metrics.ts';
 import type { Model } from '../../model/model.ts';
-import { counted } from '../../model/wording.ts';
+import { counted } from '../../wording.ts';
 import type { Content } from '../html.ts';
 import { formatCount } from '../numbers.ts';
 import { badge, facts, list, note, section, type Tone, table, verdict } from '../parts.ts';
