@@ -14,13 +14,13 @@ export function floorOf(bin: i32): f64 {
 }
 
 /**
- * Marks each row with the bin of its distance from the planes between two, and moves it to its side of the first. The
+ * Marks each row with the bin of its discounted distance from the planes between two, and moves it to its side of the first. The
  * fitted values under the first are in `fitted`, and those under the second at `atTo`.
  */
 export function locate(rows: Rows, first: i32, count: i32, atTo: usize, perturbation: f64): void {
   const y = rows.y + (usize(first) << 3);
   const jitter = rows.jitter + (usize(first) << 3);
-  const inverseNorm = rows.inverseNorm + (usize(first) << 3);
+  const discount = rows.discount + (usize(first) << 2);
   const marks = rows.marks + (usize(first) << 1);
   const atFrom = rows.fitted;
   const shake = f64x2.splat(perturbation);
@@ -38,8 +38,8 @@ export function locate(rows: Rows, first: i32, count: i32, atTo: usize, perturba
       sides |= i64x2.bitmask(f64x2.lt(one, zero)) << k;
       // Twice the nearer end's residual where the two agree in sign, and otherwise negative.
       const nearest = f64x2.sub(f64x2.abs(f64x2.add(one, two)), f64x2.abs(f64x2.sub(one, two)));
-      const distance = f64x2.mul(f64x2.mul(half, f64x2.pmax(zero, nearest)), v128.load(inverseNorm + at));
-      const bins = i32x4.shr_u(f32x4.demote_f64x2_zero(distance), 21);
+      const residual = f32x4.demote_f64x2_zero(f64x2.mul(half, f64x2.pmax(zero, nearest)));
+      const bins = i32x4.shr_u(f32x4.abs(f32x4.mul(residual, v128.load64_zero(discount + (at >> 1)))), 21);
       v128.store32_lane(marks + (at >> 2), i16x8.narrow_i32x4_u(bins, bins), 0);
     }
     const below = rows.below + first + start;

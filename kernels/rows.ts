@@ -3,6 +3,8 @@ import { endWithBlank, Rows } from './parts/rows';
 
 /** A row shorter than this, as one of zeros is, counts as this long. */
 const SHORTEST: f64 = 1e-30;
+/** A row with this many times the average leverage is drawn into bands more readily. */
+const HIGH_LEVERAGE: f64 = 3;
 
 /** Two fixed, uniform-looking numbers between -1/2 and 1/2, for an integer and the next. */
 function noiseAt(index: i32): v128 {
@@ -14,7 +16,7 @@ function noiseAt(index: i32): v128 {
 }
 
 /**
- * Standardises y and the weights, and sets the norms and the jitter, from the squared lengths in `fitted`. `seed`
+ * Standardises y and the weights, and sets the norms, the discounts and the jitter, from the squared lengths in `fitted`. `seed`
  * numbers the rows, so that each has its own jitter and has it on every pass.
  */
 export function describe(
@@ -26,6 +28,7 @@ export function describe(
   meanWeight: f64,
   seed: i32,
 ): void {
+  const usualLeverage = f64x2.splat(HIGH_LEVERAGE * f64(rows.line >> 3));
   const yFactor = f64x2.splat(1 / scale);
   const weightFactor = f64x2.splat(1 / meanWeight);
   for (let k = 0; k < count; k += 2) {
@@ -33,8 +36,16 @@ export function describe(
     const length = f64x2.add(f64x2.sqrt(v128.load(rows.fitted + (k << 3))), f64x2.splat(SHORTEST));
     const y = f64x2.mul(f64x2.sub(v128.load(rows.y + at), f64x2.splat(centre)), yFactor);
     v128.store(rows.y + at, y);
-    v128.store(rows.weight + at, f64x2.mul(v128.load(rows.weight + at), weightFactor));
-    v128.store(rows.inverseNorm + at, f64x2.div(f64x2.splat(1), length));
+    const weight = f64x2.mul(v128.load(rows.weight + at), weightFactor);
+    const inverseNorm = f64x2.div(f64x2.splat(1), length);
+    const share = f64x2.div(usualLeverage, f64x2.mul(weight, f64x2.mul(length, length)));
+    v128.store(rows.weight + at, weight);
+    v128.store(rows.inverseNorm + at, inverseNorm);
+    v128.store64_lane(
+      rows.discount + (at >> 1),
+      f32x4.demote_f64x2_zero(f64x2.mul(inverseNorm, f64x2.pmin(f64x2.splat(1), share))),
+      0,
+    );
     v128.store(rows.jitter + at, f64x2.mul(f64x2.add(length, f64x2.abs(y)), noiseAt(seed + first + k)));
   }
   endWithBlank(rows, first + count);
@@ -53,6 +64,7 @@ export function copy(rows: Rows, first: i32, count: i32, source: Rows, picked: u
     store<f64>(rows.weight + at, load<f64>(source.weight + (row << 3)) * load<f64>(multiples + (k << 3)));
     store<f64>(rows.inverseNorm + at, load<f64>(source.inverseNorm + (row << 3)));
     store<f64>(rows.jitter + at, load<f64>(source.jitter + (row << 3)));
+    store<f32>(rows.discount + (at >> 1), load<f32>(source.discount + (row << 2)));
     store<u8>(rows.below + first + k, load<u8>(source.below + row));
   }
   endWithBlank(rows, first + count);

@@ -12,6 +12,7 @@ export class Rows {
   weight: usize;
   inverseNorm: usize;
   jitter: usize;
+  discount: usize;
   below: usize;
   marks: usize;
   fitted: usize;

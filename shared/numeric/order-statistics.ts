@@ -90,15 +90,10 @@ export class Ranked {
       this.total = values.length;
       return;
     }
-    const order = Int32Array.from(values, (_, i) => i).sort((a, b) => values[a] - values[b]);
-    const sorted = Float64Array.from(order, (i) => values[i]);
-    let total = 0;
+    const sorted = values.slice().sort();
     this.valueAt = (rank) => sorted[Math.min(rank, last)];
-    this.reached = Float64Array.from(order, (i) => {
-      total += weights[i];
-      return total;
-    });
-    this.total = total;
+    this.reached = weightsUpTo(sorted, values, weights);
+    this.total = this.reached[last] ?? 0;
   }
 
   /** The mean over one unit of weight from `position` on, which for whole weights interpolates between neighbours. */
@@ -124,6 +119,14 @@ export class Ranked {
     const unit = Math.min(1, this.total / this.count);
     return this.at(level * (this.total - unit), unit);
   }
+}
+
+/** For each of the sorted values, the weight up to it. Of equal values, the last carries the weight of them all. */
+function weightsUpTo(sorted: Float64Array, values: Float64Array, weights: Float64Array): Float64Array {
+  const reached = new Float64Array(sorted.length);
+  for (let i = 0; i < values.length; i++) reached[countUpTo(sorted, values[i]) - 1] += weights[i];
+  for (let k = 1; k < reached.length; k++) reached[k] += reached[k - 1];
+  return reached;
 }
 
 /** How many of the ascending values are at most `limit`. */

@@ -115,7 +115,7 @@ export class Band {
     let firstThinned = 0;
     while (odds[firstThinned] === ALWAYS) firstThinned++;
     if (firstThinned < BINS)
-      this.radius = Math.min(this.radius, Math.min(kernel.floorOf(firstThinned), 1e38) * (1 - 1e-6));
+      this.radius = Math.min(this.radius, Math.min(kernel.floorOf(firstThinned), 1e30) * (1 - 1e-6));
   }
 
   private keep(rows: Rows): void {

@@ -1,3 +1,4 @@
+import type { Arena } from '../numeric/arena.ts';
 import { onceFor } from '../numeric/once-for.ts';
 import { distanceToSegment, norm, plusScaled } from '../numeric/vectors.ts';
 import { Band } from './band.ts';
@@ -25,7 +26,8 @@ const SMOOTHED_ROWS = 3;
 /** The quota of a band that goes straight to the simplex. */
 export const coreQuota = (columns: number): number => 60 + 8 * columns;
 
-const storageFor = onceFor((rows: Rows) => new Rows(rows.arena, rows.columns));
+/** Storage that no band is using. An arena never frees, so every level's inner bands take turns with the same. */
+const sparesIn = onceFor((_: Arena): Rows[] => []);
 
 const isSmall = (rows: Rows): boolean => rows.count <= 4 * coreQuota(rows.columns);
 
@@ -33,10 +35,13 @@ const isSmall = (rows: Rows): boolean => rows.count <= 4 * coreQuota(rows.column
 export function minimise(rows: Rows, objective: Objective, { start, quota }: Attempt): Solution | undefined {
   if (isSmall(rows)) return simplex(rows, objective, start);
   const attempt = { start, quota: Math.max(Math.min(quota, rows.count / 4), coreQuota(rows.columns)) };
-  return inMemory(
+  const storage = sparesIn(rows.arena).pop() ?? new Rows(rows.arena, rows.columns);
+  const solution = inMemory(
     rows,
-    refine({ rows: rows.count, storage: storageFor(rows) }, () => objective, attempt),
+    refine({ rows: rows.count, storage }, () => objective, attempt),
   );
+  sparesIn(rows.arena).push(storage);
+  return solution;
 }
 
 /**

@@ -26,6 +26,11 @@ export class Rows {
   inverseNorm!: Floats;
   /** A small multiple of this is added to y, so that no rows tie. */
   jitter!: Floats;
+  /**
+   * `inverseNorm`, but less for a row of high leverage, such as one of a rare category. Bands take such a row to be
+   * nearer than it is, as without a few of them they have no optimum.
+   */
+  discount!: Slab<Float32Array>;
   below!: Slab<Uint8Array>;
   /** A small number for each row, for any sweep to use. */
   marks!: Slab<Uint16Array>;
@@ -46,7 +51,7 @@ export class Rows {
     this.columns = columns;
     this.crossed = new RowSum(arena, columns);
     this.sum = new RowSum(arena, columns);
-    this.table = arena.allocate(Uint32Array, 12);
+    this.table = arena.allocate(Uint32Array, 13);
     this.pointer = this.table.pointer;
     this.allocate(capacity);
   }
@@ -88,7 +93,7 @@ export class Rows {
     const old = { ...this };
     this.allocate(Math.ceil(this.y.length === 0 ? wanted : 1.5 * wanted));
     this.x.cells.values.set(old.x.cells.values.subarray(0, this.count * this.columns));
-    for (const field of ['y', 'weight', 'inverseNorm', 'jitter', 'below'] as const)
+    for (const field of ['y', 'weight', 'inverseNorm', 'jitter', 'discount', 'below'] as const)
       this[field].values.set(old[field].values.subarray(0, this.count));
   }
 
@@ -105,12 +110,26 @@ export class Rows {
     this.weight = arena.floats(capacity);
     this.inverseNorm = arena.floats(capacity);
     this.jitter = arena.floats(capacity);
+    this.discount = arena.allocate(Float32Array, capacity);
     this.below = arena.allocate(Uint8Array, capacity);
     this.marks = arena.allocate(Uint16Array, capacity);
     this.fitted = arena.floats(capacity);
     this.other = arena.floats(capacity);
-    const { x, y, weight, inverseNorm, jitter, below, marks, fitted, other, crossed } = this;
-    const slabs = [x.cells, y, weight, inverseNorm, jitter, below, marks, fitted, other, crossed.high, crossed.low];
+    const { x, y, weight, inverseNorm, jitter, discount, below, marks, fitted, other, crossed } = this;
+    const slabs = [
+      x.cells,
+      y,
+      weight,
+      inverseNorm,
+      jitter,
+      discount,
+      below,
+      marks,
+      fitted,
+      other,
+      crossed.high,
+      crossed.low,
+    ];
     this.table.values.set([8 * this.columns, ...slabs.map(({ pointer }) => pointer)]);
   }
 }

@@ -1,4 +1,4 @@
-import type { Floats, Kernel } from '../numeric/arena.ts';
+import type { Arena, Floats, Kernel } from '../numeric/arena.ts';
 import { onceFor } from '../numeric/once-for.ts';
 import { norm } from '../numeric/vectors.ts';
 import { WASM } from '../numeric/walk.generated.ts';
@@ -31,10 +31,10 @@ type WalkKernel = Kernel<'flipRow' | 'measure' | 'nextTouching' | 'search' | 'ad
 
 const workspaceFor = onceFor(({ arena, columns }: Rows) => ({
   basis: new Basis(arena, columns),
-  breakpoints: arena.floats(0),
   gradient: new Float64Array(columns),
   direction: new Float64Array(columns),
 }));
+const roomIn = onceFor((arena: Arena) => ({ breakpoints: arena.floats(0) }));
 
 /** While it lasts, the rows' `other` holds their residuals, and their `marks` say which are in the basis. */
 class Walk {
@@ -54,14 +54,15 @@ class Walk {
 
   constructor(rows: Rows, objective: Objective, start: Guess) {
     const workspace = workspaceFor(rows);
-    if (workspace.breakpoints.length < 3 * rows.count) workspace.breakpoints = rows.arena.floats(6 * rows.count);
+    const room = roomIn(rows.arena);
+    if (room.breakpoints.length < 3 * rows.count) room.breakpoints = rows.arena.floats(6 * rows.count);
     this.rows = rows;
     this.objective = objective;
     this.point = start.point;
     this.perturbation = start.perturbation;
     this.kernel = rows.arena.kernel(WASM);
     this.basis = workspace.basis;
-    this.breakpoints = workspace.breakpoints;
+    this.breakpoints = room.breakpoints;
     this.gradient = workspace.gradient;
     this.direction = workspace.direction;
     this.basis.clear();
