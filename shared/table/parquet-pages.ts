@@ -65,13 +65,28 @@ function valueCount(source: Source, header: PageHeader): number {
   );
 }
 
+function spanOf(source: Source, meta: Chunk['meta']): Span {
+  const start = Number(meta.dictionary_page_offset || meta.data_page_offset);
+  const end = start + Number(meta.total_compressed_size);
+  if (!(start >= 0 && start < end && end <= source.size))
+    throw damaged(source, 'Parquet', 'a column lies outside the file');
+  return [start, end];
+}
+
+/** How many rows a chunk's first page of data holds, or 0 where its headers do not say. */
+export async function firstPageRows(source: Source, meta: Chunk['meta']): Promise<number> {
+  const [start, end] = spanOf(source, meta);
+  const bytesAt = windowOn(source, end);
+  const pageAt = (offset: number) => headerAt(source, (length) => bytesAt(offset, length, 0));
+  const [first, firstBytes] = await pageAt(start);
+  const next = start + firstBytes + first.compressed_page_size;
+  const [header] = first.dictionary_page_header && next > start && next < end ? await pageAt(next) : [first];
+  return (header.data_page_header ?? header.data_page_header_v2)?.num_values || 0;
+}
+
 /** Some rows of a chunk, a page at a time. Earlier pages are stepped over by their headers. */
 export async function* chunkCells(source: Source, chunk: Chunk, [firstRow, endRow]: Span): AsyncGenerator<Cells> {
-  let offset = Number(chunk.meta.dictionary_page_offset || chunk.meta.data_page_offset);
-  const chunkEnd = offset + Number(chunk.meta.total_compressed_size);
-  if (!(offset >= 0 && offset < chunkEnd && chunkEnd <= source.size)) {
-    throw damaged(source, 'Parquet', 'a column lies outside the file');
-  }
+  let [offset, chunkEnd] = spanOf(source, chunk.meta);
   const bytesAt = windowOn(source, chunkEnd);
   let loadDictionary = async (): Promise<Values> => [];
   let dictionary: Values | undefined;

@@ -6,7 +6,7 @@ import { whole } from '../wording.ts';
 import { type Cells, type ColumnBuilder, cellCount, sliceCells } from './column-builders.ts';
 import { LIMITS } from './limits.ts';
 import { quoted } from './names.ts';
-import { chunkCells } from './parquet-pages.ts';
+import { chunkCells, firstPageRows } from './parquet-pages.ts';
 import { idTypeOf } from './parquet-values.ts';
 import {
   type Binding,
@@ -62,6 +62,13 @@ function checkRowCounts(source: Source, { row_groups: groups, num_rows: total }:
   if (!counts.every((count) => count >= 0) || counts.reduce((sum, count) => sum + count, 0) !== Number(total)) {
     throw damaged(source, 'Parquet', 'its row counts disagree');
   }
+}
+
+/** A page is decoded whole, and some writers make one of a whole row group, so a piece is no shorter than a page. */
+async function pieceRows(source: Source, groups: readonly RowGroup[], rows: number): Promise<number> {
+  const chunks = groups.find((group) => group.num_rows > rows)?.columns.flatMap((column) => column.meta_data ?? []);
+  const [largest] = chunks?.sort((a, b) => Number(b.total_compressed_size) - Number(a.total_compressed_size)) ?? [];
+  return largest ? Math.max(rows, await firstPageRows(source, largest)) : rows;
 }
 
 function split(groups: readonly RowGroup[], rows: number): Piece[] {
@@ -141,5 +148,9 @@ export async function openParquet(source: Source): Promise<Table> {
     }
   }
 
-  return { header, read, split: async (rows) => split(metadata.row_groups, rows) };
+  return {
+    header,
+    read,
+    split: async (rows) => split(metadata.row_groups, await pieceRows(source, metadata.row_groups, rows)),
+  };
 }

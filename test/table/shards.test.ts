@@ -82,6 +82,11 @@ test('one large row group is shared out, in bounded blocks, and other columns ar
   expect(store.bytesRead).toBeLessThan(0.6 * file.length);
 });
 
+test('a row group of one page is not shared out, as each worker would decode all of it', async () => {
+  const { shards, blocks } = await read(parquet({ n: counting(300_000) }), ['n']);
+  expect([shards.length, blocks.map((block) => block.rows)]).toEqual([1, [131_072, 131_072, 37_856]]);
+});
+
 test('a small file that declares 200 million rows is refused', async () => {
   const metadata = parquetMetadata(new Uint8Array(parquet({ km: counting(1) })));
   metadata.num_rows = metadata.row_groups[0].num_rows = 200_000_000n;
