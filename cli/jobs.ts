@@ -54,9 +54,9 @@ export async function withFlow<Result>(
   use: (flow: Flow, input: PlanInput, store: ObjectStore) => Promise<Result>,
 ): Promise<Result> {
   const { task, options = {}, previousRows, onProgress } = job;
-  const { threads } = parseOptions(options);
+  const checked = parseOptions(options);
   const inputs = sourcesOf(job.inputs);
-  const lanes = await openLanes(work, sum((await listInputs(folderStore(), inputs)).map(({ size }) => size)), threads);
+  const lanes = await openLanes(work, sum((await listInputs(folderStore(), inputs)).map(({ size }) => size)), checked);
   try {
     const input = {
       work,

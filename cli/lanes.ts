@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { InputError } from '../shared/errors.ts';
+import type { Options } from '../shared/model/options.ts';
 import type { Flow } from '../shared/pipeline/flow.ts';
 import { type StepName, type StepRunner, stepRunner } from '../shared/pipeline/steps.ts';
 import { folderStore } from '../shared/storage/folder-store.ts';
@@ -20,8 +21,7 @@ export interface Lanes extends Pick<Flow, 'run' | 'lanes'> {
   close(): Promise<void>;
 }
 
-/** `threads` is the most to use. */
-export async function openLanes(work: string, inputBytes: number, threads?: number): Promise<Lanes> {
+export async function openLanes(work: string, inputBytes: number, { threads, evidence }: Options): Promise<Lanes> {
   const blobs = sharedBlobs(inputBytes < SHARED_BYTES / 2 ? SHARED_BYTES : 0);
   const store = withBlobs(folderStore(), blobs, work);
   const here = stepRunner(store);
@@ -35,7 +35,7 @@ export async function openLanes(work: string, inputBytes: number, threads?: numb
   const close = (): Promise<void> => (closed ??= pool.destroy());
   const run: StepRunner = async (name, input) => {
     // Settling takes one thread, so another is free to load the report's libraries.
-    if (name === 'settle') void import('../shared/report/scoring-report.ts');
+    if (name === 'settle' && evidence === 'on') void import('../shared/report/scoring-report.ts');
     if (name === 'publish') void close();
     if (ON_THIS_THREAD.includes(name)) return (await here(name, input)) as never;
     const reply: WorkerReply = await pool.run({ name, input, blobs });

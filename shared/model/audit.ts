@@ -6,7 +6,7 @@ import { Sweep } from '../quantile/sweep.ts';
 import type { Design } from '../quantile/whitening.ts';
 import { type AnchorChoice, ecdfAnchors } from './anchor-choice.ts';
 import { interpolate, LINEAR, type Scale, shapedScale } from './interpolation.ts';
-import { decileOf, LEVEL_COUNT, LEVELS, PERCENTILES } from './levels.ts';
+import { decileOf, LEVEL_COUNT, LEVELS, PERCENTILES, QUARTILES } from './levels.ts';
 import type { Options } from './options.ts';
 import { anchorPlacer } from './placement.ts';
 import { Ranker, type ScoreRule, Standings } from './ranking.ts';
@@ -57,7 +57,9 @@ export class Audit {
     this.scales = { linear: LINEAR, shaped: shapedScale(rows, design.weights) };
     const exact = this.standingsUnder(this.planes);
     this.exactScores = exact.score;
-    this.required = isWhole ? [] : tieEdges(exact, design.weights, rows.columns / rows.count);
+    // On a large book each fit counts, so the quartiles, which are fitted in any case, serve as anchors.
+    const required = isWhole ? [] : [...QUARTILES, ...tieEdges(exact, design.weights, rows.columns / rows.count)];
+    this.required = PERCENTILES.filter((percentile) => required.includes(percentile));
     this.responseQuantiles = LEVELS.map((level) => response.minimiser(level));
     this.stride = isWhole ? 1 : Math.ceil(design.y.length / PLACEMENT_ROWS);
   }

@@ -15,3 +15,6 @@ export function percentileOf(level: number): number | undefined {
 
 /** 0 for scores 1-10, up to 9 for scores 91-99. */
 export const decileOf = (score: number): number => Math.floor((score - 1) / 10);
+
+/** The paper checks significance at these, so the evidence fits them exactly even where they are not anchors. */
+export const QUARTILES: readonly number[] = [25, 50, 75];

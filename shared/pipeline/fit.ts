@@ -1,5 +1,6 @@
 import { Encoder } from '../model/encoder.ts';
 import { fitFolds } from '../model/evidence/validation.ts';
+import { QUARTILES } from '../model/levels.ts';
 import { Arena } from '../numeric/arena.ts';
 import { rowsIn } from '../quantile/frame.ts';
 import { gramOfRows, levelSums, type Sampled } from '../quantile/kernel-density.ts';
@@ -12,8 +13,6 @@ import { rowReader } from './fitted-rows.ts';
 import { fittedBlocks, sampleIn } from './training.ts';
 import { type LevelFit, type Settlement, Workspace } from './workspace.ts';
 
-/** The paper checks significance at these, so they are fitted exactly even where they are not anchors. */
-const QUARTILES = [25, 50, 75];
 /** For all of one task's bands. */
 const MEMORY_BYTES = 128 * 2 ** 20;
 /** Rows that fit in this are kept from pass to pass. It goes by level, so that more threads need no more memory. */

@@ -170,7 +170,7 @@ export class IdsBuilder implements ColumnBuilder {
 
   add(cell: Cell): void {
     if (cell instanceof Uint8Array && cell.length <= LIMITS.cellLength) this.appendBytes(cell);
-    else if (typeof cell === 'number' && cell >= 0 && cell < 2 ** 31 && Number.isInteger(cell)) this.appendDigits(cell);
+    else if (typeof cell === 'number' && cell >= 0 && Number.isSafeInteger(cell)) this.appendDigits(cell);
     else this.appendText(cellText(cell));
     // Only a text column can hold a missing id.
     if (this.end === this.offsets[this.rows]) this.type = 'text';
@@ -178,7 +178,8 @@ export class IdsBuilder implements ColumnBuilder {
   }
 
   addAll(cells: Cells): void {
-    if ('offsets' in cells && !hasLongText(cells)) this.appendTexts(cells);
+    if (cells instanceof Float64Array) this.addNumbers(cells);
+    else if ('offsets' in cells && !hasLongText(cells)) this.appendTexts(cells);
     else addEach(this, cells);
   }
 
@@ -188,6 +189,11 @@ export class IdsBuilder implements ColumnBuilder {
       bytes: this.bytes.subarray(0, this.end),
       offsets: this.offsets.subarray(0, this.rows + 1),
     };
+  }
+
+  /** A loop of its own, as the general one would box every number. */
+  private addNumbers(ids: Float64Array): void {
+    for (let i = 0; i < ids.length; i++) this.add(ids[i]);
   }
 
   private reserve(length: number): Uint8Array {
@@ -214,11 +220,13 @@ export class IdsBuilder implements ColumnBuilder {
   }
 
   private appendDigits(id: number): void {
-    const bytes = this.reserve(10);
+    const bytes = this.reserve(EXACT_DIGITS + 1);
     let length = 1;
-    while (id >= POWERS_OF_TEN[length]) length++;
-    for (let i = length - 1, rest = id | 0; i >= 0; i--, rest = (rest / 10) | 0)
-      bytes[this.end + i] = ZERO + (rest % 10);
+    while (length <= EXACT_DIGITS && id >= POWERS_OF_TEN[length]) length++;
+    // In two halves, as integer division is the faster.
+    const high = Math.floor(id / 1e8);
+    for (let i = 0, rest = (id - high * 1e8) | 0; i < length; i++, rest = i === 8 ? high | 0 : (rest / 10) | 0)
+      bytes[this.end + length - 1 - i] = ZERO + (rest % 10);
     this.end += length;
   }
 

@@ -1,3 +1,4 @@
+import { placesOutside } from '../numeric/column-sweeps.ts';
 import { LIMITS } from './limits.ts';
 import { tidy } from './names.ts';
 import { type Custom, ID_TYPES, type IdType, type RawBlock, type RawCells, Shape } from './raw-block.ts';
@@ -44,23 +45,32 @@ function addLabel(labels: Map<string, string>, key: string, spelling: string): v
 function countCells({ values, shapes, texts }: RawCells, evidence: ColumnEvidence): Int32Array {
   const byShape = new Int32Array(evidence.shapes.length);
   const byText = new Int32Array(texts.length);
-  let zeros = 0;
-  let plain = 0;
-  for (let row = 0; row < values.length; row++) {
-    const shape = shapes.length > 0 ? shapes[row] : Shape.Plain;
-    if (shape === Shape.Text) {
-      byText[values[row]]++;
-      continue;
-    }
-    // Sums, not branches: in a column of zeros and ones a branch is mispredicted half the time.
-    zeros += Number(values[row] === 0);
-    if (shape === Shape.Plain) plain += Number(!Number.isNaN(values[row]));
-    else byShape[shape]++;
-  }
-  byShape[Shape.Plain] = plain;
+  const shaped = shapes.length > 0 ? countShapes(values, shapes, byShape, byText) : 0;
+  const blanks = placesOutside(values, -Infinity, Infinity).length;
+  // The value of a text is its index, so the first text reads as 0.
+  evidence.bareZeros = countZeros(values) - (byText[0] ?? 0);
+  byShape[Shape.Plain] = values.length - shaped - blanks;
   evidence.shapes = [...byShape];
-  evidence.bareZeros = zeros;
   return byText;
+}
+
+/** Counts the cells that are not plain, and returns their number. */
+function countShapes(values: Float64Array, shapes: Uint8Array, byShape: Int32Array, byText: Int32Array): number {
+  let count = 0;
+  for (let row = 0; row < shapes.length; row++) {
+    if (shapes[row] === Shape.Plain) continue;
+    if (shapes[row] === Shape.Text) byText[values[row]]++;
+    else byShape[shapes[row]]++;
+    count++;
+  }
+  return count;
+}
+
+function countZeros(values: Float64Array): number {
+  let zeros = 0;
+  // A sum, as in a column of zeros and ones a branch is mispredicted half the time.
+  for (let row = 0; row < values.length; row++) zeros += +(values[row] === 0);
+  return zeros;
 }
 
 function surveyCells(cells: RawCells, { use }: ColumnRequest): ColumnEvidence {

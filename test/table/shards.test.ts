@@ -87,6 +87,16 @@ test('a row group of one page is not shared out, as each worker would decode all
   expect([shards.length, blocks.map((block) => block.rows)]).toEqual([1, [131_072, 131_072, 37_856]]);
 });
 
+test('integer ids of every length keep their digits', async () => {
+  const ids = [
+    0n,
+    2n ** 53n - 1n,
+    ...Array.from({ length: 15 }, (_, k) => 10n ** BigInt(k + 1)).flatMap((n) => [n - 1n, n]),
+  ];
+  const { blocks } = await read(parquet({ id: BigInt64Array.from(ids) }), ['id:id']);
+  expect(ids.map((_, row) => blocks[0].columns[0].textAt(row))).toEqual(ids.map(String));
+});
+
 test('a small file that declares 200 million rows is refused', async () => {
   const metadata = parquetMetadata(new Uint8Array(parquet({ km: counting(1) })));
   metadata.num_rows = metadata.row_groups[0].num_rows = 200_000_000n;

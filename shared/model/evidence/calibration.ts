@@ -25,18 +25,17 @@ export const LevelCalibration = z.object({
 });
 export type LevelCalibration = z.infer<typeof LevelCalibration>;
 
+function countInto(counts: Float64Array, places: Int32Array | Uint8Array, weights?: Float64Array): void {
+  for (let i = 0; i < places.length; i++) counts[places[i]] += weights ? weights[i] : 1;
+}
+
 export function tallyScores(standings: Standings, weights?: Float64Array): ScoreTally {
-  const [scores, below, upTo] = [LEVEL_COUNT, LEVEL_COUNT + 1, LEVEL_COUNT + 1].map(
-    (length) => new Float64Array(length),
-  );
-  for (let i = 0; i < standings.score.length; i++) {
-    const weight = weights ? weights[i] : 1;
-    scores[standings.score[i] - 1]++;
-    below[standings.below[i]] += weight;
-    upTo[standings.upTo[i]] += weight;
-  }
+  const [scores, below, upTo] = [0, 1, 2].map(() => new Float64Array(LEVEL_COUNT + 1));
+  countInto(scores, standings.score);
+  countInto(below, standings.below, weights);
+  countInto(upTo, standings.upTo, weights);
   const pinball = LEVELS.map((level, k) => standings.distances[k] / 2 + (0.5 - level) * standings.gaps[k]);
-  return { scores: [...scores], below: [...below], upTo: [...upTo], pinball, crossed: standings.crossed };
+  return { scores: [...scores.subarray(1)], below: [...below], upTo: [...upTo], pinball, crossed: standings.crossed };
 }
 
 export const addLists = (a: readonly number[], b: readonly number[]): number[] => a.map((value, k) => value + b[k]);

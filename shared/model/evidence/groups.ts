@@ -51,26 +51,35 @@ export const isUneven = ({ groups }: Grouping): boolean => groups.some(({ calibr
 export function tallyGroups(column: string, cells: Cells, standings: Standings, weights?: Float64Array): GroupTally {
   const { codes, keys, labels } = cells.kind === 'label' ? cells : asLabels(cells.values);
   const sums = new Float64Array((keys.length + 1) * SUMS);
-  for (let i = 0; i < codes.length; i++) {
-    const at = (codes[i] + 1) * SUMS;
-    const weight = weights ? weights[i] : 1;
-    sums[at + ROWS]++;
-    sums[at + WEIGHT] += weight;
-    sums[at + SQUARED_WEIGHT] += weight * weight;
-    sums[at + SCORE] += weight * standings.score[i];
-    sums[at + SQUARED_SCORE] += weight * standings.score[i] ** 2;
-    sums[at + HIGH] += weight * +(standings.score[i] > HIGH_SCORE);
-    for (let k = 0; k < PERCENTILES.length; k++) {
-      sums[at + COVERAGE + 2 * k] += weight * +(standings.below[i] < PERCENTILES[k]);
-      sums[at + COVERAGE + 2 * k + 1] += weight * +(standings.upTo[i] < PERCENTILES[k]);
-    }
-  }
+  addRows(sums, codes, standings, weights);
   const groups = ['', ...keys].map((key, k) => ({
     key,
     label: labels[k - 1] ?? MISSING,
     sums: [...sums.subarray(k * SUMS, (k + 1) * SUMS)],
   }));
   return { column, isNumeric: cells.kind === 'number', groups: groups.filter((group) => group.sums[ROWS] > 0) };
+}
+
+function addRows(
+  sums: Float64Array,
+  codes: Int32Array,
+  { score, below, upTo }: Standings,
+  weights?: Float64Array,
+): void {
+  for (let i = 0; i < codes.length; i++) {
+    const at = (codes[i] + 1) * SUMS;
+    const weight = weights ? weights[i] : 1;
+    sums[at + ROWS]++;
+    sums[at + WEIGHT] += weight;
+    sums[at + SQUARED_WEIGHT] += weight * weight;
+    sums[at + SCORE] += weight * score[i];
+    sums[at + SQUARED_SCORE] += weight * score[i] * score[i];
+    sums[at + HIGH] += weight * +(score[i] > HIGH_SCORE);
+    for (let k = 0; k < PERCENTILES.length; k++) {
+      sums[at + COVERAGE + 2 * k] += weight * +(below[i] < PERCENTILES[k]);
+      sums[at + COVERAGE + 2 * k + 1] += weight * +(upTo[i] < PERCENTILES[k]);
+    }
+  }
 }
 
 /** Rounds numbers to a few thousand values at most, which can be counted in parts and banded at the end. */
@@ -102,13 +111,17 @@ export function inFifths(values: Float64Array): LabelCells {
   });
   const starts = [...new Set(cuts)].filter(Number.isFinite);
   const codes = new Int32Array(values.length);
-  for (let i = 0; i < values.length; i++) codes[i] = countUpTo(starts, values[i]);
+  for (const start of starts) countFrom(start, values, codes);
   const texts = starts.map((start) => significant(start));
   const labels = [
     texts.length > 0 ? `under ${texts[0]}` : 'all',
     ...texts.map((text, k) => (k + 1 < texts.length ? `${text} to under ${texts[k + 1]}` : `${text} and over`)),
   ];
   return { kind: 'label', codes, keys: labels.map((_, k) => String(k)), labels };
+}
+
+function countFrom(start: number, values: Float64Array, counts: Int32Array): void {
+  for (let i = 0; i < values.length; i++) counts[i] += +(values[i] >= start);
 }
 
 export function mergeGroupTallies(a: GroupTally, b: GroupTally): GroupTally {

@@ -1,5 +1,5 @@
 import { keptTerms } from '../../model/coefficient-table.ts';
-import { LEVELS } from '../../model/levels.ts';
+import { LEVELS, QUARTILES } from '../../model/levels.ts';
 import type { LevelInference, Model } from '../../model/model.ts';
 import { variableName } from '../../model/variable.ts';
 import { type Point, xyChart } from '../charts.ts';
@@ -10,7 +10,6 @@ import { LEVEL_AXIS } from './axes.ts';
 
 const MOST_PATHS = 12;
 const MOST_LINES = 40;
-const QUARTILES = [25, 50, 75];
 const SIGNIFICANT = 0.05;
 
 type Term = ReturnType<typeof keptTerms>[number];
