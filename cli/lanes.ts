@@ -34,8 +34,8 @@ export async function openLanes(work: string, inputBytes: number, { threads, evi
   let closed: Promise<void> | undefined;
   const close = (): Promise<void> => (closed ??= pool.destroy());
   const run: StepRunner = async (name, input) => {
-    // Settling takes one thread, so another is free to load the report's libraries.
-    if (name === 'settle' && evidence === 'on') void import('../shared/report/scoring-report.ts');
+    // Reducing takes one thread, so another is free to load the report's libraries.
+    if (name === 'reduce' && evidence === 'on') void import('../shared/report/scoring-report.ts');
     if (name === 'publish') void close();
     if (ON_THIS_THREAD.includes(name)) return (await here(name, input)) as never;
     const reply: WorkerReply = await pool.run({ name, input, blobs });

@@ -5,7 +5,7 @@ import { type Cells, labelsOf, lengthOf, valuesOf } from './cells.ts';
 import { Encoder } from './encoder.ts';
 import { THIN_CATEGORY } from './encoding.ts';
 import { Z_90 } from './evidence/tolerances.ts';
-import { decileOf, LEVEL_COUNT } from './levels.ts';
+import { decileOf, LEVEL_COUNT, PERCENTILES } from './levels.ts';
 import { type Model, rankerOf } from './model.ts';
 import { type Ranker, Standings } from './ranking.ts';
 import { Relations } from './relations.ts';
@@ -17,11 +17,16 @@ const [FLOORED, EXTRAPOLATED, THIN] = [1, 2, 4];
 
 export const flagsIn = (bits: number): Flag[] => FLAGS.filter((_, k) => bits & (1 << k));
 
+interface Interval {
+  readonly low: Int32Array;
+  readonly high: Int32Array;
+}
+
 export interface Assessment {
   readonly standings: Standings;
   readonly flags: Int32Array;
   /** A 90% interval for each score, where the model has its evidence. */
-  readonly interval?: { readonly low: Int32Array; readonly high: Int32Array };
+  readonly interval?: Interval;
 }
 
 const Z_SQUARED = Z_90 ** 2;
@@ -33,7 +38,7 @@ export class Assessor {
   readonly ranker: Ranker;
   private readonly thinKeys: ReadonlySet<string>[];
   private readonly relations: Relations;
-  private readonly leverage?: { readonly mixer: Mixer; readonly squares: Floats };
+  private readonly leverage?: { readonly mixer: Mixer; readonly squares: Floats; readonly allowances: Float64Array };
 
   constructor(model: Model) {
     this.model = model;
@@ -49,7 +54,11 @@ export class Assessor {
     );
     this.relations = new Relations(model.dropped, model.centre);
     const mixer = model.leverage && new Mixer(model.leverage.mixtures, model.centre);
-    this.leverage = mixer && { mixer, squares: mixer.arena.floats(mixer.spanRows) };
+    const allowances = Float64Array.of(
+      0,
+      ...PERCENTILES.map((score) => Z_SQUARED * model.interpolation.mseByDecile[decileOf(score)]),
+    );
+    this.leverage = mixer && { mixer, squares: mixer.arena.floats(mixer.spanRows), allowances };
   }
 
   /** `cells` are in the order of `requestsOf`. `kept` are the percentiles whose quantiles are wanted; `tally` asks for the loss too. */
@@ -88,40 +97,31 @@ export class Assessor {
     });
   }
 
-  private bound({ x, y }: Design, assessment: Assessment, first: number): void {
-    if (!this.leverage) return;
-    const { mixer, squares } = this.leverage;
-    for (const span of mixer.spans(y.length)) {
-      mixer.mix(x, span);
-      const leverages = mixer.out.squaredLengths({ first: 0, count: span.count }, squares);
-      this.setIntervals(assessment, first + span.first, span.count, leverages);
+  private bound({ x, y }: Design, { standings, flags, interval }: Assessment, first: number): void {
+    if (!this.leverage || !interval) return;
+    const { mixer, squares, allowances } = this.leverage;
+    const spans = mixer.spans(y.length);
+    for (let k = 0; k < spans.length; k++) {
+      mixer.mix(x, spans[k]);
+      const leverages = mixer.out.squaredLengths({ first: 0, count: spans[k].count }, squares);
+      for (let i = 0, row = first + spans[k].first; i < spans[k].count; i++, row++) {
+        const score = standings.score[row];
+        writeInterval(interval, row, score, flags[row] & THIN ? Infinity : leverages[i], allowances[score]);
+      }
     }
   }
+}
 
-  /** Wilson's interval for a share among `1 / leverage` peers, widened by the interpolation error. */
-  private setIntervals(
-    { standings, flags, interval }: Assessment,
-    first: number,
-    count: number,
-    leverages: Float64Array,
-  ): void {
-    if (!interval) return;
-    const { mseByDecile } = this.model.interpolation;
-    for (let k = 0, row = first; k < count; k++, row++) {
-      const spread = Z_SQUARED * leverages[k];
-      const shrink = 1 / (1 + spread);
-      const score = standings.score[row];
-      const interpolation = Z_SQUARED * mseByDecile[decileOf(score)];
-      const centre = (score + 50 * spread) * shrink;
-      const reach = Math.sqrt(spread * (score * (100 - score) + 2500 * spread) + (1 + spread) * interpolation) * shrink;
-      const hasPeers = !(flags[row] & THIN) && reach < Infinity;
-      // The whole scores within reach, and always the two next door, which rounding alone can give.
-      interval.low[row] = hasPeers ? Math.max(Math.min(Math.ceil(centre - reach), score - 1), 1) : 1;
-      interval.high[row] = hasPeers
-        ? Math.min(Math.max(Math.floor(centre + reach), score + 1), LEVEL_COUNT)
-        : LEVEL_COUNT;
-    }
-  }
+/** Wilson's interval for a share among `1 / leverage` peers, widened by the allowance for interpolation error. */
+function writeInterval({ low, high }: Interval, row: number, score: number, leverage: number, allowance: number): void {
+  const spread = Z_SQUARED * leverage;
+  const shrink = 1 / (1 + spread);
+  const centre = (score + 50 * spread) * shrink;
+  const reach = Math.sqrt(spread * (score * (100 - score) + 2500 * spread) + (1 + spread) * allowance) * shrink;
+  const hasPeers = reach < Infinity;
+  // The whole scores within reach, and always the two next door, which rounding alone can give.
+  low[row] = hasPeers ? Math.max(Math.min(Math.ceil(centre - reach) | 0, score - 1), 1) : 1;
+  high[row] = hasPeers ? Math.min(Math.max((centre + reach) | 0, score + 1), LEVEL_COUNT) : LEVEL_COUNT;
 }
 
 function flagOutside(flags: Int32Array, values: Float64Array, min: number, max: number, flag: number): void {

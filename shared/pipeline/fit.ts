@@ -1,5 +1,5 @@
 import { Encoder } from '../model/encoder.ts';
-import { fitFolds } from '../model/evidence/validation.ts';
+import { checkedRows, fitFolds, takeSample } from '../model/evidence/validation.ts';
 import { QUARTILES } from '../model/levels.ts';
 import { Arena } from '../numeric/arena.ts';
 import { rowsIn } from '../quantile/frame.ts';
@@ -32,9 +32,10 @@ export async function fit(store: ObjectStore, { work, percentiles }: FitInput): 
 
   const sample =
     plan.options.evidence === 'on' ? sampleIn(plan, unpackCells(await space.read('sample', 0))) : undefined;
-  const sampled = sample && {
-    sample: rowsIn(frame, encoder.design(sample.cells, sample.weights)),
-    meanWeight: sample.weights && frame.meanWeight,
+  const checked = sample && takeSample(sample, checkedRows(settlement.sampleRows, encoder.columns));
+  const sampled = checked && {
+    sample: rowsIn(frame, encoder.design(checked.cells, checked.weights)),
+    meanWeight: checked.weights && frame.meanWeight,
   };
   const levelsOf = (anchor: number): number[] => [anchor, ...(sample ? quartilesOf(anchor, anchors) : [])];
   const wanted = percentiles.flatMap(levelsOf);

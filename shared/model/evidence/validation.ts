@@ -4,7 +4,7 @@ import { countUpTo, Ranked } from '../../numeric/order-statistics.ts';
 import { dot, sum } from '../../numeric/vectors.ts';
 import { fitQuantiles } from '../../quantile/fit-quantiles.ts';
 import type { Design } from '../../quantile/whitening.ts';
-import { type Cells, labelsOf, lengthOf, takeCells, takeValues, valuesOf } from '../cells.ts';
+import { type Cells, type LabelCells, labelsOf, lengthOf, takeCells, takeValues, valuesOf } from '../cells.ts';
 import type { Encoder } from '../encoder.ts';
 import { THIN_CATEGORY } from '../encoding.ts';
 import { LEVELS } from '../levels.ts';
@@ -45,20 +45,39 @@ export interface Sample {
 }
 
 export interface Fold {
-  readonly training: readonly number[];
-  readonly heldOut: readonly number[];
+  readonly training: Int32Array;
+  readonly heldOut: Int32Array;
 }
 
-function takeSample({ cells, weights }: Sample, rows: ArrayLike<number>): Sample {
+export function takeSample({ cells, weights }: Sample, rows: ArrayLike<number>): Sample {
   return { cells: cells.map((column) => takeCells(column, rows)), weights: weights && takeValues(weights, rows) };
 }
 
 /** The sample's rows that checks look at: enough to see half a point, and few enough to cost little. */
-export function checkedRows(rows: number, columns: number): number[] {
+export function checkedRows(rows: number, columns: number): Int32Array {
   const share = Math.max(20_000, 200 * columns) / rows;
-  const picked: number[] = [];
-  for (let row = 0; row < rows; row++) if (unitHash(row) < share) picked.push(row);
-  return picked;
+  const picked = new Int32Array(rows);
+  let count = 0;
+  for (let row = 0; row < rows; row++) if (unitHash(row) < share) picked[count++] = row;
+  return picked.subarray(0, count);
+}
+
+/** Every `count`-th row from the `fold`-th on is held out. */
+function split(rows: Int32Array, fold: number, count: number): Fold {
+  const heldOut = new Int32Array(Math.max(Math.ceil((rows.length - fold) / count), 0));
+  const training = new Int32Array(rows.length - heldOut.length);
+  for (let k = 0, held = 0; k < rows.length; k++) {
+    if (k % count === fold) heldOut[held++] = rows[k];
+    else training[k - held] = rows[k];
+  }
+  return { training, heldOut };
+}
+
+/** Drivers without real peers are flagged when scored, and would only add noise here. */
+function withPeers({ training, heldOut }: Fold, { codes, keys }: LabelCells): Fold {
+  const counts = new Int32Array(keys.length);
+  for (let k = 0; k < training.length; k++) counts[codes[training[k]]]++;
+  return { training, heldOut: heldOut.filter((row) => counts[codes[row]] >= THIN_CATEGORY / 2) };
 }
 
 /** Empty when there are too few rows to hold any out. */
@@ -67,18 +86,7 @@ function foldsOf({ cells }: Sample, { encoding, columns }: Encoder): Fold[] {
   // Half of a large sample fits as well as all of it; a small one cannot spare so many.
   const count = rows.length > 1000 * columns ? 2 : 5;
   const categories = encoding.variables.flatMap(({ kind }, k) => (kind === 'category' ? [labelsOf(cells[k + 1])] : []));
-  const folds = Array.from({ length: count }, (_, fold): Fold => {
-    const training = rows.filter((_, k) => k % count !== fold);
-    const seen = categories.map(({ codes, keys }) => {
-      const counts = new Int32Array(keys.length);
-      for (const row of training) counts[codes[row]]++;
-      return counts;
-    });
-    // Drivers without real peers are flagged when scored, and would only add noise here.
-    const hasPeers = (row: number): boolean =>
-      categories.every(({ codes }, k) => seen[k][codes[row]] >= THIN_CATEGORY / 2);
-    return { training, heldOut: rows.filter((row, k) => k % count === fold && hasPeers(row)) };
-  });
+  const folds = Array.from({ length: count }, (_, fold) => categories.reduce(withPeers, split(rows, fold, count)));
   return folds.every(({ training, heldOut }) => training.length > 2 * columns && heldOut.length > 0) ? folds : [];
 }
 
@@ -106,7 +114,7 @@ export interface ValidationInput {
 const TIED_SHARE = 0.02;
 
 interface Trial {
-  readonly heldOut: readonly number[];
+  readonly heldOut: Int32Array;
   readonly fitted: Design;
   readonly unseen: Design;
   readonly standings: Standings;
@@ -119,7 +127,7 @@ function hasTies({ standings: { below, upTo } }: Trial): boolean {
 }
 
 function trialsOf(folds: readonly Fold[], { sample, encoder, rule, planesOf }: ValidationInput): Trial[] {
-  const designOf = (rows: readonly number[]): Design => {
+  const designOf = (rows: Int32Array): Design => {
     const { cells, weights } = takeSample(sample, rows);
     return encoder.design(cells, weights);
   };
@@ -190,7 +198,7 @@ export function validate(input: ValidationInput): Validation | undefined {
     ? effectiveCount(
         takeValues(
           sample.weights,
-          folds.flatMap(({ heldOut }) => heldOut),
+          folds.flatMap(({ heldOut }) => [...heldOut]),
         ),
       )
     : rows;
