@@ -28,7 +28,7 @@ export function benchJob(setting: Setting): void {
   printTable('The whole job', ['Drivers', 'Files', 'tauscore', 'R', 'Speed-up'], papers());
 
   const run = runArguments(setting, simulated(setting, LARGE));
-  const [on, off] = race(7, [() => tauscore('run', ...run), () => tauscore('run', ...run, '--evidence', 'off')]);
+  const [on, off] = race(15, [() => tauscore('run', ...run), () => tauscore('run', ...run, '--evidence', 'off')]);
   printTable(
     'The cost of the evidence',
     ['Drivers', 'With', 'Without', 'Added'],
@@ -47,9 +47,9 @@ export function benchJobKinds(setting: Setting): void {
   ] as const;
   function* rows(): Generator<Row> {
     for (const [kind, columns, method] of cases)
-      yield [kind, columns, ...besideR(setting, ofKind(setting, kind, 500_000, columns), 1, method)];
+      yield [kind, columns, ...besideR(setting, ofKind(setting, kind, 300_000, columns), 1, method)];
   }
-  printTable('The whole job, 500,000 rows of other data', ['Data', 'Columns', 'tauscore', 'R', 'Speed-up'], rows());
+  printTable('The whole job, 300,000 rows of other data', ['Data', 'Columns', 'tauscore', 'R', 'Speed-up'], rows());
 }
 
 /** Each command's wall time, and its ratio to `run` on the same file. */

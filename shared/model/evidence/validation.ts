@@ -53,9 +53,9 @@ export function takeSample({ cells, weights }: Sample, rows: ArrayLike<number>):
   return { cells: cells.map((column) => takeCells(column, rows)), weights: weights && takeValues(weights, rows) };
 }
 
-/** The sample's rows that checks look at: enough to see half a point, and few enough to cost little. */
+/** The sample's rows that checks look at: enough for a standard error of half a point, and few enough to cost little. */
 export function checkedRows(rows: number, columns: number): Int32Array {
-  const share = Math.max(20_000, 200 * columns) / rows;
+  const share = Math.max(10_000, 200 * columns) / rows;
   const picked = new Int32Array(rows);
   let count = 0;
   for (let row = 0; row < rows; row++) if (unitHash(row) < share) picked[count++] = row;
