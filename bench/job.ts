@@ -26,13 +26,15 @@ export function benchJob(setting: Setting): void {
     }
   }
   printTable('The whole job', ['Drivers', 'Files', 'tauscore', 'R', 'Speed-up'], papers());
+}
 
+export function benchEvidence(setting: Setting): void {
   const run = runArguments(setting, simulated(setting, LARGE));
   const [on, off] = race(15, [() => tauscore('run', ...run), () => tauscore('run', ...run, '--evidence', 'off')]);
   printTable(
     'The cost of the evidence',
     ['Drivers', 'With', 'Without', 'Added'],
-    [[grouped(LARGE), seconds(on), seconds(off), `${(100 * (on / off - 1)).toFixed(0)}%`]],
+    [[grouped(LARGE), seconds(on), seconds(off), `${(100 * (on / off - 1)).toFixed(1)}%`]],
   );
 }
 

@@ -2,23 +2,25 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { Argument, Command } from 'commander';
-import { benchCommands, benchJob, benchJobKinds } from './job.ts';
+import { benchCommands, benchEvidence, benchJob, benchJobKinds } from './job.ts';
 import { installedPeer } from './peers.ts';
 import { NODE, timedProcess } from './processes.ts';
-import { benchScale } from './scale.ts';
+import { benchGrowth, benchSteps } from './scale.ts';
 import type { Setting } from './setting.ts';
 import { benchKinds, benchSolver } from './solver.ts';
 
 const PARTS: Record<string, (setting: Setting) => unknown> = {
   solver: benchSolver,
   job: benchJob,
+  evidence: benchEvidence,
   kinds: benchKinds,
   'job-kinds': benchJobKinds,
   commands: benchCommands,
   scorer: async (setting) => (await import('./scorer.ts')).benchScorer(setting),
   cloud: async ({ seed }) => (await import('./cloud.ts')).benchCloud(seed),
   synth: async ({ seed, python }) => (await import('./synth.ts')).benchSynth(seed, python()),
-  scale: benchScale,
+  growth: benchGrowth,
+  steps: benchSteps,
 };
 
 const program = new Command('npm run bench --')

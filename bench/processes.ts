@@ -28,7 +28,9 @@ const REPORT_MEMORY =
 
 /** With the peak resident memory of the process, all threads together. */
 export function tauscoreWithMemory(...args: string[]): Measured & { readonly megabytes: number } {
-  const measured = timedProcess(NODE, ['--import', REPORT_MEMORY, path.join(DIST, 'cli.js'), ...args]);
+  // A child starts with its parent's peak, so a small shell stands between this process and it.
+  const command = [NODE, '--import', REPORT_MEMORY, path.join(DIST, 'cli.js'), ...args];
+  const measured = timedProcess('sh', ['-c', '"$@"; exit $?', 'sh', ...command]);
   return { ...measured, megabytes: (1024 * Number(measured.output.trim().split('\n').at(-1))) / 1e6 };
 }
 

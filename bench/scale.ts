@@ -65,8 +65,8 @@ function byStep(calls: readonly Call[]): Call[][] {
   return [...new Set(calls.map(({ step }) => step))].map((name) => calls.filter(({ step }) => step === name));
 }
 
-/** Time and memory as the portfolio grows, and its steps' times beside Lambda's limit. Needs about 15 GB of disk. */
-export async function benchScale(setting: Setting): Promise<void> {
+/** Time and memory as the portfolio grows. Needs about 15 GB of disk. */
+export function benchGrowth(setting: Setting): void {
   function* runs(): Generator<Row> {
     let first: number | undefined;
     for (const rows of SIZES) {
@@ -76,7 +76,10 @@ export async function benchScale(setting: Setting): Promise<void> {
     }
   }
   printTable('Growth, from one Parquet file', ['Drivers', 'Wall time', 'Ratio', 'Peak memory'], runs());
+}
 
+/** The largest portfolio's steps, to set beside Lambda's time limit. */
+export async function benchSteps(setting: Setting): Promise<void> {
   const rows = SIZES[SIZES.length - 1];
   const calls = await callsOf(setting, rows);
   printTable(
