@@ -62,7 +62,8 @@ export function writtenNumber(text: string): WrittenNumber | undefined {
 
 /** The same for every spelling of a label: `North` and `north `, `11`, `011` and `11.0`, a date and its midnight. */
 export function labelKey(text: string): string {
-  const key = nameKey(text);
+  // A full stop after a word does not make another category.
+  const key = nameKey(text).replace(/(?<=\p{L}{2})\.$/u, '');
   // The sign is needed: R writes 1e+05, whereas 1E5 is somebody's code.
   if (/^-?\d+(\.\d+)?e[-+]\d+$/.test(key)) return String(Number(key));
   const number = /^(-?)(\d+)(?:[.,](\d+))?$/.exec(key);
