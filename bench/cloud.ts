@@ -4,6 +4,7 @@ import { simulatedDrivers } from '../shared/model/simulated-drivers.ts';
 import { median } from '../shared/numeric/order-statistics.ts';
 import { sum } from '../shared/numeric/vectors.ts';
 import { encodeBatches } from '../shared/table/write.ts';
+import { whole } from '../shared/wording.ts';
 import { drivers } from '../test/cloud/books.ts';
 import { OFFLINE } from '../test/cloud/emulator/offline.ts';
 import { EmulatedStack } from '../test/cloud/emulator/stack.ts';
@@ -11,7 +12,7 @@ import { nextNight, Portfolio } from '../test/cloud/portfolio.ts';
 import { costOf, projected } from './cloud-cost.ts';
 import { type RunUsage, usageOf } from './cloud-usage.ts';
 import { DIST } from './processes.ts';
-import { grouped, printTable, type Row, seconds } from './tables.ts';
+import { printTable, type Row, seconds } from './tables.ts';
 
 const PAPER_ROWS = 9614;
 // Two whole shards and eight, so that the line through them has the right number of invocations.
@@ -63,7 +64,7 @@ function printCosts(small: Runs, medium: Runs, large: Runs): void {
     const { lambdaSeconds, elapsedSeconds, slowest, dollars } = costOf(usage);
     const parts = Object.values(dollars);
     return [
-      ...[way, grouped(usage.rows), seconds(lambdaSeconds), seconds(elapsedSeconds)],
+      ...[way, whole(usage.rows), seconds(lambdaSeconds), seconds(elapsedSeconds)],
       `${slowest.name}, ${seconds(slowest.seconds)}`,
       ...[...parts, sum(parts)].map((amount) => `$${amount.toFixed(4)}`),
     ];
@@ -79,7 +80,7 @@ function printCosts(small: Runs, medium: Runs, large: Runs): void {
   );
   for (const way of PRICED) {
     printTable(
-      `Measured steps: ${way.toLowerCase()} run of ${grouped(large[way].rows)} drivers`,
+      `Measured steps: ${way.toLowerCase()} run of ${whole(large[way].rows)} drivers`,
       ['Function', 'Invocations', 'Time', 'S3 reads', 'S3 writes and lists', 'MB read', 'MB written'],
       large[way].steps.map((step) => [
         ...[step.name, step.invocations, seconds(step.seconds), step.reads, step.writes],
@@ -113,7 +114,7 @@ export async function benchCloud(seed: number): Promise<void> {
       'Ways in: the emulated stack, warm, one invocation at a time',
       ['Drivers', ...WAYS],
       [small, medium, large].map((runs) => [
-        grouped(runs.Refit.rows),
+        whole(runs.Refit.rows),
         ...WAYS.map((way) => seconds(runs[way].wallSeconds)),
       ]),
     );

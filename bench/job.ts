@@ -1,8 +1,9 @@
 import path from 'node:path';
+import { whole } from '../shared/wording.ts';
 import { ofKind, type Portfolio, runArguments, simulated } from './portfolios.ts';
 import { type Measured, race, tauscore, timedProcess } from './processes.ts';
 import type { Setting } from './setting.ts';
-import { grouped, printTable, type Row, seconds, times } from './tables.ts';
+import { printTable, type Row, seconds, times } from './tables.ts';
 
 const [SMALL, LARGE] = [9614, 1_000_000];
 
@@ -22,7 +23,7 @@ export function benchJob(setting: Setting): void {
   function* papers(): Generator<Row> {
     for (const format of ['parquet', 'csv'] as const) {
       for (const rows of [SMALL, LARGE])
-        yield [grouped(rows), format, ...besideR(setting, simulated(setting, rows, format), rows === SMALL ? 7 : 3)];
+        yield [whole(rows), format, ...besideR(setting, simulated(setting, rows, format), rows === SMALL ? 7 : 3)];
     }
   }
   printTable('The whole job', ['Drivers', 'Files', 'tauscore', 'R', 'Speed-up'], papers());
@@ -34,7 +35,7 @@ export function benchEvidence(setting: Setting): void {
   printTable(
     'The cost of the evidence',
     ['Drivers', 'With', 'Without', 'Added'],
-    [[grouped(LARGE), seconds(on), seconds(off), `${(100 * (on / off - 1)).toFixed(1)}%`]],
+    [[whole(LARGE), seconds(on), seconds(off), `${(100 * (on / off - 1)).toFixed(1)}%`]],
   );
 }
 
@@ -84,7 +85,7 @@ export function benchCommands(setting: Setting): void {
   const [small, large] = [SMALL, LARGE].map(timesAt);
   printTable(
     'Each command',
-    ['Command', `${grouped(SMALL)} drivers`, `${grouped(LARGE)} drivers`],
+    ['Command', `${whole(SMALL)} drivers`, `${whole(LARGE)} drivers`],
     small.map((row, k) => [...row, large[k][1]]),
   );
 }

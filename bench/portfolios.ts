@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { SIMULATED_FORMULA } from '../shared/model/simulated-drivers.ts';
 import type { OutputColumn, OutputFormat } from '../shared/table/types.ts';
 import { encodeTable } from '../shared/table/write.ts';
 import { designOf } from './designs.ts';
@@ -15,7 +16,7 @@ export interface Portfolio {
 export function simulated({ folder, seed }: Setting, rows: number, format: OutputFormat = 'parquet'): Portfolio {
   const file = path.join(folder, `drivers-${rows}.${format}`);
   if (!fs.existsSync(file)) tauscore('sample', '--rows', `${rows}`, '--seed', `${seed}`, '--out', file);
-  return { file, formula: 'log(Speed_km) ~ lnKm + P_urban + P_night + Age + Male' };
+  return { file, formula: SIMULATED_FORMULA };
 }
 
 /** One of the solver's kinds of data as a file. The indicator columns of `categories` become one column of labels. */

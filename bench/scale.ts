@@ -1,14 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
-
 import { runFlow } from '../shared/pipeline/flow.ts';
 import { type StepName, type StepRunner, stepRunner } from '../shared/pipeline/steps.ts';
 import { folderStore } from '../shared/storage/folder-store.ts';
 import type { ObjectStore } from '../shared/storage/object-store.ts';
+import { whole } from '../shared/wording.ts';
 import { runArguments, simulated } from './portfolios.ts';
 import { tauscoreWithMemory } from './processes.ts';
 import type { Setting } from './setting.ts';
-import { grouped, printTable, type Row, seconds, times } from './tables.ts';
+import { printTable, type Row, seconds, times } from './tables.ts';
 
 const SIZES = [1_000_000, 10_000_000, 50_000_000];
 const BYTES_PER_SECOND = 50e6;
@@ -72,7 +72,7 @@ export function benchGrowth(setting: Setting): void {
     for (const rows of SIZES) {
       const run = tauscoreWithMemory('run', ...runArguments(setting, simulated(setting, rows)));
       first ??= run.seconds;
-      yield [grouped(rows), seconds(run.seconds), times(run.seconds / first), `${run.megabytes.toFixed(0)} MB`];
+      yield [whole(rows), seconds(run.seconds), times(run.seconds / first), `${run.megabytes.toFixed(0)} MB`];
     }
   }
   printTable('Growth, from one Parquet file', ['Drivers', 'Wall time', 'Ratio', 'Peak memory'], runs());
@@ -83,7 +83,7 @@ export async function benchSteps(setting: Setting): Promise<void> {
   const rows = SIZES[SIZES.length - 1];
   const calls = await callsOf(setting, rows);
   printTable(
-    `The longest call of each step, ${grouped(rows)} drivers, one thread`,
+    `The longest call of each step, ${whole(rows)} drivers, one thread`,
     ['Step', 'Calls', 'Time', 'MB moved', 'With those at 50 MB/s'],
     byStep(calls).map((own) => {
       const call = own.reduce((a, b) => (onLambda(b) > onLambda(a) ? b : a));

@@ -4,11 +4,12 @@ import path from 'node:path';
 import { LEVELS } from '../shared/model/levels.ts';
 import { sum } from '../shared/numeric/vectors.ts';
 import type { Design } from '../shared/quantile/whitening.ts';
+import { whole } from '../shared/wording.ts';
 import { designOf } from './designs.ts';
 import { PEER_ENV } from './peers.ts';
 import { NODE, race, timedProcess } from './processes.ts';
 import type { Setting } from './setting.ts';
-import { grouped, printTable, type Row, seconds, times } from './tables.ts';
+import { printTable, type Row, seconds, times } from './tables.ts';
 
 type Case = readonly [kind: string, rows: number, columns: number];
 
@@ -89,7 +90,7 @@ function contest(setting: Setting, problem: Case, levels: readonly number[], met
         best.excess.map((gap) => gap.toExponential(0)).join(' to '),
       ]
     : [`none in ${PATIENCE_SECONDS} s`, '', ''];
-  const row: Row = [kind, `${grouped(rows)} x ${columns}`, seconds(ours), ...peer];
+  const row: Row = [kind, `${whole(rows)} x ${columns}`, seconds(ours), ...peer];
   return { row, ratio: (best?.seconds ?? Number.NaN) / ours };
 }
 

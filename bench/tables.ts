@@ -9,6 +9,5 @@ export function printTable(title: string, header: Row, rows: Iterable<Row>): voi
   for (const row of rows) print(row);
 }
 
-export const grouped = (count: number): string => count.toLocaleString('en');
 export const seconds = (value: number): string => `${Number(value.toPrecision(3))} s`;
 export const times = (ratio: number): string => `${ratio.toFixed(ratio < 3 ? 2 : 1)}x`;

@@ -1,4 +1,4 @@
-import type { Floats, Slab } from '../numeric/arena.ts';
+import type { Floats, Kernel, Slab } from '../numeric/arena.ts';
 import type { Span } from '../numeric/matrix.ts';
 import { Mixer } from '../numeric/mixer.ts';
 import { WASM } from '../numeric/ranking.generated.ts';
@@ -41,7 +41,7 @@ export class Standings {
   }
 }
 
-type RankingKernel = Record<'rank' | 'tally', (...args: number[]) => number>;
+type RankingKernel = Kernel<'rank' | 'tally'>;
 
 /** Scores rows against 99 planes. The rule itself is in kernels/ranking.ts. */
 export class Ranker {

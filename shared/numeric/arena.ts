@@ -40,7 +40,7 @@ export class Arena {
     const [pages, needed] = [this.memory.buffer.byteLength / PAGE_BYTES, Math.ceil(this.used / PAGE_BYTES)];
     if (needed > MAX_PAGES)
       throw new InputError('This needs more than the 4 GiB that one thread can work in. Use fewer columns or rows.');
-    if (needed > pages) this.memory.grow(Math.min(Math.max(needed, Math.ceil(2 * pages)), MAX_PAGES) - pages);
+    if (needed > pages) this.memory.grow(Math.min(Math.max(needed, 2 * pages), MAX_PAGES) - pages);
     return new Slab(this.memory, type, pointer, length);
   }
 

@@ -1,11 +1,7 @@
-import type { Arena, Floats } from './arena.ts';
+import type { Arena, Floats, Kernel } from './arena.ts';
 import { WASM } from './matrix.generated.ts';
 
-type Sweep = (...args: number[]) => void;
-export type MatrixKernel = Record<
-  'project' | 'squaredLengths' | 'subtractOuter' | 'accumulate' | 'gram' | 'mix',
-  Sweep
->;
+export type MatrixKernel = Kernel<'project' | 'squaredLengths' | 'subtractOuter' | 'accumulate' | 'gram' | 'mix'>;
 
 export const matrixKernel = (arena: Arena): MatrixKernel => arena.kernel(WASM);
 

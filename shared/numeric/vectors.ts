@@ -44,6 +44,12 @@ export function sum(values: ArrayLike<number>): number {
   return total;
 }
 
+/** Adds each row's weight, or 1, to the count at its place. */
+export function countInto(counts: Float64Array, places: Int32Array | Uint8Array, weights?: Float64Array): Float64Array {
+  for (let i = 0; i < places.length; i++) counts[places[i]] += weights ? weights[i] : 1;
+  return counts;
+}
+
 /** A sum of vectors that keeps what rounding takes from it, and gives that back at the end. */
 export class VectorSum {
   private readonly high: Float64Array;

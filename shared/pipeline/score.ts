@@ -7,6 +7,7 @@ import type { Model } from '../model/model.ts';
 import { tallyDrift } from '../model/monitoring/drift.ts';
 import { mapped, TRANSFORMS } from '../model/transforms.ts';
 import { unitHash } from '../numeric/hash.ts';
+import { countInto } from '../numeric/vectors.ts';
 import type { ObjectStore } from '../storage/object-store.ts';
 import type { OutputColumn, OutputFormat } from '../table/types.ts';
 import { tablePieces } from '../table/write.ts';
@@ -105,7 +106,7 @@ function tallyOf(
   const counts = claims === undefined ? undefined : claimCounts(requests[claims].name, cells[claims]);
   return {
     scores: tallyScores(standings, weights),
-    flags: [...countFlags(flags)],
+    flags: [...countInto(new Float64Array(FLAG_SETS.length), flags)],
     groups: agreement.groups.map((place) => tallyGroups(requests[place].name, cells[place], standings, weights)),
     claims:
       counts &&
@@ -115,12 +116,6 @@ function tallyOf(
         ? tallyDrift(model, thinned(cells.slice(0, modelColumns), DRIFT_ROWS / agreement.rows))
         : undefined,
   };
-}
-
-function countFlags(flags: Int32Array): Int32Array {
-  const counts = new Int32Array(FLAG_SETS.length);
-  for (let i = 0; i < flags.length; i++) counts[flags[i]]++;
-  return counts;
 }
 
 function thinned(cells: readonly Cells[], share: number): Cells[] {

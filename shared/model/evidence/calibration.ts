@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { sum } from '../../numeric/vectors.ts';
+import { countInto, sum } from '../../numeric/vectors.ts';
 import { LEVEL_COUNT, LEVELS } from '../levels.ts';
 import type { Standings } from '../ranking.ts';
 
@@ -24,10 +24,6 @@ export const LevelCalibration = z.object({
   pinballLoss: z.number(),
 });
 export type LevelCalibration = z.infer<typeof LevelCalibration>;
-
-function countInto(counts: Float64Array, places: Int32Array | Uint8Array, weights?: Float64Array): void {
-  for (let i = 0; i < places.length; i++) counts[places[i]] += weights ? weights[i] : 1;
-}
 
 export function tallyScores(standings: Standings, weights?: Float64Array): ScoreTally {
   const [scores, below, upTo] = [0, 1, 2].map(() => new Float64Array(LEVEL_COUNT + 1));
