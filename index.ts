@@ -1,13 +1,13 @@
-import type { StudyJob } from './cli/study-job.ts';
-import type { SynthJob } from './cli/synth-job.ts';
-import type { Study } from './shared/model/evidence/experiment.ts';
+import type { StudyJob } from './local/study-job.ts';
+import type { SynthJob } from './local/synth-job.ts';
+import type { Study } from './shared/evidence/study/experiment.ts';
 import type { Synthesis } from './shared/synthetic/comparison/synthesis.ts';
 
-export { type Job, runJob } from './cli/jobs.ts';
+export { type Job, runJob } from './local/jobs.ts';
 export { InputError, isInputError } from './shared/errors.ts';
-export type { Metrics } from './shared/model/metrics.ts';
+export type { Metrics } from './shared/evidence/metrics.ts';
 export { type Model, parseModel } from './shared/model/model.ts';
-export * from './shared/model/scorer.ts';
+export * from './shared/model/scoring/scorer.ts';
 export { fitQuantiles, type QuantileFit } from './shared/quantile/fit-quantiles.ts';
 export type { Design } from './shared/quantile/whitening.ts';
 
@@ -15,10 +15,10 @@ export type { Study, StudyJob, Synthesis, SynthJob };
 
 /** Does what `tauscore synth` does, and returns the content of synthesis.json. Its code is loaded on first use. */
 export async function runSynthJob(job: SynthJob): Promise<Synthesis> {
-  return (await import('./cli/synth-job.ts')).runSynthJob(job);
+  return (await import('./local/synth-job.ts')).runSynthJob(job);
 }
 
 /** Does what `tauscore study` does, and returns the content of study.json. Its code is loaded on first use. */
 export async function runStudyJob(job: StudyJob): Promise<Study> {
-  return (await import('./cli/study-job.ts')).runStudyJob(job);
+  return (await import('./local/study-job.ts')).runStudyJob(job);
 }

@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { pathToFileURL } from 'node:url';
-import { simulatedDrivers } from '../shared/model/simulated-drivers.ts';
 import { median } from '../shared/numeric/order-statistics.ts';
 import { sum } from '../shared/numeric/vectors.ts';
+import { simulatedDrivers } from '../shared/simulation/simulated-drivers.ts';
 import { encodeBatches } from '../shared/table/write.ts';
 import { whole } from '../shared/wording.ts';
 import { drivers } from '../test/cloud/books.ts';

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { SIMULATED_FORMULA } from '../shared/model/simulated-drivers.ts';
+import { SIMULATED_FORMULA } from '../shared/simulation/simulated-drivers.ts';
 import type { OutputColumn, OutputFormat } from '../shared/table/types.ts';
 import { encodeTable } from '../shared/table/write.ts';
 import { designOf } from './designs.ts';

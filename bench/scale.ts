@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { runFlow } from '../shared/pipeline/flow.ts';
-import { type StepName, type StepRunner, stepRunner } from '../shared/pipeline/steps.ts';
+import { type Flow, runFlow } from '../shared/pipeline/flow.ts';
+import { runStep, type StepName } from '../shared/pipeline/step-runner.ts';
 import { folderStore } from '../shared/storage/folder-store.ts';
 import type { ObjectStore } from '../shared/storage/object-store.ts';
 import { whole } from '../shared/wording.ts';
@@ -42,19 +42,19 @@ async function callsOf(setting: Setting, rows: number): Promise<Call[]> {
   const work = `${path.join(setting.folder, 'steps')}/`;
   const calls: Call[] = [];
   let turn: Promise<unknown> = Promise.resolve();
-  const run: StepRunner = async (step, input) => {
+  const run: Flow['run'] = async ({ step }, input) => {
     const before = turn;
     turn = (async () => {
       await before;
       const call = { step, seconds: 0, bytes: 0 };
       const start = performance.now();
-      const output = await stepRunner(metered(folderStore(), call))(step, input);
+      const output = await runStep(metered(folderStore(), call), step, input);
       calls.push({ ...call, seconds: (performance.now() - start) / 1000 });
       return output;
     })();
-    return turn as Promise<never>;
+    return turn;
   };
-  await runFlow({ run, lanes: 99 }, { work, task: 'run', inputs: [{ key: file }], options: { formula, id: 'id' } });
+  await runFlow({ run, workers: 99 }, { work, task: 'run', inputs: [{ key: file }], options: { formula, id: 'id' } });
   fs.rmSync(work, { recursive: true });
   return calls;
 }

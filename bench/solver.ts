@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { LEVELS } from '../shared/model/levels.ts';
+import { LEVELS } from '../shared/config/levels.ts';
 import { sum } from '../shared/numeric/vectors.ts';
 import type { Design } from '../shared/quantile/whitening.ts';
 import { whole } from '../shared/wording.ts';

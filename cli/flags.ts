@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { type Command, InvalidArgumentError } from 'commander';
+import { flagOf, Options } from '../shared/config/options.ts';
 import { InputError } from '../shared/errors.ts';
-import { flagOf, Options } from '../shared/model/options.ts';
 import { ReadOptions } from '../shared/table/read-options.ts';
 
 type Key = keyof Options;

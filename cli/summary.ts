@@ -1,6 +1,6 @@
 import path from 'node:path';
-import type { Lift } from '../shared/model/evidence/lift.ts';
-import type { Metrics } from '../shared/model/metrics.ts';
+import type { Lift } from '../shared/evidence/lift.ts';
+import type { Metrics } from '../shared/evidence/metrics.ts';
 import { counted, whole } from '../shared/wording.ts';
 
 const MOST_REASONS = 8;

@@ -1,5 +1,5 @@
 import { FitInput } from '../shared/pipeline/contract.ts';
-import { fit } from '../shared/pipeline/fit.ts';
+import { fit } from '../shared/pipeline/steps/fit.ts';
 import { store } from './runtime/bucket.ts';
 import { stepHandler } from './runtime/handler.ts';
 

@@ -1,10 +1,9 @@
 import { RunInput } from '../shared/pipeline/contract.ts';
-import { plan } from '../shared/pipeline/plan.ts';
-import { shardIndices } from './runs/batches.ts';
+import { plan } from '../shared/pipeline/steps/plan.ts';
 import { listingOnce, readPass } from './runs/pass.ts';
 import { stepHandler } from './runtime/handler.ts';
 
 export const handler = stepHandler(RunInput, async ({ work }) => {
   const pass = await readPass(work);
-  return shardIndices(await plan(listingOnce(work), pass.plan));
+  return plan(listingOnce(work), pass.plan);
 });

@@ -1,5 +1,5 @@
 import { RunInput } from '../shared/pipeline/contract.ts';
-import { reduce } from '../shared/pipeline/reduce.ts';
+import { reduce } from '../shared/pipeline/steps/reduce.ts';
 import { store } from './runtime/bucket.ts';
 import { stepHandler } from './runtime/handler.ts';
 

@@ -1,5 +1,5 @@
 import { ShardInput } from '../shared/pipeline/contract.ts';
-import { score } from '../shared/pipeline/score.ts';
+import { score } from '../shared/pipeline/steps/score.ts';
 import { store } from './runtime/bucket.ts';
 import { stepHandler } from './runtime/handler.ts';
 

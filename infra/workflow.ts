@@ -2,6 +2,7 @@ import { Duration, Validations } from 'aws-cdk-lib';
 import * as sfn from 'aws-cdk-lib/aws-stepfunctions';
 import { LambdaInvoke, type LambdaInvokeProps } from 'aws-cdk-lib/aws-stepfunctions-tasks';
 import { Construct } from 'constructs';
+import { PHASES, type Stage, TASK_LISTS } from '../shared/pipeline/stages.ts';
 import type { Lambdas } from './lambdas.ts';
 import { type FunctionName, ROLES } from './roles.ts';
 
@@ -23,7 +24,7 @@ const PASS = { run: JsonPath.stringAt('$.run'), work: JsonPath.stringAt('$.work'
 type Paths = Pick<LambdaInvokeProps, 'resultPath'>;
 
 /**
- * The state machine. Its state is `{run, work, task, shards, batches}`; all else lives in the bucket.
+ * The state machine. Its state is `{run, work, task, shards, fits}`; all else lives in the bucket.
  * Only bad input is caught. A fault ends the execution where it struck, so that a redrive resumes there.
  */
 export class Workflow extends Construct {
@@ -56,21 +57,12 @@ export class Workflow extends Construct {
     const prepare = this.step('prepare', {});
     const register = this.step('register', {});
     const deliver = this.step('deliver');
-    const publish = this.step('publish');
-    const score = this.eachShard('score');
-    const screen = this.eachShard('screen');
-
-    prepare
-      .next(this.step('plan', { resultPath: '$.shards' }))
-      .next(this.eachShard('survey'))
-      .next(this.step('agree', { resultPath: '$.shards' }))
-      .next(choice('Has a model?').when(isTask('score'), score).otherwise(screen));
-    screen
-      .next(this.step('settle', { resultPath: '$.batches' }))
-      .next(this.each('fit', '$.batches', 'percentiles'))
-      .next(this.step('reduce'))
-      .next(choice('Only fitting?').when(isTask('fit'), publish).otherwise(score));
-    score.next(publish).next(choice('Only scoring?').when(isTask('score'), deliver).otherwise(register));
+    const registerOrDeliver = choice('Only scoring?').when(isTask('score'), deliver).otherwise(register);
+    const pipeline = PHASES.reduceRight<sfn.IChainable>((rest, { name, skippedBy, stages }) => {
+      const phase = stages.reduceRight<sfn.IChainable>((next, stage) => this.stage(stage).next(next), rest);
+      return skippedBy ? choice(`Skip ${name}?`).when(isTask(skippedBy), rest).otherwise(phase) : phase;
+    }, registerOrDeliver);
+    prepare.next(pipeline);
     register.next(choice('Score next?').when(again, prepare).otherwise(deliver));
 
     const refused = new sfn.Fail(this, 'Refused', { error: BAD_INPUT, cause: "See error.json in the run's results." });
@@ -100,17 +92,15 @@ export class Workflow extends Construct {
     return this.guard(this.invoke(name, paths));
   }
 
-  private each(name: FunctionName, itemsPath: string, field: string): sfn.Map {
-    const map = new sfn.Map(this, `Each ${name}`, {
-      itemsPath,
-      itemSelector: { ...PASS, [field]: JsonPath.stringAt('$$.Map.Item.Value') },
+  private stage({ step, each, lists }: Stage): LambdaInvoke | sfn.Map {
+    if (!each) return this.step(step, lists && { resultPath: `$.${lists}` });
+    const fields = TASK_LISTS[each].map((field) => [field, JsonPath.stringAt(`$$.Map.Item.Value.${field}`)]);
+    const map = new sfn.Map(this, `Each ${step}`, {
+      itemsPath: `$.${each}`,
+      itemSelector: { ...PASS, ...Object.fromEntries(fields) },
       maxConcurrency: this.maxConcurrency,
       resultPath: JsonPath.DISCARD,
     });
-    return this.guard(map.itemProcessor(this.invoke(name, {})));
-  }
-
-  private eachShard(name: FunctionName): sfn.Map {
-    return this.each(name, '$.shards', 'shard');
+    return this.guard(map.itemProcessor(this.invoke(step, {})));
   }
 }

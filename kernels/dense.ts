@@ -1,4 +1,4 @@
-// AssemblyScript. Pointers are byte offsets of 32-bit floats; shared/numeric/network.ts lays them out.
+// AssemblyScript. Pointers are byte offsets of 32-bit floats; shared/synthetic/networks/network.ts lays them out.
 
 /**
  * out = a * b. `out` and `b` are row-major. `a` is read with the given strides, so it can be a transpose.

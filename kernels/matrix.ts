@@ -139,23 +139,23 @@ function addSquares(
 }
 
 /**
- * out = (matrix - centre) * mixtures, where zeros cost nothing. `mixtures` has a row for each column, `size` rounded
+ * out = (matrix - centre) * byColumn, where zeros cost nothing. `byColumn` has a row for each column, `size` rounded
  * up to 8 long. Each run of 8 outputs uses only as many columns as `used` says, which never falls, and may spill
  * past the last row. `scratch` has 24 bytes for each column.
  */
-export function mix(
+export function multiply(
   matrix: usize,
   rows: i32,
   width: i32,
   centre: usize,
-  mixtures: usize,
+  byColumn: usize,
   size: i32,
   used: usize,
   scratch: usize,
   out: usize,
 ): void {
   const line = usize((size + 7) & ~7) * 8;
-  // Two rows share each load of the mixtures. An odd last row is paired with itself.
+  // Two rows share each load of the byColumn. An odd last row is paired with itself.
   for (let row = 0; row < rows; row += 2) {
     const next = min(row + 1, rows - 1);
     const end = listColumns(
@@ -171,12 +171,18 @@ export function mix(
       tile -= 64;
       const limit = load<usize>(used + (tile >> 4)) * line;
       while (stop > scratch && load<usize>(stop - 8) >= limit) stop -= 24;
-      mixRun(scratch, stop, mixtures + tile, out + usize(row) * size * 8 + tile, out + usize(next) * size * 8 + tile);
+      multiplyRun(
+        scratch,
+        stop,
+        byColumn + tile,
+        out + usize(row) * size * 8 + tile,
+        out + usize(next) * size * 8 + tile,
+      );
     }
   }
 }
 
-/** For each column where either centred row is not 0, lists both values and its mixtures' offset. Returns the end. */
+/** For each column where either centred row is not 0, lists both values and its byColumn' offset. Returns the end. */
 function listColumns(first: usize, second: usize, width: i32, centre: usize, line: usize, list: usize): usize {
   let end = list;
   for (let at: usize = 0, offset: usize = 0; at < usize(width) * 8; at += 8, offset += line) {
@@ -191,7 +197,7 @@ function listColumns(first: usize, second: usize, width: i32, centre: usize, lin
   return end;
 }
 
-function mixRun(list: usize, end: usize, mixtures: usize, firstOut: usize, secondOut: usize): void {
+function multiplyRun(list: usize, end: usize, byColumn: usize, firstOut: usize, secondOut: usize): void {
   let a = f64x2.splat(0);
   let b = a;
   let c = a;
@@ -203,7 +209,7 @@ function mixRun(list: usize, end: usize, mixtures: usize, firstOut: usize, secon
   for (let entry = list; entry < end; entry += 24) {
     const first = v128.load64_splat(entry);
     const second = v128.load64_splat(entry, 8);
-    const from = mixtures + load<usize>(entry, 16);
+    const from = byColumn + load<usize>(entry, 16);
     let factors = v128.load(from);
     a = f64x2.add(a, f64x2.mul(first, factors));
     e = f64x2.add(e, f64x2.mul(second, factors));

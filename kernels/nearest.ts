@@ -1,4 +1,4 @@
-// AssemblyScript: the search of the k-d tree that shared/numeric/neighbour-index.ts builds.
+// AssemblyScript: the search of the k-d tree that shared/synthetic/neighbours/neighbour-index.ts builds.
 //
 // Node i has children 2i and 2i + 1, and a box: its lowest coordinates, then its highest. A leaf holds 32 points,
 // coordinate by coordinate, so that one instruction works on four points. Distances are squared. Queries go down the

@@ -1,4 +1,4 @@
-// AssemblyScript: what it costs to interpolate across each gap. shared/model/placement.ts lays the arrays out.
+// AssemblyScript: what it costs to interpolate across each gap. shared/model/anchors/placement.ts lays the arrays out.
 
 const LEVELS = 99;
 

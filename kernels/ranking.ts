@@ -1,4 +1,4 @@
-// AssemblyScript: the scoring rule. Pointers are byte offsets; shared/model/ranking.ts lays the arrays out.
+// AssemblyScript: the scoring rule. Pointers are byte offsets; shared/model/scoring/quantile-ranker.ts lays the arrays out.
 
 const LEVELS = 99;
 const LINE: usize = LEVELS * 8;

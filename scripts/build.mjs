@@ -6,13 +6,13 @@ import { writeNotices } from './notices.mjs';
 rmSync('dist', { recursive: true, force: true });
 await import('./build-kernels.mjs');
 await bundle({
-  entryPoints: { cli: 'cli/main.ts', worker: 'cli/worker.ts', index: 'index.ts' },
+  entryPoints: { cli: 'cli/main.ts', worker: 'local/worker.ts', index: 'index.ts' },
   outdir: 'dist',
   splitting: true,
   external: ['tinypool'],
 });
 await bundle({
-  entryPoints: ['shared/model/scorer.ts'],
+  entryPoints: ['shared/model/scoring/scorer.ts'],
   outdir: 'dist',
   platform: 'browser',
   target: 'es2023',

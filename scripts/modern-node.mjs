@@ -9,10 +9,17 @@ function modernNode() {
   if (process.features.typescript) return process.execPath;
   const node = path.join(prefix, 'bin/node');
   if (existsSync(node)) return node;
-  console.error(`Node ${process.versions.node} is too old for this; installing Node 24 in .tools/ with micromamba.`);
-  const install = ['create', '--yes', '--quiet', '--prefix', prefix, '--channel', 'conda-forge', 'nodejs=24'];
-  if (spawnSync('micromamba', install, { stdio: 'inherit' }).status === 0) return node;
-  console.error('Install Node 22.18 or later (https://nodejs.org), or micromamba, and try again.');
+  console.error(`Node ${process.versions.node} is too old for this; installing Node 24 in .tools/.`);
+  // Every machine that has Node has npm, but conda-forge's build comes first where micromamba can fetch it.
+  const installs = [
+    `micromamba create --yes --quiet --prefix "${prefix}" --channel conda-forge nodejs=24`,
+    `npm install --global --prefix "${prefix}" node@24`,
+  ];
+  if (
+    installs.some((command) => spawnSync(command, { shell: true, stdio: 'inherit' }).status === 0 && existsSync(node))
+  )
+    return node;
+  console.error('Install Node 22.18 or later (https://nodejs.org), and try again.');
   process.exit(1);
 }
 

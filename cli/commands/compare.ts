@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { InputError } from '../../shared/errors.ts';
-import type { Compared } from '../../shared/pipeline/compare.ts';
+import type { Compared } from '../../shared/pipeline/queries/compare.ts';
 import { counted, whole } from '../../shared/wording.ts';
 import { addOptionFlags, examples, optionsOf, READ_FLAGS, somePath } from '../flags.ts';
 import { aligned, print, withProgress } from '../terminal.ts';
@@ -23,8 +23,8 @@ export function addCompareCommand(program: Command): void {
     .action(async (inputs: string[], { model: models, json }: { model: string[]; json?: boolean }) => {
       if (models.length !== 2) throw new InputError('Give --model twice: the current model, then the new one.');
       const [{ inspect }, { compare }] = await Promise.all([
-        import('../jobs.ts'),
-        import('../../shared/pipeline/compare.ts'),
+        import('../../local/jobs.ts'),
+        import('../../shared/pipeline/queries/compare.ts'),
       ]);
       const job = {
         task: 'score',

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import type { DriverResult } from '../../shared/model/drivers.ts';
-import { type Explanation, FLAG_MEANINGS } from '../../shared/model/explanation.ts';
+import type { DriverResult } from '../../shared/model/scoring/drivers.ts';
+import { type Explanation, FLAG_MEANINGS } from '../../shared/model/scoring/explanation.ts';
 import { significant } from '../../shared/wording.ts';
 import { addOptionFlags, examples, optionsOf, READ_FLAGS } from '../flags.ts';
 import { aligned, print, withProgress } from '../terminal.ts';
@@ -25,8 +25,8 @@ export function addExplainCommand(program: Command): void {
     .addHelpText('after', examples('explain drivers.csv --model result/model.json --driver D000042'))
     .action(async (inputs: string[], { model, driver, json }: Flags) => {
       const [{ inspect }, { explain }] = await Promise.all([
-        import('../jobs.ts'),
-        import('../../shared/pipeline/explain.ts'),
+        import('../../local/jobs.ts'),
+        import('../../shared/pipeline/queries/explain.ts'),
       ]);
       const job = { task: 'score', inputs, model, options: optionsOf(command) } as const;
       const results = await withProgress((onProgress) =>

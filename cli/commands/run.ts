@@ -29,7 +29,10 @@ function addJobCommand(program: Command, task: Task, description: string): Comma
     .argument('<input...>', 'Parquet, CSV or xlsx files, or folders of them')
     .requiredOption('--out <folder>', 'where the result goes; it replaces an earlier one there')
     .action(async (inputs: string[], { out, model, incumbent, previousRows }: Flags, command: Command) => {
-      const [{ runJob }, { filesIn }] = await Promise.all([import('../jobs.ts'), import('../result-folder.ts')]);
+      const [{ runJob }, { filesIn }] = await Promise.all([
+        import('../../local/jobs.ts'),
+        import('../../local/result-folder.ts'),
+      ]);
       const job = { task, inputs, out, model, incumbent, previousRows, options: optionsOf(command) };
       const metrics = await withProgress((onProgress) => runJob({ ...job, onProgress }));
       print(summaryOf(metrics, out, filesIn(out)));

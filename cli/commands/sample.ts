@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Command } from 'commander';
 import { InputError } from '../../shared/errors.ts';
-import { SIMULATED_FORMULA, simulatedDrivers } from '../../shared/model/simulated-drivers.ts';
+import { SIMULATED_FORMULA, simulatedDrivers } from '../../shared/simulation/simulated-drivers.ts';
 import { folderStore } from '../../shared/storage/folder-store.ts';
 import { counted } from '../../shared/wording.ts';
 import { examples, wholeNumber } from '../flags.ts';

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Command } from 'commander';
-import type { Study, Trial } from '../../shared/model/evidence/experiment.ts';
+import type { Study, Trial } from '../../shared/evidence/study/experiment.ts';
 import { counted, whole } from '../../shared/wording.ts';
 import { addOptionFlags, examples, optionsOf, READ_FLAGS } from '../flags.ts';
 import { aligned, print, withProgress } from '../terminal.ts';
@@ -14,7 +14,7 @@ export function addStudyCommand(program: Command): void {
   addOptionFlags(command, ['formula', 'id', 'weights', 'scoreRule', 'threads', ...READ_FLAGS])
     .addHelpText('after', examples('study drivers.csv --formula "log(speeding) ~ log(km) + region" --out study'))
     .action(async (inputs: string[], { out }: { out: string }) => {
-      const { runStudyJob } = await import('../study-job.ts');
+      const { runStudyJob } = await import('../../local/study-job.ts');
       const options = optionsOf(command);
       const study = await withProgress((onProgress) => runStudyJob({ inputs, out, options, onProgress }));
       print([...linesOf(study), '', `In ${path.join(out, '/')}: study.json, errors.csv, report.html`]);

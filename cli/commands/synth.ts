@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Command } from 'commander';
-import { flagOf } from '../../shared/model/options.ts';
-import { formatNumber, formatPercent } from '../../shared/report/numbers.ts';
+import { flagOf } from '../../shared/config/options.ts';
+import { formatNumber, formatPercent } from '../../shared/evidence/report/numbers.ts';
 import type { Synthesis } from '../../shared/synthetic/comparison/synthesis.ts';
 import { ReadOptions } from '../../shared/table/read-options.ts';
 import { counted } from '../../shared/wording.ts';
@@ -54,7 +54,7 @@ export function addSynthCommand(program: Command): void {
       ),
     )
     .action(async (inputs: string[], { out, ...options }) => {
-      const { runSynthJob } = await import('../synth-job.ts');
+      const { runSynthJob } = await import('../../local/synth-job.ts');
       const synthesis = await withProgress((onProgress) => runSynthJob({ inputs, out, options, onProgress }));
       const files = `synthetic.${options.format}, synthesis.json, report.html`;
       print([...summaryOf(synthesis), '', `In ${path.join(out, '/')}: ${files}`]);

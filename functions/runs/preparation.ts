@@ -1,6 +1,6 @@
+import { parseOptions } from '../../shared/config/options.ts';
 import { InputError } from '../../shared/errors.ts';
-import { parseOptions } from '../../shared/model/options.ts';
-import type { Source, Task } from '../../shared/pipeline/contract.ts';
+import type { InputLocation, Task } from '../../shared/pipeline/contract.ts';
 import { readCurrent } from '../models/current.ts';
 import { records } from '../runtime/bucket.ts';
 import { hasBook } from './book.ts';
@@ -36,7 +36,7 @@ async function choosePass(run: Run, work: string): Promise<Pass> {
   const current = (await readCurrent(portfolio))?.version;
   const task = await chooseTask(run, wantsRefit, current);
 
-  const input: Source = run.file && task !== 'fit' ? run.file : { key: bookPrefix(portfolio) };
+  const input: InputLocation = run.file && task !== 'fit' ? run.file : { key: bookPrefix(portfolio) };
   const model = current ? { key: modelKey(portfolio, current) } : undefined;
   const previousRows = kind === 'nightly' ? (await readLatest(portfolio))?.rows.read : undefined;
   const baseline = task === 'score' ? { model, previousRows } : { incumbent: model };

@@ -1,4 +1,4 @@
-import type { RowCounts, Source } from '../../shared/pipeline/contract.ts';
+import type { InputLocation, RowCounts } from '../../shared/pipeline/contract.ts';
 import { records } from '../runtime/bucket.ts';
 import { runKey } from './layout.ts';
 
@@ -9,7 +9,7 @@ export interface RunRequest {
   readonly requestedAt: string;
   readonly requestedBy?: string;
   /** The dropped file. */
-  readonly file?: Source;
+  readonly file?: InputLocation;
 }
 
 /** What became of the model that a run fitted. */

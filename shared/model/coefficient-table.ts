@@ -1,6 +1,6 @@
+import { PERCENTILES } from '../config/levels.ts';
 import type { OutputColumn } from '../table/types.ts';
-import { columnNames } from './encoding.ts';
-import { PERCENTILES } from './levels.ts';
+import { columnNames } from './encoding/encoding.ts';
 import type { Model } from './model.ts';
 
 /** The design's columns that were not dropped as redundant. */

@@ -1,42 +1,19 @@
 import * as z from 'zod';
+import { LEVEL_COUNT } from '../config/levels.ts';
 import { InputError } from '../errors.ts';
 import { hashText, toHex } from '../numeric/hash.ts';
-import { InterpolationError } from './audit.ts';
-import { Encoding } from './encoding.ts';
-import { Validation } from './evidence/validation.ts';
-import { LEVEL_COUNT } from './levels.ts';
-import { Reference } from './monitoring/reference.ts';
-import { Options } from './options.ts';
-import { Ranker } from './ranking.ts';
+import { Encoding } from './encoding/encoding.ts';
+import { InterpolationError, LevelInference, Leverage, Reference, Validation } from './stored-evidence.ts';
+import { StoredOptions } from './stored-options.ts';
 
 export const FORMAT_VERSION = 1;
 
 const numbers = z.array(z.number());
 const percentile = z.int().min(1).max(LEVEL_COUNT);
 
-/** At an anchor or a quartile. Terms follow the design's columns; on a mass point they have only an estimate. */
-const LevelInference = z.object({
-  percentile,
-  pseudoR1: z.number(),
-  massPoint: z.boolean(),
-  terms: z.array(
-    z.object({
-      estimate: z.number(),
-      standardError: z.number().optional(),
-      lower: z.number().optional(),
-      upper: z.number().optional(),
-      pValue: z.number().optional(),
-    }),
-  ),
-});
-export type LevelInference = z.infer<typeof LevelInference>;
-
-const Leverage = z.object({ mixtures: z.array(numbers) });
-export type Leverage = z.infer<typeof Leverage>;
-
 const Content = z.object({
   formatVersion: z.literal(FORMAT_VERSION),
-  options: Options,
+  options: StoredOptions,
   /** Of the training rows' values, whatever their order or file format. */
   dataHash: z.string(),
   /** `rows` were fitted: those read, less those rejected and those of weight 0. */
@@ -49,7 +26,7 @@ const Content = z.object({
   coefficients: z.array(numbers).length(LEVEL_COUNT),
   /** The design's columns at the average training row. */
   means: numbers,
-  /** Subtracted from a row before the relations or the leverage's mixtures are applied. */
+  /** Subtracted from a row before the relations or the leverage's matrix are applied. */
   centre: numbers,
   /** Redundant columns, whose coefficients are 0. In training, each relation is within `tolerance` of 0. */
   dropped: z.array(z.object({ column: z.int(), relation: numbers, tolerance: z.number() })),
@@ -103,15 +80,7 @@ export function parseModel(source: unknown, name = 'model.json'): Model {
   }
   const { data: model, error } = Content.safeParse(raw);
   if (error) return refuse(`"${error.issues[0].path.join('.')}" is missing or wrong`);
-  // Of the file's own values, as a later release may give an option that it lacks a default.
+  // The checksum is of the file's own values, not of what the schema makes of them.
   if (model.checksum !== checksumOf(raw as object)) refuse('its content does not match its checksum');
   return model;
-}
-
-export function rankerOf({
-  coefficients,
-  options,
-  tolerance,
-}: Pick<Model, 'coefficients' | 'options' | 'tolerance'>): Ranker {
-  return new Ranker(coefficients, { scoreRule: options.scoreRule, tolerance });
 }

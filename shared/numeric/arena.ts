@@ -5,6 +5,14 @@ const MAX_PAGES = 65_536;
 /** Kernels may read and write this far past an array's end. */
 const SLACK_BYTES = 64;
 
+declare const BRAND: unique symbol;
+
+/** A byte offset into an arena. */
+export type Pointer = number & { readonly [BRAND]: 'Pointer' };
+
+/** A kernel's WebAssembly in base 64, which carries the signatures of its functions. */
+export type KernelCode<Functions> = string & { readonly [BRAND]: Functions };
+
 const modules = new Map<string, WebAssembly.Module>();
 
 interface ArrayType<Values> {
@@ -24,7 +32,7 @@ export class Arena {
   }
 
   /** The functions of a file in kernels/, given the `WASM` of its generated module. */
-  kernel<Functions>(wasm: string): Functions {
+  kernel<Functions>(wasm: KernelCode<Functions>): Functions {
     if (!this.kernels.has(wasm)) {
       const module =
         modules.get(wasm) ?? new WebAssembly.Module(Uint8Array.from(atob(wasm), (byte) => byte.charCodeAt(0)));
@@ -35,7 +43,7 @@ export class Arena {
   }
 
   allocate<Values extends ArrayLike<number>>(type: ArrayType<Values>, length: number): Slab<Values> {
-    const pointer = this.used;
+    const pointer = this.used as Pointer;
     this.used += 64 * Math.ceil((length * type.BYTES_PER_ELEMENT + SLACK_BYTES) / 64);
     const [pages, needed] = [this.memory.buffer.byteLength / PAGE_BYTES, Math.ceil(this.used / PAGE_BYTES)];
     if (needed > MAX_PAGES)
@@ -51,13 +59,13 @@ export class Arena {
 
 /** An array in an arena. */
 export class Slab<Values extends ArrayLike<number>> {
-  readonly pointer: number;
+  readonly pointer: Pointer;
   readonly length: number;
   private readonly memory: WebAssembly.Memory;
   private readonly type: ArrayType<Values>;
   private view: Values;
 
-  constructor(memory: WebAssembly.Memory, type: ArrayType<Values>, pointer: number, length: number) {
+  constructor(memory: WebAssembly.Memory, type: ArrayType<Values>, pointer: Pointer, length: number) {
     this.memory = memory;
     this.type = type;
     this.pointer = pointer;
@@ -72,12 +80,9 @@ export class Slab<Values extends ArrayLike<number>> {
   }
 
   /** The pointer to one entry. */
-  at(index: number): number {
-    return this.pointer + index * this.type.BYTES_PER_ELEMENT;
+  at(index: number): Pointer {
+    return (this.pointer + index * this.type.BYTES_PER_ELEMENT) as Pointer;
   }
 }
-
-/** The functions of a file in kernels/. They take and return plain numbers. */
-export type Kernel<Name extends string> = Readonly<Record<Name, (...args: number[]) => number>>;
 
 export type Floats = Slab<Float64Array>;

@@ -1,4 +1,4 @@
-import { Arena, type Kernel } from './arena.ts';
+import { Arena } from './arena.ts';
 import { WASM } from './columns.generated.ts';
 
 const RUN = 2048;
@@ -6,7 +6,7 @@ const RUN = 2048;
 function makeTools() {
   const arena = new Arena();
   return {
-    kernel: arena.kernel<Kernel<'listOutside' | 'widen' | 'absorb'>>(WASM),
+    kernel: arena.kernel(WASM),
     run: arena.floats(RUN),
     words: arena.allocate(Int32Array, 2 * RUN),
     extremes: arena.floats(7),

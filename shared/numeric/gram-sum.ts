@@ -1,4 +1,4 @@
-import { Arena, type Floats } from './arena.ts';
+import { Arena, type Floats, type Pointer } from './arena.ts';
 import { Matrix, matrixKernel, type Span } from './matrix.ts';
 
 const WAITING_ROWS = 64;
@@ -28,7 +28,7 @@ export class GramSum {
   }
 
   /** Adds rows of a matrix in the same arena. `weights` points at one for each; those of weight 0 cost nothing. */
-  addRows(matrix: Matrix, { first, count }: Span, weights: number): void {
+  addRows(matrix: Matrix, { first, count }: Span, weights: Pointer): void {
     matrixKernel(matrix.arena).gram(matrix.rowAt(first), count, this.size, weights, this.lower.pointer);
   }
 

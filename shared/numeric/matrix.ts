@@ -1,7 +1,7 @@
-import type { Arena, Floats, Kernel } from './arena.ts';
-import { WASM } from './matrix.generated.ts';
+import type { Arena, Floats, Pointer } from './arena.ts';
+import { type Kernel as MatrixKernel, WASM } from './matrix.generated.ts';
 
-export type MatrixKernel = Kernel<'project' | 'squaredLengths' | 'subtractOuter' | 'accumulate' | 'gram' | 'mix'>;
+export type { MatrixKernel };
 
 export const matrixKernel = (arena: Arena): MatrixKernel => arena.kernel(WASM);
 
@@ -52,7 +52,7 @@ export class Matrix {
     this.kernel.subtractOuter(this.rowAt(first), count, this.width, factors.pointer, this.vector.pointer);
   }
 
-  rowAt(row: number): number {
+  rowAt(row: number): Pointer {
     return this.cells.at(row * this.width);
   }
 }
@@ -72,7 +72,7 @@ export class RowSum {
   }
 
   /** `factors` points at one for each row of the span. */
-  add(matrix: Matrix, { first, count }: Span, factors: number): this {
+  add(matrix: Matrix, { first, count }: Span, factors: Pointer): this {
     this.kernel.accumulate(matrix.rowAt(first), count, matrix.width, factors, this.high.pointer, this.low.pointer);
     return this;
   }

@@ -74,3 +74,17 @@ export class VectorSum {
     return plusScaled(this.high, 1, this.low);
   }
 }
+
+/** Some typed arrays, end to end. */
+export function joinArrays<Values extends ArrayLike<number> & { set(values: ArrayLike<number>, at: number): void }>(
+  type: new (length: number) => Values,
+  parts: readonly ArrayLike<number>[],
+): Values {
+  const joined = new type(parts.reduce((total, part) => total + part.length, 0));
+  let at = 0;
+  for (const part of parts) {
+    joined.set(part, at);
+    at += part.length;
+  }
+  return joined;
+}

@@ -1,23 +1,24 @@
+import { columnsNamedIn, type Formula, parseFormula } from '../config/formula.ts';
+import type { Options } from '../config/options.ts';
 import { InputError } from '../errors.ts';
-import { type Encoding, requestsOf } from '../model/encoding.ts';
-import { columnsNamedIn, type Formula, parseFormula } from '../model/formula.ts';
+import { type Encoding, requestsOf } from '../model/encoding/encoding.ts';
+import { type ByRole, byRole } from '../model/encoding/observations.ts';
 import type { Model } from '../model/model.ts';
-import type { Options } from '../model/options.ts';
 import { noSuchColumn } from '../table/header.ts';
 import { looseKey, nameKey } from '../table/names.ts';
 import type { ColumnRequest } from '../table/types.ts';
 
-/** The columns that a run reads, and the place of each use among them. */
+/** The columns that a run reads. Each number is a place among `requests`. */
 export interface ColumnPlan {
-  /** The model's columns come first, then any weight. Any id is last. */
+  /** Any id is last, so that the places hold in a list of cells, which leaves it out. */
   readonly requests: readonly ColumnRequest[];
-  readonly modelColumns: number;
-  readonly weight?: number;
+  /** The columns of each model that the run fits or applies. */
+  readonly models: readonly ByRole<number>[];
   readonly groups: readonly number[];
   readonly claims?: number;
   readonly exposure?: number;
   /** Absent also where the input lacks one of the incumbent model's columns. */
-  readonly incumbent?: readonly number[];
+  readonly incumbent?: ByRole<number>;
   readonly id?: number;
 }
 
@@ -114,7 +115,7 @@ export function planColumns({ model, options, incumbent, available, isScoring }:
     return undefined;
   }
 
-  const weight = options.weights && !isScoring ? add({ name: options.weights, use: 'number' }) : undefined;
+  const weights = options.weights && !isScoring ? add({ name: options.weights, use: 'number' }) : undefined;
   const groups = [...new Set([...(options.groups ?? []), ...(options.protected ?? [])])]
     .map(groupRequest)
     .flatMap(({ name, use }) => {
@@ -126,10 +127,18 @@ export function planColumns({ model, options, incumbent, available, isScoring }:
   const exposure = reported(options.exposure, 'number');
   const claims = options.exposure && exposure === undefined ? undefined : reported(options.claims, 'either');
   const theirs = incumbent && requestsOf(incumbent.encoding);
-  const comparable = theirs?.every(({ name }) => couldBeAmong(name, available)) ? theirs.map(add) : undefined;
+  const comparable = theirs?.every(({ name }) => couldBeAmong(name, available)) ? byRole(theirs.map(add)) : undefined;
   const id = options.id ? add({ name: options.id, use: 'id' }) : undefined;
   return {
-    columns: { requests, modelColumns: model.length, weight, groups, claims, exposure, incumbent: comparable, id },
+    columns: {
+      requests,
+      models: [{ ...byRole([...model.keys()]), weights }],
+      groups,
+      claims,
+      exposure,
+      incumbent: comparable,
+      id,
+    },
     missing,
   };
 }

@@ -1,6 +1,7 @@
 import * as z from 'zod';
-import type { RowCounts } from '../model/metrics.ts';
-import type { Gate, Hold } from '../model/monitoring/verdicts.ts';
+import type { RowCounts } from '../evidence/metrics.ts';
+import type { Hold } from '../evidence/monitoring/verdicts.ts';
+import type { Gate } from '../evidence/quality/finding.ts';
 
 export type { Gate, Hold, RowCounts };
 
@@ -9,8 +10,8 @@ export const Task = z.enum(['run', 'fit', 'score']);
 export type Task = z.infer<typeof Task>;
 
 /** A file, or a folder by a key that ends with `/`. A file with a version and size is read as it was then. */
-const Source = z.strictObject({ key: z.string(), version: z.string().optional(), size: z.number().optional() });
-export type Source = z.infer<typeof Source>;
+const InputLocation = z.strictObject({ key: z.string(), version: z.string().optional(), size: z.number().optional() });
+export type InputLocation = z.infer<typeof InputLocation>;
 
 /** `work` is the run's own prefix. Steps write nowhere else. */
 export const RunInput = z.object({ work: z.string().endsWith('/') });
@@ -18,35 +19,34 @@ export type RunInput = z.infer<typeof RunInput>;
 
 export const PlanInput = RunInput.extend({
   task: Task,
-  inputs: z.array(Source).min(1),
+  inputs: z.array(InputLocation).min(1),
   /** The content of a config file, not yet checked. */
   options: z.unknown(),
   /** The model.json that `score` uses. */
-  model: Source.optional(),
+  model: InputLocation.optional(),
   /** The model.json that this run's model is compared with. */
-  incumbent: Source.optional(),
+  incumbent: InputLocation.optional(),
   /** The rows that the previous run of the same book read. */
   previousRows: z.int().nonnegative().optional(),
+  /** How many tasks can run at once, where that is fewer than a model has anchors. */
+  workers: z.int().positive().optional(),
 });
 export type PlanInput = z.infer<typeof PlanInput>;
 
-export const ShardInput = RunInput.extend({ shard: z.int().nonnegative() });
+const ShardTask = z.object({ shard: z.int().nonnegative() });
+export type ShardTask = z.infer<typeof ShardTask>;
+export const ShardInput = RunInput.extend(ShardTask.shape);
 export type ShardInput = z.infer<typeof ShardInput>;
 
-export const FitInput = RunInput.extend({ percentiles: z.array(z.int().min(1).max(99)).min(1) });
+/** Some anchors of one of the run's models. */
+const FitTask = z.object({ model: z.int().nonnegative(), percentiles: z.array(z.int().min(1).max(99)).min(1) });
+export type FitTask = z.infer<typeof FitTask>;
+export const FitInput = RunInput.extend(FitTask.shape);
 export type FitInput = z.infer<typeof FitInput>;
 
 export const MAX_SHARDS = 200;
 
-/** The next step runs once for each shard from 0 up to, but without, `shards`. */
-export interface Shards {
-  readonly shards: number;
-}
-
-export interface Anchors {
-  /** Ascending percentiles. Each goes to one `fit`, alone or with others. */
-  readonly anchors: readonly number[];
-}
+export const shardTasks = (count: number): ShardTask[] => Array.from({ length: count }, (_, shard) => ({ shard }));
 
 export const MANIFEST = 'manifest.json';
 
@@ -59,7 +59,7 @@ export interface Manifest extends Published {
   readonly task: Task;
   /** The result's other files, relative to the manifest. */
   readonly files: readonly string[];
-  readonly inputs: readonly Required<Source>[];
+  readonly inputs: readonly Required<InputLocation>[];
   readonly model: { readonly dataHash: string; readonly key?: string };
 }
 

@@ -1,59 +1,44 @@
 import pMap from 'p-map';
-import type { PlanInput, Published } from './contract.ts';
-import type { StepRunner } from './steps.ts';
+import type { PlanInput, RunInput } from './contract.ts';
+import { type Stage, stagesOf, type TaskList } from './stages.ts';
+import type { StepName } from './step-runner.ts';
 
 export interface Flow {
-  readonly run: StepRunner;
+  /** Runs a stage's step somewhere: on this thread, or on another. `later` are the stages still to come. */
+  run(stage: Stage, input: RunInput, later: readonly Stage[]): Promise<unknown>;
   /** How many steps can run at once. */
-  readonly lanes: number;
+  readonly workers: number;
   readonly onProgress?: (text: string) => void;
 }
 
-/** The order of the steps on one machine. The state machine has the same on AWS. */
-export async function runFlow(flow: Flow, input: PlanInput): Promise<Published> {
-  const { work, task } = input;
-  const shards = await readInput(flow, input);
-  if (task !== 'score') {
-    await screenInput(flow, work, shards);
-    flow.onProgress?.('Choosing anchors');
-    const { anchors } = await flow.run('settle', { work });
-    // Anchors that share a task share its readings of the rows.
-    const tasks = Math.min(flow.lanes, anchors.length);
-    await inLanes(flow, 'Fitting', tasks, (lane) =>
-      flow.run('fit', { work, percentiles: anchors.filter((_, k) => k % tasks === lane) }),
-    );
-    await flow.run('reduce', { work });
+/** Runs a task's stages on one machine: all of them, or those up to and with `last`. */
+export async function runFlow(flow: Flow, input: PlanInput, last?: StepName): Promise<void> {
+  const all = stagesOf(input.task);
+  const stages = last ? all.slice(0, all.findIndex(({ step }) => step === last) + 1) : all;
+  const lists: Partial<Record<TaskList, readonly object[]>> = {};
+  for (const [k, stage] of stages.entries()) {
+    const items = stage.each ? (lists[stage.each] ?? []) : [{ ...input, workers: flow.workers }];
+    const run = (item: object): Promise<unknown> => flow.run(stage, { work: input.work, ...item }, stages.slice(k + 1));
+    const [result] = await runEach(flow, stage.label, items, run);
+    if (stage.lists) lists[stage.lists] = result as object[];
   }
-  if (task !== 'fit') await inLanes(flow, 'Scoring', shards, (shard) => flow.run('score', { work, shard }));
-  flow.onProgress?.('Writing the report');
-  return flow.run('publish', { work });
 }
 
-/** The steps that every job starts with. Returns the number of shards. */
-export async function readInput(flow: Flow, input: PlanInput): Promise<number> {
-  const { work } = input;
-  const { shards } = await flow.run('plan', input);
-  await inLanes(flow, 'Reading', shards, (shard) => flow.run('survey', { work, shard }));
-  return (await flow.run('agree', { work })).shards;
-}
-
-export function screenInput(flow: Flow, work: string, shards: number): Promise<void> {
-  return inLanes(flow, 'Checking', shards, (shard) => flow.run('screen', { work, shard }));
-}
-
-async function inLanes(
-  { lanes, onProgress }: Flow,
+function runEach(
+  { workers, onProgress }: Flow,
   label: string,
-  count: number,
-  task: (index: number) => Promise<void>,
-): Promise<void> {
+  items: readonly object[],
+  run: (item: object) => Promise<unknown>,
+): Promise<unknown[]> {
   let done = 0;
-  const report = (): void => onProgress?.(count > lanes ? `${label} ${Math.floor((100 * done) / count)}%` : label);
+  const report = (): void =>
+    onProgress?.(items.length > workers ? `${label} ${Math.floor((100 * done) / items.length)}%` : label);
   report();
-  const run = async (index: number): Promise<void> => {
-    await task(index);
+  async function counted(item: object): Promise<unknown> {
+    const result = await run(item);
     done++;
     report();
-  };
-  await pMap(Array(count).keys(), run, { concurrency: lanes });
+    return result;
+  }
+  return pMap(items, counted, { concurrency: workers });
 }

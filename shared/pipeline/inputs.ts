@@ -1,17 +1,18 @@
 import { InputError } from '../errors.ts';
 import { isHidden, type ObjectStore, type StoredObject } from '../storage/object-store.ts';
 import type { InputFile } from '../table/types.ts';
-import type { Source } from './contract.ts';
+import { listed } from '../wording.ts';
+import type { InputLocation } from './contract.ts';
 
 /** The object as the source pins it, or as it is now. */
-export async function pinned(store: ObjectStore, { key, version, size }: Source): Promise<StoredObject> {
+export async function pinned(store: ObjectStore, { key, version, size }: InputLocation): Promise<StoredObject> {
   const object = version !== undefined && size !== undefined ? { key, version, size } : await store.head(key);
   if (!object) throw new InputError(`${key} does not exist, or is not an ordinary file. Check its path.`);
   return { ...object, version: version ?? object.version };
 }
 
 /** The files of some files and folders, each once, in name order. */
-export async function listInputs(store: ObjectStore, sources: readonly Source[]): Promise<InputFile[]> {
+export async function listInputs(store: ObjectStore, sources: readonly InputLocation[]): Promise<InputFile[]> {
   const files = new Map<string, InputFile>();
   for (const source of sources) {
     const isFolder = source.key.endsWith('/');
@@ -24,4 +25,13 @@ export async function listInputs(store: ObjectStore, sources: readonly Source[])
     for (const file of found) files.set(file.key, file);
   }
   return [...files.values()].sort((a, b) => (a.key < b.key ? -1 : 1));
+}
+
+export function noRows(files: readonly { readonly name: string }[]): InputError {
+  return new InputError(
+    `There are no data rows in ${listed(
+      files.map(({ name }) => name),
+      3,
+    )}.`,
+  );
 }

@@ -1,17 +1,28 @@
-import { type Acceptance, accept, type Rejection, rulesOf, weightRule } from '../model/acceptance.ts';
-import type { Encoding } from '../model/encoding.ts';
-import type { Formula } from '../model/formula.ts';
-import type { RejectionCount } from '../model/metrics.ts';
+import type { Formula } from '../config/formula.ts';
+import { type Acceptance, accept, type Rejection, rulesOf, weightRule } from '../model/encoding/acceptance.ts';
+import type { Encoding } from '../model/encoding/encoding.ts';
+import { type ByRole, mapRoles } from '../model/encoding/observations.ts';
 import type { OutputColumn } from '../table/types.ts';
 import { csvRows } from '../table/write.ts';
-import type { TypedBlock } from './blocks.ts';
-import type { Plan } from './workspace.ts';
+import type { ColumnPlan } from './column-plan.ts';
+import type { TypedBlock } from './workspace/blocks.ts';
 
 export const REJECTED_HEADER = 'file,row,id,column,value,reason\n';
 
-export function acceptBlock({ columns }: Plan, model: Formula | Encoding, { block, cells }: TypedBlock): Acceptance {
-  const weights = columns.weight === undefined ? [] : [weightRule(columns.requests[columns.weight].name)];
-  return accept([...rulesOf(model), ...weights], cells, block.rows, block.malformed);
+/** `places` are those of the model's columns among the block's cells. */
+export function acceptBlock(
+  { requests }: ColumnPlan,
+  places: ByRole<number>,
+  model: Formula | Encoding,
+  { block, cells }: TypedBlock,
+): Acceptance {
+  const weights = places.weights === undefined ? undefined : weightRule(requests[places.weights].name);
+  return accept(
+    { ...rulesOf(model), weights },
+    mapRoles(places, (place) => cells[place]),
+    block.rows,
+    block.malformed,
+  );
 }
 
 /** A block's lines of rejected.csv. */
@@ -31,17 +42,4 @@ export function rejectedLines({ entry, ids }: TypedBlock, rejections: readonly R
     })),
   ];
   return csvRows(columns);
-}
-
-/** Adds up counts, or single rejections, by column and reason. Commonest first. */
-export function countRejections(items: readonly (Rejection | RejectionCount)[]): RejectionCount[] {
-  const counts = new Map<string, RejectionCount>();
-  for (const item of items) {
-    const { column, reason } = item;
-    const key = `${reason}\n${column}`;
-    counts.set(key, { column, reason, rows: (counts.get(key)?.rows ?? 0) + ('rows' in item ? item.rows : 1) });
-  }
-  return [...counts]
-    .sort(([keyA, a], [keyB, b]) => b.rows - a.rows || (keyA < keyB ? -1 : 1))
-    .map(([, count]) => count);
 }

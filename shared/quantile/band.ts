@@ -1,8 +1,8 @@
-import type { Arena, Kernel } from '../numeric/arena.ts';
+import type { Arena } from '../numeric/arena.ts';
 import { WASM } from '../numeric/band.generated.ts';
 import { mix } from '../numeric/hash.ts';
-import { onceFor } from '../numeric/once-for.ts';
 import { norm, VectorSum } from '../numeric/vectors.ts';
+import { onceFor } from './once-for.ts';
 import { CHUNK, type Rows } from './rows.ts';
 
 export interface BandRequest {
@@ -28,7 +28,7 @@ const COUNTED_IN_QUOTA = 100;
 const DRAWN_AT_ONCE = 8 * CHUNK;
 
 const toolsIn = onceFor((arena: Arena) => ({
-  kernel: arena.kernel<Kernel<'binOf' | 'floorOf' | 'locate' | 'countBins' | 'draw'>>(WASM),
+  kernel: arena.kernel(WASM),
   counts: arena.allocate(Int32Array, BINS),
   odds: arena.allocate(Int32Array, BINS),
   picked: arena.allocate(Int32Array, DRAWN_AT_ONCE),

@@ -16,7 +16,7 @@ export interface QuantileFit {
 export function fitQuantiles(data: Design, levels: readonly number[]): QuantileFit {
   checkArguments(data, levels);
   const frame = frameOf(data);
-  if (frame.mixtures.length === 0) return { coefficients: levels.map(() => new Float64Array(data.columns)) };
+  if (frame.matrix.length === 0) return { coefficients: levels.map(() => new Float64Array(data.columns)) };
   const rows = rowsIn(frame, data);
   const ascending = [...new Set(levels)].sort((a, b) => a - b);
   const solutions = new Sweep(rows, tiltOf(rows)).solveAll(ascending);

@@ -1,7 +1,6 @@
 import { Arena } from '../numeric/arena.ts';
-
-import { Mixer } from '../numeric/mixer.ts';
 import { median, Ranked } from '../numeric/order-statistics.ts';
+import { RowProjector } from '../numeric/row-projector.ts';
 import { dot, norm, sum } from '../numeric/vectors.ts';
 import { Rows, rowsKernel } from './rows.ts';
 import { type Design, interceptOf, type Whitening, whiteningOf } from './whitening.ts';
@@ -51,8 +50,8 @@ export function rowLoader(
   arena = new Arena(),
   keeps = false,
 ): (design: Design, firstRow?: number) => Rows {
-  const mixer = new Mixer(frame.mixtures, frame.centre, arena);
-  const reused = new Rows(arena, frame.mixtures.length);
+  const projector = new RowProjector(frame.matrix, frame.centre, arena);
+  const reused = new Rows(arena, frame.matrix.length);
   const scale = frame.responseScale || 1;
 
   const { describe } = rowsKernel(arena);
@@ -66,8 +65,8 @@ export function rowLoader(
     rows.y.values.set(design.y);
     if (design.weights) rows.weight.values.set(design.weights);
     else rows.weight.values.fill(frame.meanWeight, 0, rows.count);
-    for (const span of mixer.spans(rows.count)) {
-      mixer.mix(design.x, span, rows.x.rowAt(span.first));
+    for (const span of projector.spans(rows.count)) {
+      projector.project(design.x, span, rows.x.rowAt(span.first));
       rows.x.squaredLengths(span, rows.fitted);
       describe(rows.pointer, span.first, span.count, frame.responseCentre, scale, frame.meanWeight, firstRow);
     }
@@ -95,8 +94,8 @@ export function tiltOf(rows: Rows): Float64Array {
 /** A whitened plane's coefficients in the design's own units. A redundant column gets 0. */
 export function coefficientsOf(frame: Frame, plane: ArrayLike<number>): Float64Array {
   const coefficients = new Float64Array(frame.centre.length);
-  frame.mixtures.forEach((mixture, k) => {
-    for (let j = 0; j < mixture.length; j++) coefficients[j] += mixture[j] * plane[k] * (frame.responseScale || 1);
+  frame.matrix.forEach((row, k) => {
+    for (let j = 0; j < row.length; j++) coefficients[j] += row[j] * plane[k] * (frame.responseScale || 1);
   });
   const { intercept } = frame;
   if (intercept)

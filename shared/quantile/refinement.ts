@@ -1,7 +1,7 @@
 import type { Arena } from '../numeric/arena.ts';
-import { onceFor } from '../numeric/once-for.ts';
 import { distanceToSegment, norm, plusScaled } from '../numeric/vectors.ts';
 import { Band } from './band.ts';
+import { onceFor } from './once-for.ts';
 import { inMemory, type Passes } from './passes.ts';
 import { Rows } from './rows.ts';
 import { type Objective, simplex } from './simplex.ts';
@@ -14,7 +14,7 @@ export interface Attempt {
   readonly quota: number;
 }
 
-export interface Source {
+export interface RowSupply {
   /** How many rows a pass shows. */
   readonly rows: number;
   readonly storage: Rows;
@@ -49,7 +49,7 @@ export function minimise(rows: Rows, objective: Objective, { start, quota }: Att
  * Bands widen, so at worst the last holds every row. `objective` is first called after the first pass.
  */
 export function* refine(
-  { rows, storage }: Source,
+  { rows, storage }: RowSupply,
   objective: () => Objective,
   attempt: Attempt,
 ): Passes<Solution | undefined> {

@@ -1,6 +1,6 @@
 import type { Arena } from '../numeric/arena.ts';
-import { onceFor } from '../numeric/once-for.ts';
 import type { Bracket } from './bracket.ts';
+import { onceFor } from './once-for.ts';
 import { residualKernel } from './residual-kernel.ts';
 import { CHUNK, type Rows } from './rows.ts';
 

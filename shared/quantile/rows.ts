@@ -1,4 +1,4 @@
-import type { Arena, Floats, Kernel, Slab } from '../numeric/arena.ts';
+import type { Arena, Floats, Pointer, Slab } from '../numeric/arena.ts';
 import { Matrix, RowSum, type Span, spansOf } from '../numeric/matrix.ts';
 import { WASM } from '../numeric/rows.generated.ts';
 import { plusScaled } from '../numeric/vectors.ts';
@@ -6,7 +6,7 @@ import { plusScaled } from '../numeric/vectors.ts';
 /** Rows are swept in chunks this long, so that what one sweep writes is at hand for the next. */
 export const CHUNK = 512;
 
-export const rowsKernel = (arena: Arena) => arena.kernel<Kernel<'describe' | 'copy' | 'waves'>>(WASM);
+export const rowsKernel = (arena: Arena) => arena.kernel(WASM);
 
 /**
  * Whitened rows, each with the side of the plane that it was last seen on.
@@ -42,7 +42,7 @@ export class Rows {
   /** For any sweep to use. */
   readonly sum: RowSum;
   /** What kernels are given: a table of where the arrays are. */
-  readonly pointer: number;
+  readonly pointer: Pointer;
   private readonly table: Slab<Uint32Array>;
   private summed?: Float64Array;
 

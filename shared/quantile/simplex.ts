@@ -1,8 +1,8 @@
-import type { Arena, Floats, Kernel } from '../numeric/arena.ts';
-import { onceFor } from '../numeric/once-for.ts';
+import type { Arena, Floats } from '../numeric/arena.ts';
 import { norm } from '../numeric/vectors.ts';
-import { WASM } from '../numeric/walk.generated.ts';
+import { WASM, type Kernel as WalkKernel } from '../numeric/walk.generated.ts';
 import { Basis, FREE } from './basis.ts';
+import { onceFor } from './once-for.ts';
 import type { Rows } from './rows.ts';
 import { type Guess, isContradicted, lessPerturbed, type Solution } from './solution.ts';
 
@@ -26,8 +26,6 @@ export function simplex(rows: Rows, objective: Objective, start: Guess): Solutio
     walk.refresh();
   }
 }
-
-type WalkKernel = Kernel<'flipRow' | 'measure' | 'nextTouching' | 'search' | 'advance'>;
 
 const workspaceFor = onceFor(({ arena, columns }: Rows) => ({
   basis: new Basis(arena, columns),

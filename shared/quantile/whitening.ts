@@ -1,6 +1,6 @@
 import { cholesky } from '../numeric/cholesky.ts';
 import { GramSum } from '../numeric/gram-sum.ts';
-import { Mixer } from '../numeric/mixer.ts';
+import { RowProjector } from '../numeric/row-projector.ts';
 import { sum } from '../numeric/vectors.ts';
 
 /** A row-major design matrix with its response. Weights are positive, and count as copies of a row. */
@@ -16,7 +16,7 @@ export interface Whitening {
   /** Subtracted first. All 0 without an intercept. */
   readonly centre: readonly number[];
   /** For each whitened column, its multiples of the centred columns up to its own, which is the last. */
-  readonly mixtures: readonly (readonly number[])[];
+  readonly matrix: readonly (readonly number[])[];
   readonly dependencies: readonly Dependency[];
 }
 
@@ -50,42 +50,42 @@ export function interceptOf({ x, columns }: Design): number {
 export function whiteningOf(design: Design, intercept: number): Whitening {
   const { columns } = design;
   const { centre, means } = centresOf(design, intercept);
-  let mixtures: number[][] = centre.map((_, j) => Array.from({ length: j + 1 }, (_, k) => Number(k === j)));
-  let gram = gramOf(design, centre, mixtures);
+  let matrix: number[][] = centre.map((_, j) => Array.from({ length: j + 1 }, (_, k) => Number(k === j)));
+  let gram = gramOf(design, centre, matrix);
   const spreads = centre.map((c, j) => Math.sqrt(Math.max(gram[j * columns + j] - (means[j] - c) ** 2, 0)));
   // The second term is the rounding in the values themselves.
   const tolerances = centre.map((c, j) => REDUNDANT * spreads[j] + 1e-14 * Math.abs(c));
   const dependencies: Dependency[] = [];
   for (;;) {
-    const size = mixtures.length;
+    const size = matrix.length;
     const { lower, unexplained } = cholesky(gram, size, 1e-10);
     const next: number[][] = [];
     const kept: number[][] = [];
-    mixtures.forEach((mixture, i) => {
-      const column = mixture.length - 1;
-      const rest = mixture.slice();
+    matrix.forEach((row, i) => {
+      const column = row.length - 1;
+      const rest = row.slice();
       for (let k = 0; k < i; k++) for (let j = 0; j < next[k].length; j++) rest[j] -= lower[i * size + k] * next[k][j];
       next.push(rest.map((value) => value / (lower[i * size + i] || 1)));
-      if (Math.sqrt(gram[i * size + i]) > tolerances[column] * mixture[column]) {
+      if (Math.sqrt(gram[i * size + i]) > tolerances[column] * row[column]) {
         kept.push(next[i]);
         return;
       }
-      const relation = mixture.map((value) => value / mixture[column]);
+      const relation = row.map((value) => value / row[column]);
       const matters = (value: number, j: number): boolean =>
         j < column && j !== intercept && Math.abs(value) * spreads[j] > 10 * tolerances[column];
       const on = relation.flatMap((value, j) => (matters(value, j) ? [j] : []));
       dependencies.push({ column, relation, on, tolerance: tolerances[column] });
     });
     if (kept.length === size && unexplained.every((share) => share >= WELL_CONDITIONED)) {
-      return { centre, mixtures: kept, dependencies: dependencies.sort((a, b) => a.column - b.column) };
+      return { centre, matrix: kept, dependencies: dependencies.sort((a, b) => a.column - b.column) };
     }
     // What was factored beside a redundant column may lean on its noise, so that round is done again without it.
-    mixtures = kept.length === size ? kept : mixtures.filter((_, i) => kept.includes(next[i]));
-    gram = gramOf(design, centre, mixtures);
+    matrix = kept.length === size ? kept : matrix.filter((_, i) => kept.includes(next[i]));
+    gram = gramOf(design, centre, matrix);
   }
 }
 
-/** Columns that are mostly 0, such as categories, stay uncentred: they lose no accuracy, and are quicker to mix. */
+/** Columns that are mostly 0, such as categories, stay uncentred: they lose no accuracy, and are quicker to project. */
 function centresOf({ x, y, columns, weights }: Design, intercept: number): { centre: number[]; means: number[] } {
   if (intercept < 0) return { centre: Array(columns).fill(0), means: Array(columns).fill(0) };
   const sums = new Float64Array(columns);
@@ -103,16 +103,16 @@ function centresOf({ x, y, columns, weights }: Design, intercept: number): { cen
   return { centre: means.map((mean, j) => (zeros[j] > y.length / 2 && !weights ? 0 : mean)), means };
 }
 
-/** The mean of `w z z'`, where z is a row's mixtures. */
-function gramOf({ x, y, weights }: Design, centre: readonly number[], mixtures: Whitening['mixtures']): Float64Array {
-  const mixer = new Mixer(mixtures, centre);
-  const gram = new GramSum(mixtures.length, mixer.arena);
-  const own = mixer.arena.floats(mixer.spanRows);
+/** The mean of `w z z'`, where z is a row's matrix. */
+function gramOf({ x, y, weights }: Design, centre: readonly number[], matrix: Whitening['matrix']): Float64Array {
+  const projector = new RowProjector(matrix, centre);
+  const gram = new GramSum(matrix.length, projector.arena);
+  const own = projector.arena.floats(projector.spanRows);
   own.values.fill(1);
-  for (const span of mixer.spans(y.length)) {
-    mixer.mix(x, span);
+  for (const span of projector.spans(y.length)) {
+    projector.project(x, span);
     if (weights) own.values.set(weights.subarray(span.first, span.first + span.count));
-    gram.addRows(mixer.out, { first: 0, count: span.count }, own.pointer);
+    gram.addRows(projector.out, { first: 0, count: span.count }, own.pointer);
   }
   const total = weights ? sum(weights) : y.length;
   return gram.value().map((value) => value / total);

@@ -12,6 +12,11 @@ export interface ReadOptions {
   readonly range?: readonly [start: number, end: number];
 }
 
+export interface WriteOptions {
+  /** Only this run's steps will read it, so a store may keep it in memory. */
+  readonly isScratch?: boolean;
+}
+
 /** A list is the object's bytes in pieces, which spares joining them. */
 export type Body = string | Uint8Array | Uint8Array[] | AsyncIterable<Uint8Array>;
 
@@ -22,7 +27,7 @@ export interface ObjectStore {
   head(key: string): Promise<StoredObject | undefined>;
   read(key: string, options?: ReadOptions): Promise<Uint8Array>;
   /** Readers see the whole object or none of it. */
-  write(key: string, body: Body): Promise<void>;
+  write(key: string, body: Body, options?: WriteOptions): Promise<void>;
 }
 
 export async function readJson<T>(store: ObjectStore, key: string): Promise<T> {

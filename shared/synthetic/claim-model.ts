@@ -1,3 +1,6 @@
+import { countUpTo, quantileOfSorted } from '../numeric/order-statistics.ts';
+import type { Random } from '../numeric/random.ts';
+import type { Claims } from './derived-columns.ts';
 import {
   BERNOULLI,
   type Examples,
@@ -6,11 +9,8 @@ import {
   type NetworkSettings,
   type TrainedNetwork,
   trainNetwork,
-} from '../numeric/network-training.ts';
-import { countUpTo, quantileOfSorted } from '../numeric/order-statistics.ts';
-import type { Random } from '../numeric/random.ts';
-import { allRows, balancedUniforms, rowsWhere, stratifiedUniforms, takeRows } from '../numeric/sampling.ts';
-import type { Claims } from './derived-columns.ts';
+} from './networks/network-training.ts';
+import { allRows, balancedUniforms, rowsWhere, stratifiedUniforms, takeRows } from './sampling.ts';
 import { mean, missingShare, stepsPerUnit } from './summaries.ts';
 import { LEAST_GROUP } from './table.ts';
 

@@ -1,4 +1,4 @@
-import type { Variable } from './table.ts';
+import type { SourceColumn } from './table.ts';
 
 const ISO_8601 = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)(Z|[-+]\d\d:\d\d)?)?$/i;
 const MILLISECONDS = { date: 86_400_000, time: 1000 };
@@ -14,7 +14,7 @@ function parse(text: string): number {
 }
 
 /** Labels that are all ISO 8601 dates or times become numbers, which can be blended. Others are returned as given. */
-export function withDatesAsNumbers(variable: Variable): Variable {
+export function withDatesAsNumbers(variable: SourceColumn): SourceColumn {
   const instants = variable.labels.map(parse);
   if (instants.length === 0 || instants.includes(Number.NaN)) return variable;
   const type = instants.every((instant) => instant % MILLISECONDS.date === 0) ? 'date' : 'time';

@@ -1,7 +1,7 @@
 import { countUpTo } from '../numeric/order-statistics.ts';
-import { rowsWhere } from '../numeric/sampling.ts';
+import { rowsWhere } from './sampling.ts';
 import { tally } from './summaries.ts';
-import { type Field, LEAST_GROUP, type Variable } from './table.ts';
+import { type Field, LEAST_GROUP, type SourceColumn } from './table.ts';
 
 export interface Claims {
   readonly counts: Float64Array;
@@ -31,7 +31,7 @@ function measured(measure: Measure, { counts, amounts, exposures }: Claims): Flo
 }
 
 /** The function that gives `values` from `inputs`, where it is plain enough not to be chance. */
-function curveThrough(inputs: Float64Array, { type, values }: Variable, rows: Int32Array) {
+function curveThrough(inputs: Float64Array, { type, values }: SourceColumn, rows: Int32Array) {
   const valueAt = new Map<number, number>();
   for (const row of rows) {
     if (!Object.is(valueAt.get(inputs[row]) ?? values[row], values[row])) return undefined;
@@ -54,7 +54,7 @@ function curveThrough(inputs: Float64Array, { type, values }: Variable, rows: In
 }
 
 /** Recognises a column that has one value without a claim, and follows some measure of the claims with one. */
-export function asDerived(variable: Variable, claims: Claims): DerivedColumn | undefined {
+export function asDerived(variable: SourceColumn, claims: Claims): DerivedColumn | undefined {
   const { values, ...field } = variable;
   const without = values.filter((_, row) => claims.counts[row] === 0);
   const isConstant = (some: Float64Array): boolean => some.every((value) => Object.is(value, some[0]));

@@ -1,7 +1,7 @@
 import { cholesky, solveCholesky } from '../numeric/cholesky.ts';
 import { crossProducts } from '../numeric/glm.ts';
 import { quantileOfSorted } from '../numeric/order-statistics.ts';
-import { rowsWhere } from '../numeric/sampling.ts';
+import { rowsWhere } from './sampling.ts';
 import { missingShare, moments } from './summaries.ts';
 import { columnOf, numericColumns, subtable, type Table } from './table.ts';
 

@@ -1,6 +1,6 @@
-import { NeighbourIndex, type Neighbours } from '../numeric/neighbour-index.ts';
 import type { Random } from '../numeric/random.ts';
-import { takeRows } from '../numeric/sampling.ts';
+import { NeighbourIndex, type Neighbours } from './neighbours/neighbour-index.ts';
+import { takeRows } from './sampling.ts';
 
 /** The paper's K. */
 export const NEIGHBOURS = 5;

@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { flagOf } from '../config/options.ts';
 import { InputError } from '../errors.ts';
-import { flagOf } from '../model/options.ts';
 import { ReadOptions } from '../table/read-options.ts';
 
 const column = z.string().min(1);

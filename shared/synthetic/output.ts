@@ -2,12 +2,12 @@ import type { OutputColumn, OutputValues } from '../table/types.ts';
 import { dateText, isDateType } from './dates.ts';
 import type { SourceTable } from './reading.ts';
 import type { SyntheticRows } from './synthesizer.ts';
-import { columnOf, type Field, type Variable } from './table.ts';
+import { columnOf, type Field, type SourceColumn } from './table.ts';
 
 type Converter = (values: Float64Array, field: Field) => OutputValues;
 
 /** Chosen from the source, so that every batch has the same types. Only doubles can be missing. */
-function converterFor({ type, values: real }: Variable): Converter {
+function converterFor({ type, values: real }: SourceColumn): Converter {
   if (type === 'label') {
     return (values, { labels }) => ({ codes: new Int32Array(values.map((code) => (code >= 0 ? code : -1))), labels });
   }

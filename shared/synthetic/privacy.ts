@@ -1,8 +1,8 @@
 import { quantileOfSorted } from '../numeric/order-statistics.ts';
 import type { Random } from '../numeric/random.ts';
-import { permutation, takeRows } from '../numeric/sampling.ts';
 import type { ContinuousColumn } from './blender.ts';
 import { NEIGHBOURS, type Neighbourhoods } from './neighbourhoods.ts';
+import { permutation, takeRows } from './sampling.ts';
 import { LEAST_GROUP } from './table.ts';
 
 const HELD_OUT_SHARE = 0.2;

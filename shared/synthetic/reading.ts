@@ -1,18 +1,15 @@
 import { InputError } from '../errors.ts';
-import { rowsWhere, takeRows } from '../numeric/sampling.ts';
-import { formatCount } from '../report/numbers.ts';
+import { formatCount } from '../evidence/report/numbers.ts';
 import type { ObjectStore } from '../storage/object-store.ts';
-import { mergeEvidence } from '../table/evidence.ts';
-import { agreeFormats, surveyBlock, typeBlock } from '../table/formats.ts';
+import { readBlocks } from '../table/blocks.ts';
 import { columnFinder, noSuchColumn } from '../table/header.ts';
-import { LIMITS } from '../table/limits.ts';
 import { quoted } from '../table/names.ts';
-import type { RawBlock } from '../table/raw-block.ts';
-import { listColumns, planShards, readShard } from '../table/shards.ts';
-import type { Block, ColumnRequest, InputFile, LabelColumn, NumberColumn } from '../table/types.ts';
+import { listColumns } from '../table/shards.ts';
+import type { Block, InputFile, LabelColumn, NumberColumn } from '../table/types.ts';
 import { withDatesAsNumbers } from './dates.ts';
 import type { SynthOptions } from './options.ts';
-import { joined, type Variable } from './table.ts';
+import { rowsWhere, takeRows } from './sampling.ts';
+import { joined, type SourceColumn } from './table.ts';
 
 const MOST_COLUMNS = 250;
 const MOST_CELLS = 100_000_000;
@@ -25,7 +22,7 @@ export interface SourceTable {
   /** Every column, in order. */
   readonly header: readonly string[];
   /** All but the id and the dropped columns. */
-  readonly variables: readonly Variable[];
+  readonly variables: readonly SourceColumn[];
   readonly roles: Roles;
   readonly warnings: readonly string[];
 }
@@ -52,35 +49,9 @@ function resolveRoles(options: SynthOptions, header: readonly string[], owner: s
   return roles;
 }
 
-/** As `readBlocks`, but it lets past the limit on categories, since dates and free text are dealt with later. */
-async function readAll(
-  store: ObjectStore,
-  files: readonly InputFile[],
-  requests: readonly ColumnRequest[],
-  options: SynthOptions,
-): Promise<Block[]> {
-  const raws: RawBlock[] = [];
-  let cells = 0;
-  for (const shard of await planShards(store, files, requests, options, 1)) {
-    for await (const raw of readShard(store, shard, requests, options)) {
-      raws.push(raw);
-      cells += raw.rows * requests.length;
-      if (cells <= MOST_CELLS) continue;
-      throw new InputError(`The source has over ${formatCount(MOST_CELLS)} cells. Give a random sample of its rows.`);
-    }
-  }
-  const evidence = raws.map((raw) => surveyBlock(raw, requests));
-  const unlimited = requests.map((request, j) => {
-    const { labels } = mergeEvidence(evidence.map(({ columns }) => columns[j]));
-    return labels.length > LIMITS.categories ? { ...request, keys: options.na === 'label' ? ['na'] : [] } : request;
-  });
-  const formats = agreeFormats(evidence, unlimited, options, files);
-  return raws.map((raw) => typeBlock(raw, formats));
-}
-
 const wellFormed = ({ rows, malformed }: Block): Int32Array => rowsWhere(rows, (row) => !malformed.has(row));
 
-function labelVariable(name: string, parts: readonly LabelColumn[], rows: readonly Int32Array[]): Variable {
+function labelVariable(name: string, parts: readonly LabelColumn[], rows: readonly Int32Array[]): SourceColumn {
   const spellings = new Map(parts.flatMap(({ keys, labels }) => keys.map((key, code) => [key, labels[code]])));
   const sorted = [...spellings].sort(([a], [b]) => (a < b ? -1 : 1));
   const codeOf = new Map(sorted.map(([key], code) => [key, code]));
@@ -91,7 +62,7 @@ function labelVariable(name: string, parts: readonly LabelColumn[], rows: readon
   return withDatesAsNumbers({ name, type: 'label', labels: sorted.map(([, label]) => label), values: joined(pieces) });
 }
 
-function numberVariable(name: string, parts: readonly NumberColumn[], rows: readonly Int32Array[]): Variable {
+function numberVariable(name: string, parts: readonly NumberColumn[], rows: readonly Int32Array[]): SourceColumn {
   const values = joined(parts.map((part, b) => takeRows(part.values, 1, rows[b])));
   const isWhole = values.every((value) => Number.isSafeInteger(value) || Number.isNaN(value));
   return { name, type: isWhole ? 'integer' : 'real', labels: [], values };
@@ -119,7 +90,11 @@ export async function readSource(
     );
   }
   const requests = names.map((name) => ({ name, use: roles.categories.includes(name) ? 'label' : 'either' }) as const);
-  const blocks = await readAll(store, files, requests, options);
+  function onRows(rows: number): void {
+    if (rows * requests.length > MOST_CELLS)
+      throw new InputError(`The source has over ${formatCount(MOST_CELLS)} cells. Give a random sample of its rows.`);
+  }
+  const { blocks } = await readBlocks(store, files, requests, options, { onRows, hasFreeText: true });
   const rows = blocks.map(wellFormed);
   const malformed = blocks.reduce((total, block) => total + block.malformed.size, 0);
   const warnings = malformed > 0 ? [`Rows that do not fit the header were left out: ${formatCount(malformed)}.`] : [];

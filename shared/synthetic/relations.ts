@@ -1,6 +1,6 @@
 import type { Random } from '../numeric/random.ts';
-import { permutation, rowsWhere } from '../numeric/sampling.ts';
 import { findEquations, findShares } from './equations.ts';
+import { permutation, rowsWhere } from './sampling.ts';
 import { present } from './summaries.ts';
 import { columnOf, numericColumns, subtable, type Table } from './table.ts';
 

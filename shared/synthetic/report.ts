@@ -1,7 +1,7 @@
-import { intervalChart, type Series, xyChart } from '../report/charts.ts';
-import type { Content, Html } from '../report/html.ts';
-import { formatCount, formatNumber, formatPercent } from '../report/numbers.ts';
-import { page } from '../report/page.ts';
+import { intervalChart, type Series, xyChart } from '../evidence/report/charts.ts';
+import type { Content, Html } from '../evidence/report/html.ts';
+import { formatCount, formatNumber, formatPercent } from '../evidence/report/numbers.ts';
+import { page } from '../evidence/report/page.ts';
 import {
   badge,
   facts,
@@ -14,7 +14,7 @@ import {
   subheading,
   table,
   verdict,
-} from '../report/parts.ts';
+} from '../evidence/report/parts.ts';
 import type { ClaimsComparison, Regression } from './comparison/claim-regressions.ts';
 import type { Distribution, Pair } from './comparison/distributions.ts';
 import type { OneWay } from './comparison/one-ways.ts';

@@ -1,15 +1,15 @@
+import { formatCount } from '../evidence/report/numbers.ts';
 import { quantileOfSorted } from '../numeric/order-statistics.ts';
 import type { Random } from '../numeric/random.ts';
 import { sum } from '../numeric/vectors.ts';
-import { formatCount } from '../report/numbers.ts';
 import { quoted } from '../table/names.ts';
 import { isDateType } from './dates.ts';
 import { present, tally } from './summaries.ts';
-import { LEAST_GROUP, type Variable } from './table.ts';
+import { LEAST_GROUP, type SourceColumn } from './table.ts';
 
 /** `variable` is absent where the whole column had to go. */
 export interface Screened {
-  readonly variable?: Variable;
+  readonly variable?: SourceColumn;
   readonly warning?: string;
 }
 
@@ -31,7 +31,7 @@ function mostValuesFor(name: string, rows: number): number {
   return isIdLike ? Math.min(100, rows / LEAST_GROUP) : Infinity;
 }
 
-function looksLikeId({ name, type, values }: Variable): boolean {
+function looksLikeId({ name, type, values }: SourceColumn): boolean {
   const { distinct, counts } = tally(values);
   const rows = sum(counts);
   if (isDateType(type) || !distinct.every(Number.isInteger)) return false;
@@ -44,7 +44,7 @@ function looksLikeId({ name, type, values }: Variable): boolean {
   return expectedRepeats > 10 || (rows > 0 && fewest === most && most >= LEAST_ID_DIGITS);
 }
 
-function withoutRareLabels(variable: Variable, random: Random): Screened {
+function withoutRareLabels(variable: SourceColumn, random: Random): Screened {
   const { name, labels, values } = variable;
   const { distinct, counts } = tally(values);
   const common = distinct.filter((_, i) => counts[i] >= LEAST_GROUP);
@@ -66,7 +66,7 @@ function withoutRareLabels(variable: Variable, random: Random): Screened {
 }
 
 /** Removes from a column what would name a person. Warnings never quote a value. */
-export function screen(variable: Variable, isVouchedFor: boolean, random: Random): Screened {
+export function screen(variable: SourceColumn, isVouchedFor: boolean, random: Random): Screened {
   const name = quoted(variable.name);
   if (!isVouchedFor && looksLikeId(variable)) {
     return { warning: `${name} was left out, as it looks like an id. If it is not, name it in --keep.` };

@@ -1,11 +1,11 @@
 import { InputError } from '../errors.ts';
 import type { Random } from '../numeric/random.ts';
-import { permutation, rowsWhere } from '../numeric/sampling.ts';
 import { type Blend, Blender } from './blender.ts';
 import type { FeatureSpace } from './feature-space.ts';
 import { NEIGHBOURS, Neighbourhoods } from './neighbourhoods.ts';
 import { PrivacyRule } from './privacy.ts';
 import { findRelations, type Relation } from './relations.ts';
+import { permutation, rowsWhere } from './sampling.ts';
 import type { Table } from './table.ts';
 
 const TRIES = 50;

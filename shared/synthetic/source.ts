@@ -1,14 +1,14 @@
 import { createHash } from 'node:crypto';
 import { InputError } from '../errors.ts';
+import { formatCount } from '../evidence/report/numbers.ts';
 import { type Random, seededRandom } from '../numeric/random.ts';
-import { permutation, rowsWhere, takeRows } from '../numeric/sampling.ts';
-import { formatCount } from '../report/numbers.ts';
 import { quoted } from '../table/names.ts';
 import { counted } from '../wording.ts';
 import { asDerived, type Claims, type DerivedColumn } from './derived-columns.ts';
 import type { Roles, SourceTable } from './reading.ts';
+import { permutation, rowsWhere, takeRows } from './sampling.ts';
 import { screen } from './screening.ts';
-import { type Portfolio, tableOf, type Variable } from './table.ts';
+import { type Portfolio, type SourceColumn, tableOf } from './table.ts';
 
 const LEAST_ROWS = 20;
 /** The search for neighbours grows faster than the rows, so a larger source is sampled. */
@@ -23,14 +23,18 @@ export interface Source extends Portfolio {
 }
 
 /** Depends on the data too. Someone who could replay the weights from the seed alone could undo them. */
-export function secretRandom(seed: number, variables: readonly Variable[]): Random {
+export function secretRandom(seed: number, variables: readonly SourceColumn[]): Random {
   const hash = createHash('sha256').update(String(seed));
   // NaN and zero each have several bit patterns.
   for (const { values } of variables) hash.update(values.map((value) => value || 0));
   return seededRandom(hash.digest().readUIntBE(0, 6));
 }
 
-function numbersOf(variables: readonly Variable[], name: string | undefined, flag: string): Float64Array | undefined {
+function numbersOf(
+  variables: readonly SourceColumn[],
+  name: string | undefined,
+  flag: string,
+): Float64Array | undefined {
   const variable = variables.find((each) => each.name === name);
   if (!variable) return undefined;
   const { type, values } = variable;
@@ -42,7 +46,7 @@ function numbersOf(variables: readonly Variable[], name: string | undefined, fla
   throw new InputError(`${flag} needs ${wanted}, which ${quoted(variable.name)} does not hold. Name another column.`);
 }
 
-function claimsOf(variables: readonly Variable[], roles: Roles): Claims | undefined {
+function claimsOf(variables: readonly SourceColumn[], roles: Roles): Claims | undefined {
   const amounts = numbersOf(variables, roles.claimAmount, '--claim-amount');
   const exposures = numbersOf(variables, roles.exposure, '--exposure');
   const counts =
@@ -62,7 +66,7 @@ function claimWarnings({ counts, amounts, exposures }: Claims): string[] {
   });
 }
 
-function sampled(variables: readonly Variable[], random: Random, warnings: string[]): readonly Variable[] {
+function sampled(variables: readonly SourceColumn[], random: Random, warnings: string[]): readonly SourceColumn[] {
   const rows = variables[0].values.length;
   if (rows < LEAST_ROWS) {
     throw new InputError(
@@ -82,7 +86,7 @@ export function prepareSource({ roles, ...table }: SourceTable, random: Random):
   const variables = sampled(table.variables, random, warnings);
   const claims = claimsOf(variables, roles);
   if (claims) warnings.push(...claimWarnings(claims));
-  const features: Variable[] = [];
+  const features: SourceColumn[] = [];
   const derived: DerivedColumn[] = [];
   for (const given of variables.filter(({ name }) => name !== roles.claimCount && name !== roles.claimAmount)) {
     const isExposure = given.name === roles.exposure;

@@ -1,5 +1,5 @@
 import { countUpTo, quantileOfSorted } from '../numeric/order-statistics.ts';
-import { rowsWhere, takeRows } from '../numeric/sampling.ts';
+import { rowsWhere, takeRows } from './sampling.ts';
 import { kolmogorovSmirnov, present, tally } from './summaries.ts';
 import { columnOf, LEAST_GROUP, type Table } from './table.ts';
 

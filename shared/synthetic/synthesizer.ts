@@ -1,14 +1,14 @@
-import type { Examples } from '../numeric/network-training.ts';
 import type { Random } from '../numeric/random.ts';
 import { ClaimModel, type Policies } from './claim-model.ts';
 import { FeatureSpace } from './feature-space.ts';
+import type { Examples } from './networks/network-training.ts';
 import { Smote } from './smote.ts';
 import type { Source } from './source.ts';
-import { columnOf, type Portfolio, type Table, type Variable } from './table.ts';
+import { columnOf, type Portfolio, type SourceColumn, type Table } from './table.ts';
 import { DEFAULT_SETTINGS, tune } from './tuning.ts';
 
 export interface SyntheticRows extends Portfolio {
-  readonly derived: readonly Variable[];
+  readonly derived: readonly SourceColumn[];
 }
 
 /** Learns a portfolio once, then makes as many rows like it as are asked for. */

@@ -1,4 +1,4 @@
-import { takeRows } from '../numeric/sampling.ts';
+import { takeRows } from './sampling.ts';
 
 /** Nothing that fewer rows than this have in common is passed on, whether a label, an extreme or a chart's point. */
 export const LEAST_GROUP = 5;
@@ -10,7 +10,7 @@ export interface Field {
   readonly labels: readonly string[];
 }
 
-export interface Variable extends Field {
+export interface SourceColumn extends Field {
   readonly values: Float64Array;
 }
 
@@ -28,7 +28,7 @@ export interface Portfolio {
   readonly amounts?: Float64Array;
 }
 
-export function tableOf(variables: readonly Variable[]): Table {
+export function tableOf(variables: readonly SourceColumn[]): Table {
   const [rows, width] = [variables[0].values.length, variables.length];
   const cells = new Float64Array(rows * width);
   variables.forEach(({ values }, j) => {

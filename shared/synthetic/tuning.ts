@@ -1,7 +1,7 @@
-import { bayesianSearch } from '../numeric/bayesian-search.ts';
-import { type Examples, isLearnable, type NetworkSettings, trainNetwork } from '../numeric/network-training.ts';
 import { type Random, seededRandom } from '../numeric/random.ts';
-import { permutation, takeRows } from '../numeric/sampling.ts';
+import { bayesianSearch } from './networks/bayesian-search.ts';
+import { type Examples, isLearnable, type NetworkSettings, trainNetwork } from './networks/network-training.ts';
+import { permutation, takeRows } from './sampling.ts';
 
 export const DEFAULT_SETTINGS: NetworkSettings = {
   hidden: [32, 16],

@@ -1,5 +1,5 @@
 import { type ColumnBuilder, columnBuilder, IdsBuilder } from './column-builders.ts';
-import type { Custom, IdType, RawBlock } from './raw-block.ts';
+import type { DecimalConvention, IdType, RawBlock } from './raw-block.ts';
 import type { ColumnRequest, Fault, Origin } from './types.ts';
 
 const MAX_ROWS = 131_072;
@@ -8,7 +8,7 @@ const MAX_CELLS = 2 ** 23;
 /** Where some rows came from, and the type of each requested column there, were it an id. */
 export interface Provenance {
   readonly file: number;
-  readonly custom: Custom;
+  readonly convention: DecimalConvention;
   readonly idTypes?: readonly IdType[];
 }
 
@@ -19,7 +19,7 @@ export class BlockBuilder {
   private readonly capacity: number;
   private builders?: ColumnBuilder[];
   private origins: Origin[] = [];
-  private customs = new Set<Custom>();
+  private conventions = new Set<DecimalConvention>();
   private malformed: [number, Fault][] = [];
 
   constructor(requests: readonly ColumnRequest[]) {
@@ -41,10 +41,10 @@ export class BlockBuilder {
     this.malformed.push([this.rows + offset, fault]);
   }
 
-  commit(rows: number, { file, custom, idTypes }: Provenance): void {
+  commit(rows: number, { file, convention, idTypes }: Provenance): void {
     const earlier = this.origins.at(-1)?.file === file ? this.origins.pop() : undefined;
     this.origins.push({ file, rows: rows + (earlier?.rows ?? 0) });
-    this.customs.add(custom);
+    this.conventions.add(convention);
     this.rows += rows;
     for (const [j, column] of this.columns.entries()) {
       if (column instanceof IdsBuilder) column.widen(idTypes?.[j] ?? 'text');
@@ -55,11 +55,11 @@ export class BlockBuilder {
   take(): RawBlock {
     const { rows, origins, malformed } = this;
     const columns = this.columns.map((column) => column.finish());
-    const block = { rows, origins, malformed, customs: [...this.customs], columns };
+    const block = { rows, origins, malformed, conventions: [...this.conventions], columns };
     this.builders = undefined;
     this.rows = 0;
     this.origins = [];
-    this.customs = new Set();
+    this.conventions = new Set();
     this.malformed = [];
     return block;
   }

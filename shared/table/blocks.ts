@@ -1,9 +1,18 @@
 import type { ObjectStore } from '../storage/object-store.ts';
-import { agreeFormats, type ColumnFormat, surveyBlock, typeBlock } from './formats.ts';
+import { LIMITS } from './limits.ts';
 import type { RawBlock } from './raw-block.ts';
 import type { ReadOptions } from './read-options.ts';
+import { mergeProfiles } from './schema/cell-profile.ts';
+import { type ColumnFormat, inferFormats, profileBlock, typeBlock } from './schema/formats.ts';
 import { planShards, readShard } from './shards.ts';
 import type { Block, ColumnRequest, InputFile } from './types.ts';
+
+export interface WholeReading {
+  /** Called with the rows read so far, to refuse an input that is too large. */
+  readonly onRows?: (rows: number) => void;
+  /** Lets a column past the limit on categories, for a caller that deals with dates and free text itself. */
+  readonly hasFreeText?: boolean;
+}
 
 /** Reads the whole input into memory. */
 export async function readBlocks(
@@ -11,12 +20,23 @@ export async function readBlocks(
   files: readonly InputFile[],
   requests: readonly ColumnRequest[],
   options: ReadOptions,
+  { onRows, hasFreeText }: WholeReading = {},
 ): Promise<{ formats: ColumnFormat[]; blocks: Block[] }> {
   const raws: RawBlock[] = [];
+  let rows = 0;
   for (const shard of await planShards(store, files, requests, options, 1)) {
-    for await (const raw of readShard(store, shard, requests, options)) raws.push(raw);
+    for await (const raw of readShard(store, shard, requests, options)) {
+      raws.push(raw);
+      rows += raw.rows;
+      onRows?.(rows);
+    }
   }
-  const evidence = raws.map((raw) => surveyBlock(raw, requests));
-  const formats = agreeFormats(evidence, requests, options, files);
+  const profile = raws.map((raw) => profileBlock(raw, requests));
+  const allowed = requests.map((request, j) => {
+    const isFreeText =
+      hasFreeText && mergeProfiles(profile.map(({ columns }) => columns[j])).labels.length > LIMITS.categories;
+    return isFreeText ? { ...request, keys: options.na === 'label' ? ['na'] : [] } : request;
+  });
+  const formats = inferFormats(profile, allowed, options, files);
   return { formats, blocks: raws.map((raw) => typeBlock(raw, formats)) };
 }

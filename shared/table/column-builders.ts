@@ -11,22 +11,23 @@ import { textAt } from './utf8-texts.ts';
 export type Cell = string | number | bigint | boolean | Date | Uint8Array | null | undefined;
 
 /** A run of cells. Among numbers, NaN is a blank. */
-export type Cells = Float64Array | readonly Cell[] | Utf8Texts;
+export type DecodedCells = Float64Array | readonly Cell[] | Utf8Texts;
 
-export const cellCount = (cells: Cells): number => ('offsets' in cells ? cells.offsets.length - 1 : cells.length);
+export const cellCount = (cells: DecodedCells): number =>
+  'offsets' in cells ? cells.offsets.length - 1 : cells.length;
 
-export function sliceCells(cells: Cells, start: number, end: number): Cells {
+export function sliceDecoded(cells: DecodedCells, start: number, end: number): DecodedCells {
   if ('offsets' in cells) return { bytes: cells.bytes, offsets: cells.offsets.subarray(start, end + 1) };
   return cells instanceof Float64Array ? cells.subarray(start, end) : cells.slice(start, end);
 }
 
 export interface ColumnBuilder {
   add(cell: Cell): void;
-  addAll(cells: Cells): void;
+  addAll(cells: DecodedCells): void;
   finish(): RawColumn;
 }
 
-function addEach(builder: ColumnBuilder, cells: Cells): void {
+function addEach(builder: ColumnBuilder, cells: DecodedCells): void {
   if ('offsets' in cells) for (let i = 0; i < cellCount(cells); i++) builder.add(textAt(cells, i));
   else for (let i = 0; i < cells.length; i++) builder.add(cells[i]);
 }
@@ -89,7 +90,7 @@ class CellsBuilder implements ColumnBuilder {
     else if (this.request.use === 'label' || !this.addSimpleNumber(text)) this.addText(text);
   }
 
-  addAll(cells: Cells): void {
+  addAll(cells: DecodedCells): void {
     if (cells instanceof Float64Array && !hasInfinity(cells)) {
       this.values.set(cells, this.rows);
       this.rows += cells.length;
@@ -177,7 +178,7 @@ export class IdsBuilder implements ColumnBuilder {
     this.offsets[++this.rows] = this.end;
   }
 
-  addAll(cells: Cells): void {
+  addAll(cells: DecodedCells): void {
     if (cells instanceof Float64Array) this.addNumbers(cells);
     else if ('offsets' in cells && !hasLongText(cells)) this.appendTexts(cells);
     else addEach(this, cells);

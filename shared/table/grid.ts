@@ -1,9 +1,9 @@
 import { InputError } from '../errors.ts';
 import { type Cell, cellText, isBlank } from './column-builders.ts';
 import { looseKey } from './names.ts';
-import type { Custom } from './raw-block.ts';
+import type { DecimalConvention } from './raw-block.ts';
+import { writtenNumber } from './schema/spellings.ts';
 import type { Reading } from './source.ts';
-import { writtenNumber } from './spellings.ts';
 import { TAIL_ROWS, totalsAmong } from './totals.ts';
 import type { Fault } from './types.ts';
 
@@ -51,7 +51,7 @@ export interface Grid {
   /** The rows below the header. */
   readonly batches: AsyncIterable<readonly Row[]> | Iterable<readonly Row[]>;
   readonly endsFile: boolean;
-  readonly custom: Custom;
+  readonly convention: DecimalConvention;
   /** Why a row does not fit the header, if it does not. */
   misfit(row: Row): string | undefined;
 }
@@ -98,14 +98,14 @@ function addRows(
     const column = builder.columns[j];
     const [position, constant] = 'position' in binding ? [binding.position, ''] : [-1, binding.constant];
     for (let i = 0; i < rows.length; i++) {
-      // Cells that may be out of place must not sway the column's format. The id helps to find the row.
+      // DecodedCells that may be out of place must not sway the column's format. The id helps to find the row.
       if (unusable[i] && binding.use !== 'id') column.add(null);
       else column.add(position < 0 ? constant : rows[i][position]);
     }
   }
 }
 
-/** `Table.read` for the formats that come row by row. */
+/** `TableReader.read` for the formats that come row by row. */
 export async function* readGrid(grid: Grid, reading: Reading): AsyncGenerator<void> {
   const { builder, file } = reading;
   const asHeader = repeatedHeaderCheck(grid);
@@ -114,7 +114,7 @@ export async function* readGrid(grid: Grid, reading: Reading): AsyncGenerator<vo
     for (let done = 0; done < rows.length; ) {
       const run = rows.slice(done, done + builder.room);
       addRows(run, reasonFor, reading);
-      builder.commit(run.length, { file, custom: grid.custom });
+      builder.commit(run.length, { file, convention: grid.convention });
       done += run.length;
       if (builder.room === 0) yield;
     }

@@ -15,7 +15,7 @@ export const Shape = {
   Text: 5,
 } as const;
 
-/** Cells before the column's type and number format are known. */
+/** DecodedCells before the column's type and number format are known. */
 export interface RawCells {
   /** The number, its mark taken as decimal; NaN for a blank; for `Shape.Text`, an index into `texts`. */
   readonly values: Float64Array;
@@ -35,13 +35,13 @@ export interface RawIds extends Utf8Texts {
 export type RawColumn = RawCells | RawIds;
 
 /** The decimal mark that a kind of file leads one to expect: a point in Parquet and between commas, else either. */
-export type Custom = 'point' | 'either';
+export type DecimalConvention = 'point' | 'either';
 
 /** Consecutive rows as they were read, with one column for each request. */
 export interface RawBlock {
   readonly rows: number;
   readonly origins: Origin[];
-  readonly customs: readonly Custom[];
+  readonly conventions: readonly DecimalConvention[];
   readonly malformed: readonly (readonly [row: number, fault: Fault])[];
   readonly columns: readonly RawColumn[];
 }

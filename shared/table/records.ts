@@ -1,11 +1,11 @@
 import { type Cell, cellText, checkLength, IdsBuilder } from './column-builders.ts';
 import { columnFinder } from './header.ts';
-import { idColumn } from './id-column.ts';
 import { tidy } from './names.ts';
-import { numberFault, textValue } from './number-column.ts';
-import type { NumberFormat } from './number-format.ts';
 import type { ReadOptions } from './read-options.ts';
-import { usableKey } from './spellings.ts';
+import { idColumn } from './schema/id-column.ts';
+import { numberFault, textValue } from './schema/number-column.ts';
+import type { NumberFormat } from './schema/number-format.ts';
+import { usableKey } from './schema/spellings.ts';
 import type { Block, Column, ColumnRequest, Fault, IdColumn } from './types.ts';
 
 type Records = readonly Readonly<Record<string, unknown>>[];

@@ -6,7 +6,7 @@ import { columnFinder, isNamed } from './header.ts';
 import { looseKey, nameKey, tidy } from './names.ts';
 import type { RawBlock } from './raw-block.ts';
 import type { ReadOptions } from './read-options.ts';
-import { openSource, type Piece, type Span } from './source.ts';
+import { type ByteRange, openSource, type Piece } from './source.ts';
 import { bindColumns, folderColumns, isWorkbook, openTable, skippedFiles } from './tables.ts';
 import type { ColumnRequest, InputFile } from './types.ts';
 
@@ -15,7 +15,7 @@ interface Part {
   /** The file's place among the inputs. */
   readonly index: number;
   /** Without one, the whole file. */
-  readonly span?: Span;
+  readonly span?: ByteRange;
 }
 
 /** Consecutive rows of the input, for one worker. Plain JSON. */

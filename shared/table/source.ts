@@ -4,7 +4,7 @@ import type { BlockBuilder } from './block-builder.ts';
 import type { ColumnRequest, InputFile } from './types.ts';
 
 /** One version of one file's bytes. */
-export interface Source {
+export interface ByteSource {
   readonly name: string;
   readonly size: number;
   /** The first bytes, which tell the format. All of a small file. */
@@ -13,10 +13,10 @@ export interface Source {
 }
 
 /** Part of a file: rows of Parquet, bytes of CSV. */
-export type Span = readonly [start: number, end: number];
+export type ByteRange = readonly [start: number, end: number];
 
 export interface Piece {
-  readonly span?: Span;
+  readonly span?: ByteRange;
   /** Exact or estimated. */
   readonly rows: number;
 }
@@ -26,13 +26,13 @@ export type Binding = ColumnRequest & ({ readonly position: number } | { readonl
 
 export interface Reading {
   readonly file: number;
-  readonly span?: Span;
+  readonly span?: ByteRange;
   readonly bindings: readonly Binding[];
   readonly builder: BlockBuilder;
 }
 
 /** An opened file of any format. */
-export interface Table {
+export interface TableReader {
   readonly header: readonly string[];
   /** Consecutive pieces of at most about `rows` rows, as far as the format allows. */
   split(rows: number): Promise<Piece[]>;
@@ -42,7 +42,7 @@ export interface Table {
 
 const HEAD_BYTES = 2 ** 18;
 
-export async function openSource(store: ObjectStore, { key, name, size, version }: InputFile): Promise<Source> {
+export async function openSource(store: ObjectStore, { key, name, size, version }: InputFile): Promise<ByteSource> {
   const fetch = (start: number, end: number): Promise<Uint8Array> =>
     store.read(key, { version, range: [start, Math.min(end, size)] });
   const head = size > 0 ? await fetch(0, HEAD_BYTES) : new Uint8Array();
@@ -56,7 +56,7 @@ export function startsWith(bytes: Uint8Array, magic: string): boolean {
   return [...magic].every((sign, i) => bytes[i] === sign.charCodeAt(0));
 }
 
-export function damaged(source: Source, format: string, cause: unknown): InputError {
+export function damaged(source: ByteSource, format: string, cause: unknown): InputError {
   const detail = cause instanceof Error ? cause.message : cause;
   return new InputError(
     `${source.name} cannot be read as ${format}: it is damaged or cut short (${detail}). Export or copy it again.`,
@@ -65,7 +65,7 @@ export function damaged(source: Source, format: string, cause: unknown): InputEr
 }
 
 /** Runs a decoder on bytes already in hand, so that whatever it throws is the file's fault and not the store's. */
-export function decoding<T>(source: Source, format: string, decode: () => T): T {
+export function decoding<T>(source: ByteSource, format: string, decode: () => T): T {
   try {
     return decode();
   } catch (error) {

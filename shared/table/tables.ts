@@ -2,7 +2,7 @@ import { InputError } from '../errors.ts';
 import { columnFinder, noSuchColumn } from './header.ts';
 import { looseKey } from './names.ts';
 import type { ReadOptions } from './read-options.ts';
-import { type Binding, type Source, startsWith, type Table } from './source.ts';
+import { type Binding, type ByteSource, startsWith, type TableReader } from './source.ts';
 import type { ColumnRequest, InputFile } from './types.ts';
 
 const UNREAD_FORMATS = [
@@ -35,29 +35,29 @@ export function folderColumns({ relativePath }: InputFile): [name: string, value
   ]);
 }
 
-export const isWorkbook = ({ head }: Source): boolean => startsWith(head, 'PK\x03\x04');
+export const isWorkbook = ({ head }: ByteSource): boolean => startsWith(head, 'PK\x03\x04');
 
 /** Goes by content, not extension. `names` help to find the header. Gives nothing for an empty file. */
 export async function openTable(
-  source: Source,
+  source: ByteSource,
   names: readonly string[],
   options: ReadOptions,
-): Promise<Table | undefined> {
+): Promise<TableReader | undefined> {
   const { head } = source;
   if (head.length === 0) return undefined;
   // A CSV header could start with PAR1 too, but text has no zero bytes.
   if (startsWith(head, 'PAR1') && head.includes(0)) {
-    return (await import('./parquet-table.ts')).openParquet(source);
+    return (await import('./parquet/parquet-table.ts')).openParquet(source);
   }
   const keys = new Set(names.map(looseKey));
-  if (isWorkbook(source)) return (await import('./xlsx-table.ts')).openXlsx(source, keys, options.sheet);
+  if (isWorkbook(source)) return (await import('./xlsx/xlsx-table.ts')).openXlsx(source, keys, options.sheet);
   const unread = UNREAD_FORMATS.find(([magic]) => startsWith(head, magic));
   if (unread)
     throw new InputError(`${source.name} is ${unread[1]}. Save it as Parquet, CSV (plain or gzipped) or xlsx.`);
-  return (await import('./csv-table.ts')).openCsv(source, keys);
+  return (await import('./csv/csv-table.ts')).openCsv(source, keys);
 }
 
-export function bindColumns({ header }: Table, file: InputFile, requests: readonly ColumnRequest[]): Binding[] {
+export function bindColumns({ header }: TableReader, file: InputFile, requests: readonly ColumnRequest[]): Binding[] {
   const folders = folderColumns(file);
   const folderNames = folders.map(([name]) => name);
   const [inHeader, inFolders] = [columnFinder(header, file.name), columnFinder(folderNames, file.name)];

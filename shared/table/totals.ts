@@ -1,6 +1,6 @@
 import { type Cell, cellText, isBlank } from './column-builders.ts';
 import { nameKey } from './names.ts';
-import { writtenNumber } from './spellings.ts';
+import { writtenNumber } from './schema/spellings.ts';
 
 type Row = readonly Cell[];
 

@@ -1,15 +1,15 @@
-import { csvHeader, csvPieces } from './csv-writer.ts';
-import { ParquetEncoder } from './parquet-writer.ts';
+import { csvHeader, csvPieces } from './csv/csv-writer.ts';
+import { ParquetEncoder } from './parquet/parquet-writer.ts';
 import type { OutputColumn, OutputFormat } from './types.ts';
 
 type Batch = readonly OutputColumn[];
 
-interface Encoder {
+interface TableEncoder {
   add(columns: Batch): Uint8Array[];
   finish(): Uint8Array[];
 }
 
-function csvEncoder(columns: Batch): Encoder {
+function csvEncoder(columns: Batch): TableEncoder {
   const header = [Buffer.from(csvHeader(columns))];
   return {
     add: (batch) => [...header.splice(0), ...Array.from(csvPieces(batch), (piece) => Buffer.from(piece))],
@@ -17,7 +17,7 @@ function csvEncoder(columns: Batch): Encoder {
   };
 }
 
-const encoderFor = (columns: Batch, format: OutputFormat): Encoder =>
+const encoderFor = (columns: Batch, format: OutputFormat): TableEncoder =>
   format === 'csv' ? csvEncoder(columns) : new ParquetEncoder(columns);
 
 /** One file, in pieces that may share memory with the columns. */
@@ -34,7 +34,7 @@ export async function* encodeBatches(
   batches: Iterable<Batch> | AsyncIterable<Batch>,
   format: OutputFormat,
 ): AsyncGenerator<Uint8Array> {
-  let encoder: Encoder | undefined;
+  let encoder: TableEncoder | undefined;
   for await (const batch of batches) {
     encoder ??= encoderFor(batch, format);
     yield Buffer.concat(encoder.add(batch));

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { afterEach, expect, it, vi } from 'vitest';
-import { runJob } from '../../cli/jobs.ts';
+import { runJob } from '../../local/jobs.ts';
 import { CLI, drivers, FORMULA, scratch, writeCsv } from '../helpers.ts';
 
 const BOOK = writeCsv(drivers(200));

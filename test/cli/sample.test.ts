@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, it } from 'vitest';
-import { SIMULATED_FORMULA } from '../../shared/model/simulated-drivers.ts';
+import { SIMULATED_FORMULA } from '../../shared/simulation/simulated-drivers.ts';
 import { readCsv, readScores, scratch, tauscore } from '../helpers.ts';
 
 /** Mean, median and standard deviation, from Table 2 of Pitarque and Guillen (2022). */

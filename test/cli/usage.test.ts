@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
-import { parseOptions } from '../../shared/model/options.ts';
+import { parseOptions } from '../../shared/config/options.ts';
 import { drivers, FORMULA, readJson, readScores, scratch, tauscore, writeCsv } from '../helpers.ts';
 
 const BOOK = writeCsv(drivers(300));

@@ -1,4 +1,4 @@
-import { simulatedDrivers } from '../../shared/model/simulated-drivers.ts';
+import { simulatedDrivers } from '../../shared/simulation/simulated-drivers.ts';
 import { encodeTable } from '../../shared/table/write.ts';
 
 export const CONFIG = { formula: 'log(Speed_km) ~ lnKm + P_urban + P_night + Age + Male', id: 'id' };

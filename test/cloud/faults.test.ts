@@ -90,14 +90,14 @@ describe('files', () => {
   });
 
   test('a book that is overwritten, then deleted, mid-run is scored as it was', async () => {
-    const survey = pauseAt(stack, 'survey');
+    const parse = pauseAt(stack, 'parse');
     const night = motor.night();
-    await survey.reached;
+    await parse.reached;
     await motor.upload('portfolio', { 'book.csv': FILE });
     await stack.s3.send(
       new DeleteObjectCommand({ Bucket: stack.template.outputs.Bucket, Key: 'portfolio/motor/book.csv' }),
     );
-    survey.resume();
+    parse.resume();
     expect(await motor.scores(await night)).toEqual(local.scores);
     await motor.upload('portfolio', BOOK);
   });
@@ -110,7 +110,7 @@ describe('files', () => {
     expect([await motor.scores(a), await motor.scores(b)]).toEqual([fileScores, fileScores]);
     expect(await motor.resultFiles(corrupt)).toEqual(['error.json']);
     expect(corrupt.reasons[0]).toContain('corrupt.parquet');
-    for (const step of ['plan', 'survey']) expect(invocationsOf(stack, step, corrupt.id).length).toBeLessThan(2);
+    for (const step of ['plan', 'parse']) expect(invocationsOf(stack, step, corrupt.id).length).toBeLessThan(2);
   });
 
   test('a message that can never be read goes to the dead-letter queue, and takes no other with it', async () => {
@@ -181,7 +181,7 @@ describe('passing faults', () => {
 
   test('the API knows of a failure that was never reported', async () => {
     stack.lambdas.beforeInvoke = ({ name }) => {
-      if (name === 'survey' || name === 'crash') throw namedError('Sandbox.Timedout');
+      if (name === 'parse' || name === 'crash') throw namedError('Sandbox.Timedout');
     };
     const run = await motor.drop('unreported.csv', FILE);
     expect(run).toMatchObject({ state: 'failed', reasons: [expect.stringContaining('Sandbox.Timedout')] });

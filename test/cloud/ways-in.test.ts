@@ -189,7 +189,17 @@ test('the sample events, replayed in order, take a portfolio through every handl
   const before = await portfolio.runs();
   expect(before).toMatchObject([{ state: 'succeeded' }, { state: 'succeeded' }]);
 
-  for (const name of ['plan', 'survey', 'agree', 'screen', 'settle', 'fit', 'reduce', 'score', 'publish']) {
+  for (const name of [
+    'plan',
+    'parse',
+    'inferSchema',
+    'filterRows',
+    'chooseAnchors',
+    'fit',
+    'reduce',
+    'score',
+    'summarise',
+  ]) {
     const earlier = stack.calls.length;
     await replay(name);
     const written = stack.calls.slice(earlier).filter(({ isWrite }) => isWrite);

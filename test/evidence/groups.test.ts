@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { liftOf } from '../../shared/model/evidence/lift.ts';
+import { liftOf } from '../../shared/evidence/lift.ts';
 import { seededRandom } from '../../shared/numeric/random.ts';
 import { book, trueScore } from './book.ts';
 import { mean, run } from './run.ts';

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { naturalSpline } from '../../shared/model/spline.ts';
+import { naturalSpline } from '../../shared/model/encoding/spline.ts';
 import { readCsv } from '../helpers.ts';
 import { book } from './book.ts';
 import { run } from './run.ts';

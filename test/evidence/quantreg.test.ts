@@ -1,6 +1,7 @@
 import { beforeAll, describe, expect, it } from 'vitest';
-import { Encoder } from '../../shared/model/encoder.ts';
-import { requestsOf } from '../../shared/model/encoding.ts';
+import { Encoder } from '../../shared/model/encoding/encoder.ts';
+import { requestsOf } from '../../shared/model/encoding/encoding.ts';
+import { byRole, observationsOf } from '../../shared/model/encoding/observations.ts';
 import { dot } from '../../shared/numeric/vectors.ts';
 import { recordReader } from '../../shared/table/records.ts';
 import { book } from './book.ts';
@@ -19,7 +20,9 @@ describe.each(CASES)('against quantreg: $name', ({ rows, formula, weighted, leve
 
   it('reaches the same loss', () => {
     const { encoding, coefficients } = result.model;
-    const { x, y, columns } = new Encoder(encoding).design(recordReader(requestsOf(encoding), {})(drivers).columns);
+    const { x, y, columns } = new Encoder(encoding).design(
+      observationsOf(byRole(recordReader(requestsOf(encoding), {})(drivers).columns)),
+    );
     for (const { tau, loss } of levels) {
       const own = drivers.reduce((sum, { copies }, i) => {
         const residual = y[i] - dot(coefficients[Math.round(100 * tau) - 1], x.subarray(i * columns));

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { fitBatches, shardIndices } from '../../functions/runs/batches.ts';
-import { MAX_SHARDS } from '../../shared/pipeline/contract.ts';
-import { plan } from '../../shared/pipeline/plan.ts';
+import { MAX_SHARDS, shardTasks } from '../../shared/pipeline/contract.ts';
+import { fitTasks } from '../../shared/pipeline/fit-tasks.ts';
+import { plan } from '../../shared/pipeline/steps/plan.ts';
 import { CONFIG, csv } from '../cloud/books.ts';
 import { interpret, newUsage, tasksOf } from '../cloud/emulator/interpreter.ts';
 import { namedError, nameOf } from '../cloud/emulator/lambdas.ts';
@@ -47,8 +47,8 @@ describe('storage', () => {
 
 describe('functions', () => {
   test.each([
-    ['s3:GetObject', 'portfolio/motor/a.csv', ['plan', 'survey']],
-    ['s3:GetObjectVersion', 'incoming/motor/a.csv', ['plan', 'survey']],
+    ['s3:GetObject', 'portfolio/motor/a.csv', ['plan', 'parse']],
+    ['s3:GetObjectVersion', 'incoming/motor/a.csv', ['plan', 'parse']],
     ['s3:GetObject', 'results/motor/run/scores/part-00000.parquet', []],
     ['s3:PutObject', 'results/motor/run/scores/part-00000.parquet', ['deliver']],
     ['s3:PutObject', 'models/motor/current.json', ['api', 'register']],
@@ -124,7 +124,12 @@ describe('the state machine', () => {
       read: async (_, { range = [] }) => bytes.subarray(...range),
       write: async () => {},
     };
-    const { shards } = await plan(store, { work: 'work/', task: 'run', inputs: [{ key: 'book/' }], options: CONFIG });
+    const { length: shards } = await plan(store, {
+      work: 'work/',
+      task: 'run',
+      inputs: [{ key: 'book/' }],
+      options: CONFIG,
+    });
     expect(shards).toBeGreaterThan(MAX_SHARDS / 2);
     expect(shards).toBeLessThanOrEqual(MAX_SHARDS);
   });
@@ -133,12 +138,16 @@ describe('the state machine', () => {
   async function largestRun(throttles) {
     const run = `${'x'.repeat(32)}--drop-${'y'.repeat(33)}`;
     const tasks = ['fit', 'score'];
-    const shards = shardIndices({ shards: MAX_SHARDS });
+    const shards = shardTasks(MAX_SHARDS);
     const results = {
       prepare: () => ({ run, work: `work/${run}/1/`, task: tasks.shift() }),
       plan: () => shards,
-      agree: () => shards,
-      settle: () => fitBatches({ anchors: Array.from({ length: 98 }, (_, at) => at + 1) }),
+      inferSchema: () => shards,
+      chooseAnchors: () =>
+        fitTasks(
+          0,
+          Array.from({ length: 98 }, (_, at) => at + 1),
+        ),
       register: () => ({ run, again: true }),
     };
     const attempts = new Map();

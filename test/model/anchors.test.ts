@@ -1,9 +1,10 @@
 import { expect, it } from 'vitest';
 import { designOf } from '../../bench/designs.ts';
-import { ecdfAnchors, evenAnchors } from '../../shared/model/anchor-choice.ts';
-import { Audit } from '../../shared/model/audit.ts';
-import { interpolate, LINEAR } from '../../shared/model/interpolation.ts';
-import { PERCENTILES } from '../../shared/model/levels.ts';
+import { evenAnchors } from '../../shared/config/anchor-choice.ts';
+import { PERCENTILES } from '../../shared/config/levels.ts';
+import { Audit } from '../../shared/model/anchors/audit.ts';
+import { ecdfAnchors } from '../../shared/model/anchors/ecdf-anchors.ts';
+import { interpolate, LINEAR } from '../../shared/model/anchors/interpolation.ts';
 import { dot } from '../../shared/numeric/vectors.ts';
 import { frameOf } from '../../shared/quantile/frame.ts';
 

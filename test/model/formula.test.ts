@@ -1,8 +1,8 @@
 import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
+import { parseFormula } from '../../shared/config/formula.ts';
+import { variableName } from '../../shared/config/variable.ts';
 import { isInputError } from '../../shared/errors.ts';
-import { parseFormula } from '../../shared/model/formula.ts';
-import { variableName } from '../../shared/model/variable.ts';
 
 function termsOf(text) {
   const { variables, terms } = parseFormula(text, () => ['a', 'b', 'c']);

@@ -2,10 +2,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as fc from 'fast-check';
 import { beforeAll, expect, it } from 'vitest';
-import { runJob } from '../../cli/jobs.ts';
+import { runJob } from '../../local/jobs.ts';
 import { isInputError } from '../../shared/errors.ts';
 import { parseModel } from '../../shared/model/model.ts';
-import { createScorer } from '../../shared/model/scorer.ts';
+import { createScorer } from '../../shared/model/scoring/scorer.ts';
 import { drivers, FORMULA, scratch, writeCsv } from '../helpers.ts';
 
 const BOOK = drivers(400).map((driver) => ({ ...driver, rural: 100 - driver.urban }));

@@ -1,13 +1,13 @@
 import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { LEVELS, PERCENTILES } from '../../shared/model/levels.ts';
-import { Ranker, Standings } from '../../shared/model/ranking.ts';
+import { LEVELS, PERCENTILES } from '../../shared/config/levels.ts';
+import { QuantileRanker, Standings } from '../../shared/model/scoring/quantile-ranker.ts';
 
 const TOLERANCE = 1e-7;
 
 function rank(quantiles, responses, scoreRule = 'midrank') {
   const design = { x: new Float64Array(responses.length).fill(1), y: Float64Array.from(responses), columns: 1 };
-  const ranker = new Ranker(
+  const ranker = new QuantileRanker(
     quantiles.map((value) => [value]),
     { scoreRule, tolerance: TOLERANCE },
   );

@@ -3,8 +3,8 @@ import path from 'node:path';
 import { build } from 'esbuild';
 import * as fc from 'fast-check';
 import { beforeAll, describe, expect, it } from 'vitest';
-import { runJob } from '../../cli/jobs.ts';
-import { createScorer } from '../../shared/model/scorer.ts';
+import { runJob } from '../../local/jobs.ts';
+import { createScorer } from '../../shared/model/scoring/scorer.ts';
 import { drivers, FORMULA, readCsv, readScores, scratch, writeCsv } from '../helpers.ts';
 import { openInBrowser } from '../report/browser.ts';
 

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { runJob } from '../../cli/jobs.ts';
+import { runJob } from '../../local/jobs.ts';
 import { parseModel } from '../../shared/model/model.ts';
-import { SIMULATED_FORMULA, simulatedDrivers } from '../../shared/model/simulated-drivers.ts';
 import { seededRandom } from '../../shared/numeric/random.ts';
+import { SIMULATED_FORMULA, simulatedDrivers } from '../../shared/simulation/simulated-drivers.ts';
 import { scratch, writeCsv } from '../helpers.ts';
 
 export const MILE = 1.609344;

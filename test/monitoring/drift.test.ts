@@ -1,12 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
-import { requestsOf } from '../../shared/model/encoding.ts';
-import { calibrationOf } from '../../shared/model/evidence/calibration.ts';
+import { calibrationOf } from '../../shared/evidence/calibration.ts';
+import { scoresOrZero } from '../../shared/evidence/monitoring/comparison.ts';
+import { driftOf } from '../../shared/evidence/monitoring/drift.ts';
+import { requestsOf } from '../../shared/model/encoding/encoding.ts';
+import { byRole, observationsOf } from '../../shared/model/encoding/observations.ts';
 import { parseModel } from '../../shared/model/model.ts';
-import { scoresOrZero } from '../../shared/model/monitoring/comparison.ts';
-import { driftOf } from '../../shared/model/monitoring/drift.ts';
-import { SIMULATED_FORMULA } from '../../shared/model/simulated-drivers.ts';
+import { SIMULATED_FORMULA } from '../../shared/simulation/simulated-drivers.ts';
 import { scratch, tauscore } from '../helpers.ts';
 import { book, changed, fit, inFractions, inMiles, MILE, mostlyZero } from './books.ts';
 
@@ -16,7 +17,7 @@ function drift(model, drivers) {
     kind: 'number',
     values: new Float64Array(drivers.map((driver) => driver[name])),
   }));
-  const { scores, drift: tally } = scoresOrZero(model, cells).tallies();
+  const { scores, drift: tally } = scoresOrZero(model, observationsOf(byRole(cells))).tallies();
   return driftOf(model, tally, calibrationOf(scores), drivers.length, model.options.hold.drift);
 }
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { beforeAll, expect, it } from 'vitest';
-import { runJob } from '../../cli/jobs.ts';
+import { runJob } from '../../local/jobs.ts';
 import { readJson, readScores, scratch, tauscore, writeCsv } from '../helpers.ts';
 import { book, changed, fit, inFractions, inMiles } from './books.ts';
 

@@ -2,8 +2,8 @@ import { describe, expect, it } from 'vitest';
 import { Arena } from '../../shared/numeric/arena.ts';
 import { GramSum } from '../../shared/numeric/gram-sum.ts';
 import { Matrix, RowSum } from '../../shared/numeric/matrix.ts';
-import { Mixer } from '../../shared/numeric/mixer.ts';
 import { seededRandom } from '../../shared/numeric/random.ts';
+import { RowProjector } from '../../shared/numeric/row-projector.ts';
 
 const total = (values) => values.reduce((a, b) => a + b, 0);
 const times = (a, b) => total(b.map((value, j) => value * a[j]));
@@ -62,7 +62,7 @@ describe.each([1, 2, 3, 8, 9, 17])('kernels at width %i', (width) => {
 
   it('mixes centred rows', () => {
     const mixtures = Array.from({ length: 11 }, () => list(1 + random.below(width)));
-    const mixed = new Mixer(mixtures, vector).mix(Float64Array.from(rows.flat()), span);
+    const mixed = new RowProjector(mixtures, vector).project(Float64Array.from(rows.flat()), span);
     expect(plain(mixed, 121)).toEqual(
       inSpan.flatMap((row) =>
         mixtures.map((mixture) =>

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { beforeAll, expect, it } from 'vitest';
-import { SIMULATED_FORMULA } from '../../shared/model/simulated-drivers.ts';
+import { SIMULATED_FORMULA } from '../../shared/simulation/simulated-drivers.ts';
 import { readJson, readScores, scratch } from '../helpers.ts';
 
 const ROOT = path.resolve(import.meta.dirname, '../..');

@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { designOf, KINDS } from '../../bench/designs.ts';
-import { LEVELS } from '../../shared/model/levels.ts';
+import { LEVELS } from '../../shared/config/levels.ts';
 import { seededRandom } from '../../shared/numeric/random.ts';
 import { fitQuantiles } from '../../shared/quantile/fit-quantiles.ts';
 import { shuffled } from '../helpers.ts';

@@ -1,12 +1,12 @@
-import { execFileSync } from 'node:child_process';
 import { chromium } from 'playwright-core';
+import { findBrowser } from '../../scripts/browser.mjs';
 
 /**
  * Starts the system's Chromium for `use`, which gets a function that shows a page at some width. `problems` collects
  * that page's console errors and attempted requests.
  */
 export async function openInBrowser(use) {
-  const executablePath = execFileSync('which', ['chromium'], { encoding: 'utf8' }).trim();
+  const executablePath = await findBrowser();
   const browser = await chromium.launch({ executablePath });
   try {
     await use(async (markup, width = 1200) => {

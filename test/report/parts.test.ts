@@ -1,9 +1,15 @@
 import { expect, test } from 'vitest';
-import { barChart, intervalChart, xyChart } from '../../shared/report/charts.ts';
-import { html } from '../../shared/report/html.ts';
-import { formatCount, formatNumber, formatPercent, formatPValue, formatTick } from '../../shared/report/numbers.ts';
-import { page } from '../../shared/report/page.ts';
-import { facts, figure, figures, section, table, verdict } from '../../shared/report/parts.ts';
+import { barChart, intervalChart, xyChart } from '../../shared/evidence/report/charts.ts';
+import { html } from '../../shared/evidence/report/html.ts';
+import {
+  formatCount,
+  formatNumber,
+  formatPercent,
+  formatPValue,
+  formatTick,
+} from '../../shared/evidence/report/numbers.ts';
+import { page } from '../../shared/evidence/report/page.ts';
+import { facts, figure, figures, section, table, verdict } from '../../shared/evidence/report/parts.ts';
 import { openInBrowser } from './browser.ts';
 
 function pageLabelled(label) {

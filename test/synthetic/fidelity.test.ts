@@ -3,7 +3,7 @@ import path from 'node:path';
 import { parquetReadObjects } from 'hyparquet';
 import Papa from 'papaparse';
 import { expect, test } from 'vitest';
-import { runSynthJob } from '../../cli/synth-job.ts';
+import { runSynthJob } from '../../local/synth-job.ts';
 import { kolmogorovSmirnov } from '../../shared/synthetic/summaries.ts';
 import { generate, MOTOR, motorPolicy, pick, scratchFolder, share, synthesizeRecords, total } from './portfolios.ts';
 

@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { NeighbourIndex } from '../../shared/numeric/neighbour-index.ts';
 import { seededRandom } from '../../shared/numeric/random.ts';
+import { NeighbourIndex } from '../../shared/synthetic/neighbours/neighbour-index.ts';
 
 test('the index finds what comparing all pairs does, with ties and for any size', async () => {
   const sizes = [fc.integer({ min: 3, max: 700 }), fc.integer({ min: 1, max: 20 })];

@@ -3,7 +3,7 @@ import os from 'node:os';
 import path from 'node:path';
 import Papa from 'papaparse';
 import { onTestFinished } from 'vitest';
-import { runSynthJob } from '../../cli/synth-job.ts';
+import { runSynthJob } from '../../local/synth-job.ts';
 import { seededRandom } from '../../shared/numeric/random.ts';
 
 export function generate(rows, make, seed = 1) {

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { expect } from 'vitest';
-import { agreeFormats, surveyBlock, typeBlock } from '../../shared/table/formats.ts';
 import { packBlock, unpackBlock } from '../../shared/table/raw-block.ts';
+import { inferFormats, profileBlock, typeBlock } from '../../shared/table/schema/formats.ts';
 import { planShards, readShard } from '../../shared/table/shards.ts';
 
 export const fixture = (name) => fs.readFileSync(new URL(`fixtures/${name}`, import.meta.url));
@@ -61,8 +61,8 @@ export async function read(contents, columns, { shardRows, maxShards = 200, ...o
     for await (const raw of readShard(store, shard, requests, options))
       raws.push(unpackBlock(Buffer.concat(packBlock(raw))));
   }
-  const evidence = viaJson(raws.map((raw) => surveyBlock(raw, requests)));
-  const formats = viaJson(agreeFormats(evidence, requests, options, files));
+  const evidence = viaJson(raws.map((raw) => profileBlock(raw, requests)));
+  const formats = viaJson(inferFormats(evidence, requests, options, files));
   const blocks = raws.map((raw) => typeBlock(raw, formats));
   return { store, shards, raws, formats, blocks, rows: blocks.flatMap(rowsOf) };
 }

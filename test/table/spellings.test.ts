@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { labelKey } from '../../shared/table/spellings.ts';
+import { labelKey } from '../../shared/table/schema/spellings.ts';
 
 test('a full stop after a word is ignored, but not one in initials or a code', () => {
   const labels = ['North.', 'Zürich. ', 'n.a.', 'A.', 'B2.'];

@@ -1,5 +1,5 @@
 import { countUpTo, quantileOfSorted } from '../../numeric/order-statistics.ts';
-import { takeRows } from '../../numeric/sampling.ts';
+import { takeRows } from '../sampling.ts';
 import { present, tally } from '../summaries.ts';
 import { columnOf, type Field, LEAST_GROUP, type Table } from '../table.ts';
 import { byFrequency } from './design.ts';

@@ -1,10 +1,10 @@
 import { InputError } from '../../errors.ts';
 import { linearPredictor } from '../../numeric/glm.ts';
-import { rowsWhere, takeRows } from '../../numeric/sampling.ts';
 import { fitQuantiles } from '../../quantile/fit-quantiles.ts';
 import { quoted } from '../../table/names.ts';
 import { isDateType } from '../dates.ts';
 import type { Relation } from '../relations.ts';
+import { rowsWhere, takeRows } from '../sampling.ts';
 import type { Source } from '../source.ts';
 import { mean, tally } from '../summaries.ts';
 import { columnOf, numericColumns, type Table } from '../table.ts';

@@ -1,7 +1,7 @@
 import { quantileOfSorted } from '../../numeric/order-statistics.ts';
 import type { Random } from '../../numeric/random.ts';
-import { permutation, rowsWhere } from '../../numeric/sampling.ts';
 import type { NetworkSummary } from '../claim-model.ts';
+import { permutation, rowsWhere } from '../sampling.ts';
 import type { Smote } from '../smote.ts';
 import type { Synthesizer } from '../synthesizer.ts';
 import { type Portfolio, subportfolio, subtable, type Table } from '../table.ts';

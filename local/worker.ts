@@ -1,0 +1,23 @@
+import type { RunInput } from '../shared/pipeline/contract.ts';
+import { runStep, type StepName } from '../shared/pipeline/step-runner.ts';
+import { folderStore } from '../shared/storage/folder-store.ts';
+import { type SharedBlobs, withBlobs } from './shared-blobs.ts';
+
+export interface WorkerTask {
+  readonly step: StepName;
+  readonly input: RunInput;
+  readonly blobs: SharedBlobs;
+}
+
+/** An error goes back as plain data, as one that is thrown loses its name and code between threads. */
+export type WorkerReply =
+  { readonly output: unknown; readonly blobs: SharedBlobs } | { readonly failure: Partial<NodeJS.ErrnoException> };
+
+export default async function runTask({ step, input, blobs }: WorkerTask): Promise<WorkerReply> {
+  try {
+    return { output: await runStep(withBlobs(folderStore(), blobs), step, input), blobs };
+  } catch (error) {
+    const { name, message, stack, code, path } = error as NodeJS.ErrnoException;
+    return { failure: { name, message, stack, code, path } };
+  }
+}

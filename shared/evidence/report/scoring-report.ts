@@ -1,0 +1,48 @@
+import type { Model } from '../../model/model.ts';
+import type { Metrics } from '../metrics.ts';
+import { html } from './html.ts';
+import { page } from './page.ts';
+import { code } from './parts.ts';
+import { calibrationSection, interpolationSection } from './scoring/accuracy.ts';
+import { claimsSection } from './scoring/claims.ts';
+import { coefficientsSection } from './scoring/coefficients.ts';
+import { groupsSection } from './scoring/groups.ts';
+import { comparisonSection, driftSection } from './scoring/monitoring.ts';
+import { modelSection, rejectionsSection } from './scoring/record.ts';
+import { referenceSection } from './scoring/reference-chart.ts';
+import { scoresSection } from './scoring/scores.ts';
+import { summarySection } from './scoring/summary.ts';
+
+const SECTIONS = [
+  summarySection,
+  driftSection,
+  scoresSection,
+  referenceSection,
+  coefficientsSection,
+  calibrationSection,
+  interpolationSection,
+  groupsSection,
+  claimsSection,
+  comparisonSection,
+  (_: Model, metrics: Metrics) => rejectionsSection(metrics, 'rejected.csv lists each, with its first fault.'),
+  modelSection,
+];
+
+const TITLES: Readonly<Record<Metrics['task'], string>> = {
+  run: 'Driver risk scores',
+  fit: 'Driver risk model',
+  score: 'Driver risk scores from a stored model',
+};
+
+/** The content of report.html. */
+export function scoringReport(model: Model, metrics: Metrics): string {
+  return page({
+    title: TITLES[metrics.task],
+    subtitle: html`A score is the percentile, 1 to 99, of a driver’s ${model.encoding.response.column} among drivers in
+the same circumstances. Higher is riskier.<br>${code(model.options.formula ?? '')}`,
+    body: SECTIONS.map((section) => section(model, metrics)),
+    footer:
+      'Written by tauscore. This page holds totals only, and no driver’s id. Its figures are in metrics.json, ' +
+      'model.json and coefficients.csv, at full precision.',
+  });
+}

@@ -1,0 +1,27 @@
+import { addLists, mergeScoreTallies, type ScoreTally } from './calibration.ts';
+import { type ClaimTally, mergeClaimTallies } from './claims.ts';
+import { type GroupTally, mergeGroupTallies } from './groups.ts';
+import type { DriftTally } from './monitoring/column-drift.ts';
+import { countRejections, type RejectionCount } from './rejection-counts.ts';
+
+/** All that the metrics need to know of some scored rows. The tallies of parts merge into that of the whole. */
+export interface Tally {
+  readonly scores: ScoreTally;
+  readonly rejections?: readonly RejectionCount[];
+  /** Rows with each set of flags. */
+  readonly flags?: readonly number[];
+  readonly groups?: readonly GroupTally[];
+  readonly claims?: ClaimTally;
+  readonly drift?: DriftTally;
+}
+
+export function mergeTallies(a: Tally, b: Tally): Tally {
+  return {
+    scores: mergeScoreTallies(a.scores, b.scores),
+    rejections: countRejections([...(a.rejections ?? []), ...(b.rejections ?? [])]),
+    flags: a.flags && addLists(a.flags, b.flags ?? []),
+    groups: a.groups?.map((tally, k) => (b.groups ? mergeGroupTallies(tally, b.groups[k]) : tally)),
+    claims: a.claims && b.claims && mergeClaimTallies(a.claims, b.claims),
+    drift: a.drift?.map((counts, k) => addLists(counts, b.drift?.[k] ?? [])),
+  };
+}

@@ -1,0 +1,68 @@
+import { joinArrays, sum } from '../../numeric/vectors.ts';
+import type { LabelColumn, NumberColumn } from '../../table/types.ts';
+
+export type NumberCells = Pick<NumberColumn, 'kind' | 'values'>;
+export type LabelCells = Pick<LabelColumn, 'kind' | 'codes' | 'keys' | 'labels'>;
+
+/** A column's content, without the way back to its file. */
+export type Cells = NumberCells | LabelCells;
+
+export function valuesOf(cells: { readonly kind: string }): Float64Array {
+  if (cells.kind !== 'number') throw new Error(`Expected a number column, not a ${cells.kind} column.`);
+  return (cells as NumberCells).values;
+}
+
+export function labelsOf(cells: { readonly kind: string }): LabelCells {
+  if (cells.kind !== 'label') throw new Error(`Expected a label column, not a ${cells.kind} column.`);
+  return cells as LabelCells;
+}
+
+export const lengthOf = (cells: Cells): number => (cells.kind === 'number' ? cells.values : cells.codes).length;
+
+export function takeValues(values: Float64Array, rows: ArrayLike<number>): Float64Array {
+  const taken = new Float64Array(rows.length);
+  for (let k = 0; k < rows.length; k++) taken[k] = values[rows[k]];
+  return taken;
+}
+
+export function takeCells(cells: Cells, rows: ArrayLike<number>): Cells {
+  if (cells.kind === 'number') return { kind: 'number', values: takeValues(cells.values, rows) };
+  const codes = new Int32Array(rows.length);
+  for (let k = 0; k < rows.length; k++) codes[k] = cells.codes[rows[k]];
+  return { kind: 'label', codes, keys: cells.keys, labels: cells.labels };
+}
+
+export function sliceCells(cells: Cells, start: number, end: number): Cells {
+  if (cells.kind === 'number') return { kind: 'number', values: cells.values.subarray(start, end) };
+  return { kind: 'label', codes: cells.codes.subarray(start, end), keys: cells.keys, labels: cells.labels };
+}
+
+/** One column from several of the same kind. */
+export function joinCells(parts: readonly Cells[]): Cells {
+  if (parts[0].kind === 'number') return { kind: 'number', values: joinArrays(Float64Array, parts.map(valuesOf)) };
+  const codes = new Int32Array(sum(parts.map(lengthOf)));
+  let at = 0;
+  const labels: string[] = [];
+  const codeOf = new Map<string, number>();
+  for (const part of parts.map(labelsOf)) {
+    const recoded = part.keys.map((key, k) => {
+      const code = codeOf.get(key) ?? codeOf.size;
+      codeOf.set(key, code);
+      labels[code] = firstSpelling(labels[code], part.labels[k]);
+      return code;
+    });
+    for (const code of part.codes) codes[at++] = code < 0 ? -1 : recoded[code];
+  }
+  return { kind: 'label', codes, keys: [...codeOf.keys()], labels };
+}
+
+/** The spelling that sorts first, so that the one shown does not depend on the order of the rows. */
+export const firstSpelling = (known: string | undefined, other: string): string =>
+  known !== undefined && known < other ? known : other;
+
+/** Numbers in their order, then text in its order. */
+export function compareKeys(a: string, b: string): number {
+  const [x, y] = [Number(a), Number(b)];
+  if (Number.isFinite(x) !== Number.isFinite(y)) return Number.isFinite(x) ? -1 : 1;
+  return x - y || (a < b ? -1 : Number(a > b));
+}

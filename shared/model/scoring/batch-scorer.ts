@@ -1,0 +1,134 @@
+import { decileOf, LEVEL_COUNT, PERCENTILES } from '../../config/levels.ts';
+import type { Floats } from '../../numeric/arena.ts';
+import { Z_90 } from '../../numeric/normal.ts';
+import { RowProjector } from '../../numeric/row-projector.ts';
+import type { Design } from '../../quantile/whitening.ts';
+import { labelsOf, valuesOf } from '../encoding/cells.ts';
+import { Encoder } from '../encoding/encoder.ts';
+import { THIN_CATEGORY } from '../encoding/encoding.ts';
+import type { Observations } from '../encoding/observations.ts';
+import { Relations } from '../encoding/relations.ts';
+import type { Model } from '../model.ts';
+import { type QuantileRanker, rankerOf, Standings } from './quantile-ranker.ts';
+
+/** A row's flags are a set of these, one bit each. */
+export const FLAGS = ['floored', 'extrapolated', 'thin_category'] as const;
+export type Flag = (typeof FLAGS)[number];
+const [FLOORED, EXTRAPOLATED, THIN] = [1, 2, 4];
+
+export const flagsIn = (bits: number): Flag[] => FLAGS.filter((_, k) => bits & (1 << k));
+
+interface Interval {
+  readonly low: Int32Array;
+  readonly high: Int32Array;
+}
+
+export interface ScoredBatch {
+  readonly standings: Standings;
+  readonly flags: Int32Array;
+  /** A 90% interval for each score, where the model has its evidence. */
+  readonly interval?: Interval;
+}
+
+const Z_SQUARED = Z_90 ** 2;
+
+/** Gives accepted rows all that a model has to say of each. */
+export class BatchScorer {
+  readonly model: Model;
+  readonly encoder: Encoder;
+  readonly ranker: QuantileRanker;
+  private readonly thinKeys: ReadonlySet<string>[];
+  private readonly relations: Relations;
+  private readonly leverage?: {
+    readonly projector: RowProjector;
+    readonly squares: Floats;
+    readonly allowances: Float64Array;
+  };
+
+  constructor(model: Model) {
+    this.model = model;
+    this.encoder = new Encoder(model.encoding);
+    this.ranker = rankerOf(model);
+    this.thinKeys = model.encoding.variables.map(
+      (variable) =>
+        new Set(
+          variable.kind === 'category'
+            ? variable.categories.filter(({ rows }) => rows < THIN_CATEGORY).map(({ key }) => key)
+            : [],
+        ),
+    );
+    this.relations = new Relations(model.dropped, model.centre);
+    const projector = model.leverage && new RowProjector(model.leverage.mixtures, model.centre);
+    const allowances = Float64Array.of(
+      0,
+      ...PERCENTILES.map((score) => Z_SQUARED * model.interpolation.mseByDecile[decileOf(score)]),
+    );
+    this.leverage = projector && { projector, squares: projector.arena.floats(projector.spanRows), allowances };
+  }
+
+  /** `kept` are the percentiles whose quantiles are wanted; `isTallied` asks for the pinball loss too. */
+  score(observations: Observations, kept: readonly number[], isTallied = false): ScoredBatch {
+    const batch = this.blank(observations.response.length, kept, isTallied);
+    this.flag(observations, batch.flags);
+    for (const piece of this.encoder.pieces(observations)) this.place(piece, batch, piece.first);
+    return batch;
+  }
+
+  /** The steps of `score` follow, for a caller that keeps its arrays from call to call. */
+  blank(rows: number, kept: readonly number[], isTallied = false): ScoredBatch {
+    const interval = this.leverage && { low: new Int32Array(rows), high: new Int32Array(rows) };
+    return { standings: new Standings(rows, kept, isTallied), flags: new Int32Array(rows), interval };
+  }
+
+  /** Comes after `flag`. Writes the design's rows from row `first` on. */
+  place(design: Design, batch: ScoredBatch, first: number): void {
+    this.ranker.rank(design, batch.standings, first);
+    // Such a row is unlike any in training, as with two categories that never came together.
+    for (const { row } of this.relations.brokenIn(design)) batch.flags[first + row] |= EXTRAPOLATED;
+    this.bound(design, batch, first);
+  }
+
+  flag({ response: observed, covariates }: Observations, flags: Int32Array): void {
+    const { response, variables } = this.model.encoding;
+    flagOutside(flags, observed, response.floor ?? -Infinity, Infinity, FLOORED);
+    variables.forEach((variable, k) => {
+      if (variable.kind === 'number')
+        flagOutside(flags, valuesOf(covariates[k]), variable.min, variable.max, EXTRAPOLATED);
+      else if (this.thinKeys[k].size > 0) {
+        const { codes, keys } = labelsOf(covariates[k]);
+        const bits = keys.map((key) => (this.thinKeys[k].has(key) ? THIN : 0));
+        for (let i = 0; i < flags.length; i++) flags[i] |= bits[codes[i]];
+      }
+    });
+  }
+
+  private bound({ x, y }: Design, { standings, flags, interval }: ScoredBatch, first: number): void {
+    if (!this.leverage || !interval) return;
+    const { projector, squares, allowances } = this.leverage;
+    const spans = projector.spans(y.length);
+    for (let k = 0; k < spans.length; k++) {
+      projector.project(x, spans[k]);
+      const leverages = projector.out.squaredLengths({ first: 0, count: spans[k].count }, squares);
+      for (let i = 0, row = first + spans[k].first; i < spans[k].count; i++, row++) {
+        const score = standings.score[row];
+        writeInterval(interval, row, score, flags[row] & THIN ? Infinity : leverages[i], allowances[score]);
+      }
+    }
+  }
+}
+
+/** Wilson's interval for a share among `1 / leverage` peers, widened by the allowance for interpolation error. */
+function writeInterval({ low, high }: Interval, row: number, score: number, leverage: number, allowance: number): void {
+  const spread = Z_SQUARED * leverage;
+  const shrink = 1 / (1 + spread);
+  const centre = (score + 50 * spread) * shrink;
+  const reach = Math.sqrt(spread * (score * (100 - score) + 2500 * spread) + (1 + spread) * allowance) * shrink;
+  const hasPeers = reach < Infinity;
+  // The whole scores within reach, and always the two next door, which rounding alone can give.
+  low[row] = hasPeers ? Math.max(Math.min(Math.ceil(centre - reach) | 0, score - 1), 1) : 1;
+  high[row] = hasPeers ? Math.min(Math.max((centre + reach) | 0, score + 1), LEVEL_COUNT) : LEVEL_COUNT;
+}
+
+function flagOutside(flags: Int32Array, values: Float64Array, min: number, max: number, flag: number): void {
+  for (let i = 0; i < flags.length; i++) if (values[i] < min || values[i] > max) flags[i] |= flag;
+}

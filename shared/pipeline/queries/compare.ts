@@ -1,0 +1,40 @@
+import { InputError } from '../../errors.ts';
+import { type Comparison, Migration, scoresOrZero } from '../../evidence/monitoring/comparison.ts';
+import { type Gate, gateOf } from '../../evidence/quality/finding.ts';
+import { refitFindings } from '../../evidence/quality/refit-checks.ts';
+import { requestsOf } from '../../model/encoding/encoding.ts';
+import type { ObjectStore } from '../../storage/object-store.ts';
+import type { RunInput } from '../contract.ts';
+import { typedBlocks } from '../workspace/blocks.ts';
+import { observationsAt } from '../workspace/training.ts';
+import { Workspace } from '../workspace/workspace.ts';
+
+export interface Compared extends Comparison {
+  /** Whether the second model would replace the first by itself. */
+  readonly gate: Gate;
+}
+
+/** Scores an input that has been read for scoring with its incumbent and with its model. */
+export async function compare(store: ObjectStore, { work }: RunInput): Promise<Compared> {
+  const space = new Workspace(store, work);
+  const [{ columns, options }, schema, before, after] = await Promise.all([
+    space.get('plan'),
+    space.get('schema'),
+    space.get('incumbent'),
+    space.model(),
+  ]);
+  const places = columns.incumbent;
+  if (!places) {
+    const needed = requestsOf(before.encoding).map(({ name }) => name);
+    throw new InputError(`The input lacks a column that the first model needs. It needs: ${needed.join(', ')}.`);
+  }
+  const migration = new Migration();
+  for await (const { cells } of typedBlocks(space, schema)) {
+    migration.add(
+      scoresOrZero(before, observationsAt(cells, places)),
+      scoresOrZero(after, observationsAt(cells, columns.models[0])),
+    );
+  }
+  const comparison = migration.compare(before, after, options.hold.drift);
+  return { ...comparison, gate: gateOf(refitFindings(after, options.gate, { model: before, comparison })) };
+}

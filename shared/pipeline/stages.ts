@@ -1,0 +1,55 @@
+import type { FitTask, ShardTask, Task } from './contract.ts';
+import type { StepName } from './step-runner.ts';
+
+/** The lists that a step can fan out over, with the fields of their items. */
+export const TASK_LISTS = {
+  shards: ['shard'] satisfies (keyof ShardTask)[],
+  fits: ['model', 'percentiles'] satisfies (keyof FitTask)[],
+};
+export type TaskList = keyof typeof TASK_LISTS;
+
+export interface Stage {
+  readonly step: StepName;
+  /** What a person is told while it runs. */
+  readonly label: string;
+  /** The step runs once for each item of this list. Without one it runs once. */
+  readonly each?: TaskList;
+  /** The step returns this list, for later stages. */
+  readonly lists?: TaskList;
+  /** It takes less time than handing it to another thread would. */
+  readonly isBrief?: true;
+}
+
+export interface Phase {
+  readonly name: string;
+  /** The task that has no need of it. */
+  readonly skippedBy?: Task;
+  readonly stages: readonly Stage[];
+}
+
+/** The order of the steps. The local runner and the state machine both follow it. */
+export const PHASES: readonly Phase[] = [
+  {
+    name: 'reading',
+    stages: [
+      { step: 'plan', label: 'Starting', lists: 'shards', isBrief: true },
+      { step: 'parse', label: 'Reading', each: 'shards' },
+      { step: 'inferSchema', label: 'Reading', lists: 'shards', isBrief: true },
+    ],
+  },
+  {
+    name: 'fitting',
+    skippedBy: 'score',
+    stages: [
+      { step: 'filterRows', label: 'Checking', each: 'shards' },
+      { step: 'chooseAnchors', label: 'Choosing anchors', lists: 'fits' },
+      { step: 'fit', label: 'Fitting', each: 'fits' },
+      { step: 'reduce', label: 'Validating' },
+    ],
+  },
+  { name: 'scoring', skippedBy: 'fit', stages: [{ step: 'score', label: 'Scoring', each: 'shards' }] },
+  { name: 'reporting', stages: [{ step: 'summarise', label: 'Writing the report', isBrief: true }] },
+];
+
+export const stagesOf = (task: Task): Stage[] =>
+  PHASES.filter(({ skippedBy }) => skippedBy !== task).flatMap(({ stages }) => stages);

@@ -1,0 +1,19 @@
+import type { ObjectStore } from '../storage/object-store.ts';
+import type { RunInput } from './contract.ts';
+import { chooseAnchors } from './steps/choose-anchors.ts';
+import { filterRows } from './steps/filter-rows.ts';
+import { fit } from './steps/fit.ts';
+import { inferSchema } from './steps/infer-schema.ts';
+import { parse } from './steps/parse.ts';
+import { plan } from './steps/plan.ts';
+import { reduce } from './steps/reduce.ts';
+import { score } from './steps/score.ts';
+import { summarise } from './steps/summarise.ts';
+
+const STEPS = { plan, parse, inferSchema, filterRows, chooseAnchors, fit, reduce, score, summarise };
+
+export type StepName = keyof typeof STEPS;
+
+/** `input` must have the fields that the step's stage gives it. */
+export const runStep = (store: ObjectStore, step: StepName, input: RunInput): Promise<unknown> =>
+  STEPS[step](store, input as never);

@@ -1,0 +1,140 @@
+import { calibrationOf, tallyScores } from '../../evidence/calibration.ts';
+import { type Comparison, Migration, scoresOrZero } from '../../evidence/monitoring/comparison.ts';
+import { referenceOf } from '../../evidence/monitoring/reference.ts';
+import { modelNotes } from '../../evidence/quality/model-notes.ts';
+import { refitFindings } from '../../evidence/quality/refit-checks.ts';
+import { checkedRows, validate } from '../../evidence/validation.ts';
+import { interpolate } from '../../model/anchors/interpolation.ts';
+import { Encoder } from '../../model/encoding/encoder.ts';
+import { cellsOf, inOrder, type Observations } from '../../model/encoding/observations.ts';
+import { FORMAT_VERSION, type Model } from '../../model/model.ts';
+import { QuantileRanker, type ScoreRule } from '../../model/scoring/quantile-ranker.ts';
+import { sum } from '../../numeric/vectors.ts';
+import { coefficientsOf } from '../../quantile/frame.ts';
+import type { ObjectStore } from '../../storage/object-store.ts';
+import type { RunInput } from '../contract.ts';
+import { droppedIn } from '../sample/audit-sample.ts';
+import { writeModelFiles } from '../workspace/model-files.ts';
+import type { AnchorFit, FitPlan, InputSchema, Plan } from '../workspace/records.ts';
+import { type DriverRows, observationsAt, readTraining, takeDriverRows } from '../workspace/training.ts';
+import { type ModelSpace, Workspace } from '../workspace/workspace.ts';
+
+/** Interpolates the anchors to all 99 levels, and writes the model with its evidence. */
+export async function reduce(store: ObjectStore, { work }: RunInput): Promise<void> {
+  const space = new Workspace(store, work);
+  const [plan, schema] = await Promise.all([space.get('plan'), space.get('schema')]);
+  const { model, checked } = await reduceModel(space.ofModel(0), plan, schema);
+  const incumbent = plan.hasIncumbent ? await space.get('incumbent') : undefined;
+  const comparison = incumbent && compared(plan, checked, incumbent, model);
+  const findings = refitFindings(model, plan.options.gate, incumbent && { model: incumbent, comparison });
+  await Promise.all([
+    writeModelFiles(space, model),
+    space.put('review', { findings, comparison, fittedAt: Date.now() }),
+  ]);
+}
+
+/** `checked` are the audit sample's rows that checks look at. */
+async function reduceModel(
+  space: ModelSpace,
+  plan: Plan,
+  { formats, groups }: InputSchema,
+): Promise<{ model: Model; checked: DriverRows }> {
+  const [fitPlan, { rows: sample }] = await Promise.all([space.get('fitPlan'), readTraining(space, 'sample')]);
+  const { encoding, frame, anchors, tolerance, dataHash, training, interpolation } = fitPlan;
+  const fits = await space.getEach('fit', anchors);
+  const planes = interpolate(
+    anchors,
+    (anchor) => coefficientsOf(frame, fits[anchors.indexOf(anchor)].levels[0].vertex),
+    fitPlan.scale,
+  );
+  const encoder = new Encoder(encoding);
+  const rule = { scoreRule: plan.options.scoreRule, tolerance };
+  const checked = takeDriverRows(sample, checkedRows(sample.response.length, encoder.columns));
+  const percents = formats.flatMap((format) => (format.kind === 'number' && format.percent) || []);
+
+  const draft: Model = {
+    formatVersion: FORMAT_VERSION,
+    // The thread count says nothing of the model, but how percent signs were read fixes its units.
+    options: { ...plan.options, threads: undefined, percent: plan.options.percent ?? percents[0] },
+    dataHash,
+    training,
+    encoding,
+    tolerance,
+    anchors: [...anchors],
+    coefficients: planes.map((plane) => [...plane]),
+    centre: [...frame.centre],
+    dropped: droppedIn(frame),
+    interpolation,
+    ...describe(checked, encoder, new QuantileRanker(planes, rule)),
+    ...(plan.options.evidence === 'on'
+      ? await evidenceOf(space, { plan, fitPlan, fits, sample, groups, encoder, rule })
+      : {}),
+    warnings: [],
+  };
+  return { model: { ...draft, warnings: modelNotes(draft, frame.dependencies) }, checked };
+}
+
+/** What the training rows look like, for explanations and for telling drift. */
+function describe(
+  { weights, ...observations }: Observations,
+  encoder: Encoder,
+  ranker: QuantileRanker,
+): Pick<Model, 'means' | 'reference'> {
+  const design = encoder.design({ ...observations, weights });
+  const rows = design.y.length;
+  const means = Array<number>(design.columns).fill(0);
+  const weight = weights ? sum(weights) : rows;
+  for (let i = 0; i < rows; i++)
+    for (let j = 0; j < means.length; j++) means[j] += (weights ? weights[i] : 1) * design.x[i * means.length + j];
+  const calibration = calibrationOf(tallyScores(ranker.rank(design)));
+  const [coverage, strictCoverage] = [
+    calibration.map((level) => level.coverage),
+    calibration.map((level) => level.strictCoverage),
+  ];
+  return {
+    means: means.map((total) => total / weight),
+    reference: { rows, columns: inOrder(cellsOf(observations)).map(referenceOf), coverage, strictCoverage },
+  };
+}
+
+interface Fitted {
+  readonly plan: Plan;
+  readonly fitPlan: FitPlan;
+  readonly fits: readonly AnchorFit[];
+  readonly sample: DriverRows;
+  readonly groups: readonly number[];
+  readonly encoder: Encoder;
+  readonly rule: ScoreRule;
+}
+
+async function evidenceOf(
+  space: ModelSpace,
+  { plan, fitPlan, fits, sample, groups, encoder, rule }: Fitted,
+): Promise<Pick<Model, 'leverage' | 'inference' | 'validation'>> {
+  const [{ inferenceOf, leverageOf }, gram] = await Promise.all([
+    import('../../evidence/inference.ts'),
+    space.get('gram'),
+  ]);
+  const { frame, anchors, scale, weight } = fitPlan;
+  const levels = fits
+    .flatMap((fit) => fit.levels.flatMap(({ sums, ...level }) => (sums ? [{ ...level, ...sums }] : [])))
+    .sort((a, b) => a.percentile - b.percentile);
+  return {
+    leverage: leverageOf(frame, gram),
+    inference: inferenceOf(levels, frame, gram, weight),
+    validation: validate({
+      sample,
+      groups: groups.map((place) => ({ column: plan.columns.requests[place].name, cells: sample.extraColumns[place] })),
+      encoder,
+      rule,
+      planesOf: (fold) => interpolate(anchors, (anchor) => fits[anchors.indexOf(anchor)].folds[fold], scale),
+    }),
+  };
+}
+
+function compared({ columns, options }: Plan, rows: DriverRows, before: Model, after: Model): Comparison | undefined {
+  if (!columns.incumbent) return undefined;
+  const migration = new Migration();
+  migration.add(scoresOrZero(before, observationsAt(rows.extraColumns, columns.incumbent)), scoresOrZero(after, rows));
+  return migration.compare(before, after, options.hold.drift);
+}

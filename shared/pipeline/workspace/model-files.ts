@@ -1,0 +1,23 @@
+import { coefficientTable } from '../../model/coefficient-table.ts';
+import { type Model, modelText, parseModel } from '../../model/model.ts';
+import type { ObjectStore } from '../../storage/object-store.ts';
+import { encodeTable } from '../../table/write.ts';
+import type { InputLocation } from '../contract.ts';
+import { pinned } from '../inputs.ts';
+import type { Workspace } from './workspace.ts';
+
+export const MODEL_FILES = ['model.json', 'coefficients.csv'] as const;
+
+/** Several times the widest model. */
+const MAX_MODEL_BYTES = 64 * 2 ** 20;
+
+export async function readModel(store: ObjectStore, source: InputLocation): Promise<Model> {
+  const { key, version, size } = await pinned(store, source);
+  const bytes = size > MAX_MODEL_BYTES ? new Uint8Array() : await store.read(key, { version });
+  return parseModel(new TextDecoder().decode(bytes), key);
+}
+
+export async function writeModelFiles(space: Workspace, model: Model): Promise<void> {
+  await space.store.write(space.outputKey('coefficients.csv'), encodeTable(coefficientTable(model), 'csv'));
+  await space.store.write(space.outputKey('model.json'), modelText(model));
+}

@@ -1,0 +1,118 @@
+import type { Formula } from '../../config/formula.ts';
+import type { Options } from '../../config/options.ts';
+import type { Comparison } from '../../evidence/monitoring/comparison.ts';
+import type { Finding } from '../../evidence/quality/finding.ts';
+import type { RejectionCount } from '../../evidence/rejection-counts.ts';
+import type { Tally } from '../../evidence/tally.ts';
+import type { Scale } from '../../model/anchors/interpolation.ts';
+import type { Census } from '../../model/encoding/census.ts';
+import type { Encoding } from '../../model/encoding/encoding.ts';
+import type { ByRole } from '../../model/encoding/observations.ts';
+import type { Model } from '../../model/model.ts';
+import type { InterpolationError } from '../../model/stored-evidence.ts';
+import type { Frame } from '../../quantile/frame.ts';
+import type { LevelSums } from '../../quantile/kernel-density.ts';
+import type { BlockProfile } from '../../table/schema/cell-profile.ts';
+import type { ColumnFormat } from '../../table/schema/formats.ts';
+import type { Shard } from '../../table/shards.ts';
+import type { InputFile, Origin } from '../../table/types.ts';
+import type { ColumnPlan } from '../column-plan.ts';
+import type { Task } from '../contract.ts';
+
+export interface Plan {
+  readonly task: Task;
+  readonly options: Options;
+  /** One for each of `columns.models`. A run that applies a stored model has none. */
+  readonly formulas: readonly Formula[];
+  readonly columns: ColumnPlan;
+  readonly modelKey?: string;
+  readonly hasIncumbent: boolean;
+  readonly previousRows?: number;
+  readonly workers?: number;
+  readonly warnings: readonly string[];
+  readonly startedAt: number;
+}
+
+export interface BlockEntry {
+  /** Its place in the whole input. */
+  readonly index: number;
+  readonly name: string;
+  readonly rows: number;
+  /** How many rows come before it: in the whole input, and for each run of rows, in its own file. */
+  readonly rowsBefore: number;
+  readonly origins: readonly { readonly file: string; readonly rows: number; readonly rowsBefore: number }[];
+}
+
+/** How the whole input is typed, and how its blocks are dealt into shards. */
+export interface InputSchema {
+  readonly formats: readonly ColumnFormat[];
+  readonly shards: readonly (readonly BlockEntry[])[];
+  readonly rows: number;
+  /** The places of the columns to report by: those asked for, and the formula's categories. */
+  readonly groups: readonly number[];
+  readonly readAt: number;
+}
+
+/** What one shard holds for one model's fit. */
+export interface FilteredShard {
+  /** Rows that the fit uses: accepted, and of some weight. */
+  readonly rows: number;
+  readonly weight: number;
+  readonly rejections: readonly RejectionCount[];
+  readonly censuses: ByRole<Census>;
+  readonly hash: readonly [number, number];
+  /** As `writeKeys` returns them. */
+  readonly keyOffsets: readonly number[];
+}
+
+/** All that the fit of one anchor needs to know. */
+export interface FitPlan {
+  readonly encoding: Encoding;
+  readonly frame: Frame;
+  readonly tilt: readonly number[];
+  /** The audit's solution, and the best constant, at every level. */
+  readonly guesses: readonly (readonly number[])[];
+  readonly baselines: readonly number[];
+  readonly anchors: readonly number[];
+  readonly scale: Scale;
+  readonly interpolation: InterpolationError;
+  readonly tolerance: number;
+  readonly training: Model['training'];
+  readonly weight: number;
+  readonly sampleRows: number;
+  readonly dataHash: string;
+}
+
+export interface LevelFit {
+  readonly percentile: number;
+  readonly vertex: readonly number[];
+  readonly sums?: LevelSums;
+}
+
+export interface AnchorFit {
+  /** The anchor, then any quartile that was fitted with it. */
+  readonly levels: readonly LevelFit[];
+  /** The anchor's coefficients in each validation fold. */
+  readonly folds: readonly (readonly number[])[];
+}
+
+/** The JSON that steps leave for each other about the whole run. The last two have one for each shard. */
+export interface RunRecords {
+  plan: Plan;
+  inputs: { readonly files: readonly InputFile[]; readonly shards: readonly Shard[] };
+  incumbent: Model;
+  schema: InputSchema;
+  review: { readonly findings: readonly Finding[]; readonly comparison?: Comparison; readonly fittedAt: number };
+  parsed: readonly { readonly rows: number; readonly origins: readonly Origin[]; readonly profile: BlockProfile }[];
+  tally: Tally & { readonly idOffsets?: readonly number[] };
+}
+export type RunArrays = 'raw' | 'ids' | 'rejected';
+
+/** The same about one model. There is a `filtered` for each shard, and a `fit` for each anchor. */
+export interface ModelRecords {
+  fitPlan: FitPlan;
+  gram: readonly number[];
+  filtered: FilteredShard;
+  fit: AnchorFit;
+}
+export type ModelArrays = 'training' | 'extras' | 'keys';

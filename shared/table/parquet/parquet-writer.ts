@@ -1,0 +1,211 @@
+import { ByteWriter } from 'hyparquet-writer/src/bytewriter.js';
+import { writePageHeader } from 'hyparquet-writer/src/datapage.js';
+import { writeRleBitPackedHybrid } from 'hyparquet-writer/src/encoding.js';
+import { writeMetadata } from 'hyparquet-writer/src/metadata.js';
+import { placesOutside } from '../../numeric/column-sweeps.ts';
+import { rowCount } from '../csv/csv-writer.ts';
+import type { CodedTexts, OutputColumn, OutputValues, Utf8Texts } from '../types.ts';
+import { copyBytes, viewOf } from '../utf8-texts.ts';
+
+// The library's own writer visits every value several times. A typed array already is a PLAIN page, so pages are laid
+// out here, and the library writes their headers, their runs and the footer.
+
+// The writer depends on another version of hyparquet than the reader, so its types are taken from it.
+type Metadata = Parameters<typeof writeMetadata>[1];
+type SchemaElement = Metadata['schema'][number];
+type RowGroup = Metadata['row_groups'][number];
+type ColumnChunk = RowGroup['columns'][number];
+
+interface Page {
+  /** 1 for each row that has a value. */
+  readonly defined: Uint8Array;
+  readonly data: Uint8Array;
+  readonly dictionary?: { readonly count: number; readonly data: Uint8Array };
+}
+
+const MAGIC = new TextEncoder().encode('PAR1');
+const bytesOf = (array: ArrayBufferView): Uint8Array =>
+  new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
+
+/** A buffer's search is several times as fast as a typed array's. */
+const hasGaps = (defined: Uint8Array): boolean => Buffer.from(defined.buffer).includes(0);
+
+function schemaElement({ name, values }: OutputColumn): SchemaElement {
+  const element = { name, repetition_type: 'OPTIONAL' } as const;
+  if (values instanceof Float64Array) return { ...element, type: 'DOUBLE' };
+  if (values instanceof Int32Array) return { ...element, type: 'INT32' };
+  if (values instanceof BigInt64Array) return { ...element, type: 'INT64' };
+  return { ...element, type: 'BYTE_ARRAY', converted_type: 'UTF8', logical_type: { type: 'STRING' } };
+}
+
+function doublesPage(values: Float64Array): Page {
+  if (placesOutside(values, -Infinity, Infinity).length === 0) return fullPage(values);
+  const defined = Uint8Array.from(values, (value) => Number(!Number.isNaN(value)));
+  return { defined, data: bytesOf(values.filter((value) => !Number.isNaN(value))) };
+}
+
+function fullPage(values: Float64Array | Int32Array | BigInt64Array): Page {
+  return { defined: new Uint8Array(values.length).fill(1), data: bytesOf(values) };
+}
+
+function utf8Page({ bytes, offsets }: Utf8Texts): Page {
+  const defined = new Uint8Array(offsets.length - 1);
+  const data = new Uint8Array(bytes.length + 4 * defined.length);
+  const source = viewOf(bytes);
+  const target = viewOf(data);
+  let end = 0;
+  for (let row = 0; row < defined.length; row++) {
+    const length = offsets[row + 1] - offsets[row];
+    if (length === 0) continue;
+    defined[row] = 1;
+    target.setUint32(end, length, true);
+    copyBytes(source, offsets[row], target, end + 4, length);
+    end += 4 + length;
+  }
+  return { defined, data: data.subarray(0, end) };
+}
+
+function stringsPage(texts: readonly (string | null)[]): Page {
+  const data = Buffer.allocUnsafe(texts.reduce((size: number, text) => size + 4 + Buffer.byteLength(text ?? ''), 0));
+  const defined = new Uint8Array(texts.length);
+  let end = 0;
+  for (const [row, text] of texts.entries()) {
+    if (text === null) continue;
+    defined[row] = 1;
+    const length = data.write(text, end + 4);
+    end = data.writeUInt32LE(length, end) + length;
+  }
+  return { defined, data: data.subarray(0, end) };
+}
+
+function definedCodes(codes: Int32Array): Uint8Array {
+  const defined = new Uint8Array(codes.length);
+  for (let i = 0; i < codes.length; i++) defined[i] = codes[i] < 0 ? 0 : 1;
+  return defined;
+}
+
+function codedPage({ codes, labels }: CodedTexts): Page {
+  const defined = definedCodes(codes);
+  if (!defined.includes(1)) return { defined, data: new Uint8Array() };
+  if (labels.length > 2 ** 16) return stringsPage(Array.from(codes, (code) => labels[code] ?? null));
+  const present = hasGaps(defined) ? codes.filter((code) => code >= 0) : codes;
+  // At a width of whole bytes, one bit-packed run is a typed array, in groups of 8.
+  const packed = new (labels.length <= 256 ? Uint8Array : Uint16Array)(8 * Math.ceil(present.length / 8));
+  packed.set(present);
+  const writer = new ByteWriter();
+  writer.appendUint8(8 * packed.BYTES_PER_ELEMENT);
+  writer.appendVarInt(packed.length / 4 + 1);
+  writer.appendBytes(bytesOf(packed));
+  return { defined, data: writer.getBytes(), dictionary: { count: labels.length, data: stringsPage(labels).data } };
+}
+
+function pageOf(values: OutputValues): Page {
+  if (values instanceof Float64Array) return doublesPage(values);
+  if (ArrayBuffer.isView(values)) return fullPage(values);
+  if ('codes' in values) return codedPage(values);
+  return 'offsets' in values ? utf8Page(values) : stringsPage(values);
+}
+
+function definitionLevels(defined: Uint8Array): Uint8Array {
+  const writer = new ByteWriter();
+  writer.appendUint32(0);
+  if (hasGaps(defined)) writeRleBitPackedHybrid(writer, defined, 1);
+  else {
+    // One run of ones.
+    writer.appendVarInt(2 * defined.length);
+    writer.appendUint8(1);
+  }
+  writer.view.setUint32(0, writer.offset - 4, true);
+  return writer.getBytes();
+}
+
+function withHeader(
+  header: Omit<Parameters<typeof writePageHeader>[1], `${string}_size`>,
+  body: Uint8Array[],
+): Uint8Array[] {
+  const size = body.reduce((total, bytes) => total + bytes.length, 0);
+  const writer = new ByteWriter();
+  writePageHeader(writer, { ...header, uncompressed_page_size: size, compressed_page_size: size });
+  return [writer.getBytes(), ...body];
+}
+
+/** Lays out one file, uncompressed, as pieces to be joined in the order that they are returned. */
+export class ParquetEncoder {
+  private readonly fields: SchemaElement[];
+  private readonly groups: RowGroup[] = [];
+  private pieces: Uint8Array[] = [];
+  private offset = 0n;
+
+  constructor(columns: readonly OutputColumn[]) {
+    this.fields = columns.map(schemaElement);
+    this.append([MAGIC]);
+  }
+
+  /** Adds a row group. */
+  add(columns: readonly OutputColumn[]): Uint8Array[] {
+    const rows = rowCount(columns);
+    if (JSON.stringify(columns.map(schemaElement)) !== JSON.stringify(this.fields)) {
+      throw new Error('Every batch must have the same columns.');
+    }
+    if (rows > 0) {
+      const start = this.offset;
+      const chunks = columns.map((column, j) => this.addChunk(this.fields[j], pageOf(column.values), rows));
+      this.groups.push({ columns: chunks, num_rows: BigInt(rows), total_byte_size: this.offset - start });
+    }
+    return this.pieces.splice(0);
+  }
+
+  finish(): Uint8Array[] {
+    const writer = new ByteWriter();
+    writeMetadata(writer, {
+      version: 1,
+      created_by: 'tauscore',
+      schema: [{ name: 'root', num_children: this.fields.length }, ...this.fields],
+      num_rows: this.groups.reduce((total, group) => total + group.num_rows, 0n),
+      row_groups: this.groups,
+      metadata_length: 0,
+    });
+    return [...this.pieces, writer.getBytes(), MAGIC];
+  }
+
+  private append(pieces: Uint8Array[]): void {
+    this.pieces.push(...pieces);
+    for (const piece of pieces) this.offset += BigInt(piece.length);
+  }
+
+  private addChunk(
+    { name, type = 'BYTE_ARRAY' }: SchemaElement,
+    { defined, data, dictionary }: Page,
+    rows: number,
+  ): ColumnChunk {
+    if (defined.length !== rows) throw new Error('Every column must have the same number of rows.');
+    const start = this.offset;
+    if (dictionary) {
+      const header = { num_values: dictionary.count, encoding: 'PLAIN' } as const;
+      this.append(withHeader({ type: 'DICTIONARY_PAGE', dictionary_page_header: header }, [dictionary.data]));
+    }
+    const dataStart = this.offset;
+    const encoding = dictionary ? 'RLE_DICTIONARY' : 'PLAIN';
+    const header = {
+      num_values: rows,
+      encoding,
+      definition_level_encoding: 'RLE',
+      repetition_level_encoding: 'RLE',
+    } as const;
+    this.append(withHeader({ type: 'DATA_PAGE', data_page_header: header }, [definitionLevels(defined), data]));
+    return {
+      file_offset: start,
+      meta_data: {
+        type,
+        encodings: dictionary ? ['PLAIN', 'RLE', encoding] : ['PLAIN', 'RLE'],
+        path_in_schema: [name],
+        codec: 'UNCOMPRESSED',
+        num_values: BigInt(rows),
+        total_compressed_size: this.offset - start,
+        total_uncompressed_size: this.offset - start,
+        data_page_offset: dataStart,
+        dictionary_page_offset: dictionary && start,
+      },
+    };
+  }
+}

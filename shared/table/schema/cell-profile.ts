@@ -1,0 +1,127 @@
+import { placesOutside } from '../../numeric/column-sweeps.ts';
+import { LIMITS } from '../limits.ts';
+import { tidy } from '../names.ts';
+import { type DecimalConvention, ID_TYPES, type IdType, type RawBlock, type RawCells, Shape } from '../raw-block.ts';
+import type { ColumnRequest } from '../types.ts';
+import { isFailedNumber, isMissingLabel, isMissingNumber, labelKey, writtenNumber } from './spellings.ts';
+
+/** What some rows show about one column. It merges to the same whole however the rows are ordered or split. */
+export interface ColumnProfile {
+  idType: IdType;
+  /** How many numbers have each `Shape`; under `Shape.Text`, how many cells are words. */
+  shapes: number[];
+  /** How many numbers carry each percent or currency sign. */
+  units: [unit: string, count: number][];
+  /** Zeros without a sign, which are the same in every unit. */
+  bareZeros: number;
+  /** Each key with the spelling that sorts first. The list stops just past the limit on categories. */
+  labels: [key: string, spelling: string][];
+}
+
+export interface BlockProfile {
+  readonly conventions: readonly DecimalConvention[];
+  readonly files: readonly number[];
+  readonly columns: readonly ColumnProfile[];
+}
+
+const emptyProfile = (): ColumnProfile => ({
+  idType: 'int32',
+  shapes: Object.values(Shape).map(() => 0),
+  units: [],
+  bareZeros: 0,
+  labels: [],
+});
+
+function addCount(counts: Map<string, number>, key: string, count: number): void {
+  counts.set(key, (counts.get(key) ?? 0) + count);
+}
+
+function addLabel(labels: Map<string, string>, key: string, spelling: string): void {
+  const known = labels.get(key);
+  if (known === undefined ? labels.size <= LIMITS.categories : spelling < known) labels.set(key, spelling);
+}
+
+/** Counts the cells held as numbers into `profile`, and returns how often each text occurs. */
+function countCells({ values, shapes, texts }: RawCells, profile: ColumnProfile): Int32Array {
+  const byShape = new Int32Array(profile.shapes.length);
+  const byText = new Int32Array(texts.length);
+  const shaped = shapes.length > 0 ? countShapes(values, shapes, byShape, byText) : 0;
+  const blanks = placesOutside(values, -Infinity, Infinity).length;
+  // The value of a text is its index, so the first text reads as 0.
+  profile.bareZeros = countZeros(values) - (byText[0] ?? 0);
+  byShape[Shape.Plain] = values.length - shaped - blanks;
+  profile.shapes = [...byShape];
+  return byText;
+}
+
+/** Counts the cells that are not plain, and returns their number. */
+function countShapes(values: Float64Array, shapes: Uint8Array, byShape: Int32Array, byText: Int32Array): number {
+  let count = 0;
+  for (let row = 0; row < shapes.length; row++) {
+    if (shapes[row] === Shape.Plain) continue;
+    if (shapes[row] === Shape.Text) byText[values[row]]++;
+    else byShape[shapes[row]]++;
+    count++;
+  }
+  return count;
+}
+
+function countZeros(values: Float64Array): number {
+  let zeros = 0;
+  // A sum, as in a column of zeros and ones a branch is mispredicted half the time.
+  for (let row = 0; row < values.length; row++) zeros += +(values[row] === 0);
+  return zeros;
+}
+
+function profileCells(cells: RawCells, { use }: ColumnRequest): ColumnProfile {
+  const profile = emptyProfile();
+  const units = new Map<string, number>();
+  const labels = new Map<string, string>();
+  for (const [index, count] of countCells(cells, profile).entries()) {
+    const text = cells.texts[index];
+    const number = use === 'label' ? undefined : writtenNumber(text);
+    if (number) {
+      profile.shapes[number.shape] += count;
+      if (number.unit) addCount(units, number.unit, count);
+      else if (number.value === 0) profile.bareZeros += count;
+      continue;
+    }
+    const key = labelKey(text);
+    if (!isMissingNumber(key) && !isFailedNumber(key)) profile.shapes[Shape.Text] += count;
+    if (!isMissingLabel(key) && (use !== 'number' || key === 'na')) addLabel(labels, key, tidy(text));
+  }
+  if (use === 'label') {
+    const typed = new Set(cells.values.filter((_, row) => cells.shapes[row] !== Shape.Text));
+    for (const value of typed) if (!Number.isNaN(value)) addLabel(labels, labelKey(String(value)), String(value));
+  }
+  return { ...profile, units: [...units], labels: [...labels] };
+}
+
+export function profileBlock(raw: RawBlock, requests: readonly ColumnRequest[]): BlockProfile {
+  return {
+    conventions: raw.conventions,
+    files: raw.origins.map((origin) => origin.file),
+    columns: raw.columns.map((column, j) =>
+      'type' in column ? { ...emptyProfile(), idType: column.type } : profileCells(column, requests[j]),
+    ),
+  };
+}
+
+export function mergeProfiles(parts: readonly ColumnProfile[]): ColumnProfile {
+  const whole = emptyProfile();
+  const units = new Map<string, number>();
+  const labels = new Map<string, string>();
+  for (const part of parts) {
+    if (ID_TYPES.indexOf(part.idType) > ID_TYPES.indexOf(whole.idType)) whole.idType = part.idType;
+    whole.shapes = whole.shapes.map((count, shape) => count + part.shapes[shape]);
+    whole.bareZeros += part.bareZeros;
+    for (const [unit, count] of part.units) addCount(units, unit, count);
+    for (const [key, spelling] of part.labels) addLabel(labels, key, spelling);
+  }
+  const byKey = ([a]: [string, unknown], [b]: [string, unknown]): number => (a < b ? -1 : 1);
+  return { ...whole, units: [...units].sort(byKey), labels: [...labels].sort(byKey) };
+}
+
+export function numberCount({ shapes }: ColumnProfile): number {
+  return shapes.reduce((total, count) => total + count) - shapes[Shape.Text];
+}
