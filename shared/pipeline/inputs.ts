@@ -1,5 +1,6 @@
 import { InputError } from '../errors.ts';
 import { isHidden, type ObjectStore, type StoredObject } from '../storage/object-store.ts';
+import { refuseInsideLoggedTable, refuseLoggedTable } from '../table/data-files.ts';
 import type { InputFile } from '../table/types.ts';
 import { listed } from '../wording.ts';
 import type { InputLocation } from './contract.ts';
@@ -14,9 +15,13 @@ export async function pinned(store: ObjectStore, { key, version, size }: InputLo
 /** The files of some files and folders, each once, in name order. */
 export async function listInputs(store: ObjectStore, sources: readonly InputLocation[]): Promise<InputFile[]> {
   const files = new Map<string, InputFile>();
+  for (const folder of new Set(sources.map(({ key }) => key.slice(0, key.lastIndexOf('/') + 1)))) {
+    await refuseInsideLoggedTable(store, folder);
+  }
   for (const source of sources) {
     const isFolder = source.key.endsWith('/');
     const objects = isFolder ? await store.list(source.key) : [await pinned(store, source)];
+    refuseLoggedTable(objects);
     const start = isFolder ? source.key.length : source.key.lastIndexOf('/') + 1;
     const found = objects
       .map((object) => ({ ...object, name: object.key, relativePath: object.key.slice(start) }))

@@ -1,8 +1,6 @@
 import type { ObjectStore } from '../storage/object-store.ts';
-import { LIMITS } from './limits.ts';
 import type { RawBlock } from './raw-block.ts';
 import type { ReadOptions } from './read-options.ts';
-import { mergeProfiles } from './schema/cell-profile.ts';
 import { type ColumnFormat, inferFormats, profileBlock, typeBlock } from './schema/formats.ts';
 import { planShards, readShard } from './shards.ts';
 import type { Block, ColumnRequest, InputFile } from './types.ts';
@@ -32,11 +30,7 @@ export async function readBlocks(
     }
   }
   const profile = raws.map((raw) => profileBlock(raw, requests));
-  const allowed = requests.map((request, j) => {
-    const isFreeText =
-      hasFreeText && mergeProfiles(profile.map(({ columns }) => columns[j])).labels.length > LIMITS.categories;
-    return isFreeText ? { ...request, keys: options.na === 'label' ? ['na'] : [] } : request;
-  });
+  const allowed = requests.map((request) => ({ ...request, isFreeText: hasFreeText }));
   const formats = inferFormats(profile, allowed, options, files);
   return { formats, blocks: raws.map((raw) => typeBlock(raw, formats)) };
 }

@@ -98,7 +98,7 @@ function addRows(
     const column = builder.columns[j];
     const [position, constant] = 'position' in binding ? [binding.position, ''] : [-1, binding.constant];
     for (let i = 0; i < rows.length; i++) {
-      // DecodedCells that may be out of place must not sway the column's format. The id helps to find the row.
+      // Cells that may be out of place must not sway the column's format. The id helps to find the row.
       if (unusable[i] && binding.use !== 'id') column.add(null);
       else column.add(position < 0 ? constant : rows[i][position]);
     }

@@ -2,7 +2,7 @@
 export const LIMITS = {
   cellLength: 1024,
   lineLength: 2 ** 20,
-  categories: 1000,
+  categories: 50_000,
   rowGroupRows: 2 ** 26,
   pageValues: 2 ** 24,
   pageBytes: 2 ** 28,

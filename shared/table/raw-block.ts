@@ -15,7 +15,7 @@ export const Shape = {
   Text: 5,
 } as const;
 
-/** DecodedCells before the column's type and number format are known. */
+/** Cells before the column's type and number format are known. */
 export interface RawCells {
   /** The number, its mark taken as decimal; NaN for a blank; for `Shape.Text`, an index into `texts`. */
   readonly values: Float64Array;

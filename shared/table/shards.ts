@@ -2,12 +2,13 @@ import pMap, { pMapIterable } from 'p-map';
 import { InputError } from '../errors.ts';
 import type { ObjectStore } from '../storage/object-store.ts';
 import { BlockBuilder } from './block-builder.ts';
+import { skippedFiles } from './data-files.ts';
 import { columnFinder, isNamed } from './header.ts';
 import { looseKey, nameKey, tidy } from './names.ts';
 import type { RawBlock } from './raw-block.ts';
 import type { ReadOptions } from './read-options.ts';
 import { type ByteRange, openSource, type Piece } from './source.ts';
-import { bindColumns, folderColumns, isWorkbook, openTable, skippedFiles } from './tables.ts';
+import { bindColumns, folderColumns, isWorkbook, openTable } from './tables.ts';
 import type { ColumnRequest, InputFile } from './types.ts';
 
 interface Part {

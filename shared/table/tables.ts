@@ -11,19 +11,10 @@ const UNREAD_FORMATS = [
   ['BZh91AY', 'compressed with bzip2'],
   ['\xfd7zXZ', 'compressed with xz'],
   ['ARROW1', 'an Arrow or Feather file'],
+  ['Obj\x01', 'an Avro file'],
   ['PARE\x15', 'encrypted Parquet'],
   ['%PDF-', 'a PDF'],
 ];
-
-const DOCUMENT = /\.(md|pdf|docx?|pptx?|html?|png|jpe?g|svg|log|crc|md5|sha\d+|ya?ml|ini|py|r|sql|sh|ipynb)$/i;
-const COMPANION =
-  /^((readme|licen[cs]e|notes)(\.txt)?|thumbs\.db|(.*[-_.])?manifest|(.*[-_.])?(manifest|schema|metadata|config)\.json)$/i;
-
-/** Documents and manifests that lie beside the data. They are not read, unless there is nothing else. */
-export function skippedFiles(files: readonly InputFile[]): Set<InputFile> {
-  const skipped = files.filter(({ key }) => DOCUMENT.test(key) || COMPANION.test(key.replace(/.*[/\\]/, '')));
-  return new Set(skipped.length < files.length ? skipped : []);
-}
 
 /** The columns that Hive-style `key=value` folders give a file. */
 export function folderColumns({ relativePath }: InputFile): [name: string, value: string][] {

@@ -13,6 +13,8 @@ export interface ColumnRequest {
   readonly use: 'id' | 'number' | 'label' | 'either';
   /** The label keys that a fitted model knows. They settle whether `NA` is a label, and lift the limit on categories. */
   readonly keys?: readonly string[];
+  /** Lifts the limits on categories, for a caller that deals with dates and free text itself. */
+  readonly isFreeText?: boolean;
   /** A fitted model has fixed this column's unit, so a percent sign is not read without the `percent` option. */
   readonly fitted?: boolean;
 }

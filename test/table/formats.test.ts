@@ -174,16 +174,17 @@ describe('labels', () => {
     expect(await readRows('x\nNA\n', [{ name: 'x', use: 'label', keys: ['na', 'za'] }])).toEqual([['NA']]);
   });
 
-  test('an id or a date is too many categories, counted over all shards', async () => {
+  test('a column may have 50,000 categories, counted over all shards', async () => {
+    const codes = Array.from({ length: 50_001 }, (_, i) => `D${i}`);
+    await expect(readCells(codes, { shardRows: 10_000 })).rejects.toMatchObject(refusal(/"x".*50,000.*--id/));
+    expect(await readCells(codes.slice(1))).toEqual(codes.slice(1));
+  });
+
+  test('many dates or measurements are no categories, unless factor() says so', async () => {
     const many = (cell) => Array.from({ length: 1001 }, (_, i) => cell(i));
-    await expect(
-      readCells(
-        many((i) => `D${i}`),
-        { shardRows: 100 },
-      ),
-    ).rejects.toMatchObject(refusal(/"x".*--id/));
-    await expect(readCells(many(String), { use: 'label' })).rejects.toMatchObject(refusal(/1,000/));
     await expect(readCells(many((i) => `${1000 + i}-01-02`))).rejects.toMatchObject(refusal(/dates/));
-    expect(await readCells(many((i) => `D${i % 1000}`))).toHaveLength(1001);
+    await expect(readCells(many((i) => `${i / 4} km`))).rejects.toMatchObject(refusal(/text around numbers/));
+    const postcodes = many((i) => `${10_000 + i}-0001`);
+    expect(await readCells(postcodes, { use: 'label' })).toEqual(postcodes);
   });
 });

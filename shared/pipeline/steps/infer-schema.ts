@@ -1,25 +1,28 @@
 import type { ObjectStore } from '../../storage/object-store.ts';
-import { inferFormats } from '../../table/schema/formats.ts';
+import { inferFormats, joinProfiles } from '../../table/schema/formats.ts';
+import { type LabelFormat, refuseIdAsCovariate } from '../../table/schema/label-format.ts';
 import { MAX_SHARDS, type RunInput, type ShardTask, shardTasks } from '../contract.ts';
 import { noRows } from '../inputs.ts';
 import type { BlockEntry } from '../workspace/records.ts';
 import { Workspace } from '../workspace/workspace.ts';
 
+const SHARDS_AT_ONCE = 16;
+
 /** Decides each column's type and format for the whole input, numbers the rows, and deals the blocks into shards. */
 export async function inferSchema(store: ObjectStore, { work }: RunInput): Promise<ShardTask[]> {
   const space = new Workspace(store, work);
   const [{ columns, options }, { files, shards }] = await Promise.all([space.get('plan'), space.get('inputs')]);
-  const parsedShards = await space.getEach('parsed', shards.keys());
-  const parsed = parsedShards.flatMap((blocks, shard) =>
-    blocks.map((block, k) => ({ ...block, name: `${shard}-${k}` })),
-  );
+  const parsed = [];
+  let profile = joinProfiles([]);
+  // A few shards at a time, as each may list every category.
+  for (let first = 0; first < shards.length; first += SHARDS_AT_ONCE) {
+    const some = await space.getEach('parsed', [...shards.keys()].slice(first, first + SHARDS_AT_ONCE));
+    profile = joinProfiles([profile, ...some.map((shard) => shard.profile)]);
+    for (const [s, { blocks }] of some.entries())
+      parsed.push(...blocks.map((block, k) => ({ ...block, name: `${first + s}-${k}` })));
+  }
   if (parsed.length === 0) throw noRows(files);
-  const formats = inferFormats(
-    parsed.map(({ profile }) => profile),
-    columns.requests,
-    options,
-    files,
-  );
+  const formats = inferFormats([profile], columns.requests, options, files);
 
   let rows = 0;
   const rowsOfFile = files.map(() => 0);
@@ -39,6 +42,10 @@ export async function inferSchema(store: ObjectStore, { work }: RunInput): Promi
   const categories = columns.models.flatMap(({ covariates }) =>
     covariates.filter((place) => formats[place].kind === 'label'),
   );
+  for (const place of categories) {
+    const { name, keys } = columns.requests[place];
+    if (!keys) refuseIdAsCovariate(name, formats[place] as LabelFormat, rows);
+  }
   const groups = options.evidence === 'on' ? [...new Set([...columns.groups, ...categories])] : [];
   await space.put('schema', { formats, shards: dealt, rows, groups, readAt: Date.now() });
   return shardTasks(count);

@@ -1,6 +1,6 @@
 import type { ObjectStore } from '../../storage/object-store.ts';
 import { packBlock } from '../../table/raw-block.ts';
-import { profileBlock } from '../../table/schema/formats.ts';
+import { joinProfiles, profileBlock } from '../../table/schema/formats.ts';
 import { readShard } from '../../table/shards.ts';
 import type { ShardInput } from '../contract.ts';
 import { Workspace } from '../workspace/workspace.ts';
@@ -10,10 +10,12 @@ export async function parse(store: ObjectStore, { work, shard }: ShardInput): Pr
   const space = new Workspace(store, work);
   const [{ columns, options }, { shards }] = await Promise.all([space.get('plan'), space.get('inputs')]);
   const blocks = [];
+  let profile = joinProfiles([]);
   for await (const raw of readShard(store, shards[shard], columns.requests, options)) {
     if (raw.rows === 0) continue;
     await space.write('raw', `${shard}-${blocks.length}`, packBlock(raw));
-    blocks.push({ rows: raw.rows, origins: raw.origins, profile: profileBlock(raw, columns.requests) });
+    blocks.push({ rows: raw.rows, origins: raw.origins });
+    profile = joinProfiles([profile, profileBlock(raw, columns.requests)]);
   }
-  await space.put('parsed', blocks, shard);
+  await space.put('parsed', { blocks, profile }, shard);
 }

@@ -103,7 +103,10 @@ export interface RunRecords {
   incumbent: Model;
   schema: InputSchema;
   review: { readonly findings: readonly Finding[]; readonly comparison?: Comparison; readonly fittedAt: number };
-  parsed: readonly { readonly rows: number; readonly origins: readonly Origin[]; readonly profile: BlockProfile }[];
+  parsed: {
+    readonly blocks: readonly { readonly rows: number; readonly origins: readonly Origin[] }[];
+    readonly profile: BlockProfile;
+  };
   tally: Tally & { readonly idOffsets?: readonly number[] };
 }
 export type RunArrays = 'raw' | 'ids' | 'rejected';

@@ -107,6 +107,16 @@ export function profileBlock(raw: RawBlock, requests: readonly ColumnRequest[]):
   };
 }
 
+/** The profile of several blocks as one, which is no larger than the largest that a block can have. */
+export function joinProfiles(parts: readonly BlockProfile[]): BlockProfile {
+  const filled = parts.filter(({ columns }) => columns.length > 0);
+  return {
+    conventions: [...new Set(parts.flatMap(({ conventions }) => conventions))],
+    files: [...new Set(parts.flatMap(({ files }) => files))],
+    columns: (filled[0]?.columns ?? []).map((_, j) => mergeProfiles(filled.map(({ columns }) => columns[j]))),
+  };
+}
+
 export function mergeProfiles(parts: readonly ColumnProfile[]): ColumnProfile {
   const whole = emptyProfile();
   const units = new Map<string, number>();

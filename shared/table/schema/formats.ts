@@ -9,7 +9,7 @@ import { inferLabelFormat, type LabelFormat } from './label-format.ts';
 import { numberColumn } from './number-column.ts';
 import { inferNumberFormat, type NumberFormat } from './number-format.ts';
 
-export { type BlockProfile, profileBlock } from './cell-profile.ts';
+export { type BlockProfile, joinProfiles, profileBlock } from './cell-profile.ts';
 
 export type ColumnFormat = NumberFormat | LabelFormat | { readonly kind: 'id'; readonly type: IdType };
 

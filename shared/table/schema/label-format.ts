@@ -29,19 +29,49 @@ function naIsLabel(column: ColumnProfile, { subject, numericColumns, options }: 
   );
 }
 
-function tooManyCategories({ labels }: ColumnProfile, subject: string): InputError {
-  const example = labels[labels.length >> 1][1];
-  const advice = /^\d{1,4}[-/.]\d\d?[-/.]\d{1,4}/.test(example)
-    ? 'Turn dates into a number, such as an age, or into a few periods.'
-    : 'If it is an id, pass it as --id and take it out of the formula; if it holds numbers, remove the text ' +
-      'around them; otherwise group its values.';
-  return new InputError(
-    `${subject} has more than ${whole(LIMITS.categories)} different values, such as ${quoted(example)}, ` +
-      `which is past the limit on categories. ${advice}`,
+/** Past this many, values that differ only in their digits are taken for dates or measurements. */
+const MOST_NUMBERED = 1000;
+/** A column is taken for an id where this share of its rows, and this many, have a value of their own. */
+const ID_LIKE = { share: 0.9, rows: 50 };
+
+const exampleOf = (labels: LabelFormat['spellings']): string => labels[labels.length >> 1][1];
+const withoutDigits = (text: string): string => text.replace(/[\d.,]+/g, '0');
+
+/** Whether most labels are like `2026-01-02` or `1250 km`: a number first, and the same text around the digits. */
+function areNumbered(labels: LabelFormat['spellings']): boolean {
+  const pattern = withoutDigits(exampleOf(labels));
+  const alike = labels.filter(([, spelling]) => withoutDigits(spelling) === pattern);
+  return pattern.startsWith('0') && 2 * alike.length > labels.length;
+}
+
+function checkLevels({ labels }: ColumnProfile, { use }: ColumnRequest, subject: string): void {
+  const hasOver = (limit: number): string =>
+    `${subject} has more than ${whole(limit)} different values, such as ${quoted(exampleOf(labels))}`;
+  if (use === 'either' && labels.length > MOST_NUMBERED && areNumbered(labels)) {
+    throw new InputError(
+      `${hasOver(MOST_NUMBERED)}. Turn dates into a number, such as an age, or into a few periods, and remove the ` +
+        'text around numbers. If they are categories, write the column in factor().',
+    );
+  }
+  if (labels.length > LIMITS.categories) {
+    throw new InputError(
+      `${hasOver(LIMITS.categories)}, which is past the limit on categories. ` +
+        'If it is an id, pass it as --id and take it out of the formula; otherwise group its values.',
+    );
+  }
+}
+
+/** A covariate with a category for nearly every row gives nobody a peer. */
+export function refuseIdAsCovariate(name: string, { spellings }: LabelFormat, rows: number): void {
+  if (spellings.length < Math.max(ID_LIKE.share * rows, ID_LIKE.rows)) return;
+  throw new InputError(
+    `Column ${quoted(name)} has ${whole(spellings.length)} different values in ${whole(rows)} rows, such as ` +
+      `${quoted(exampleOf(spellings))}. If it is an id, pass it as --id and take it out of the formula; otherwise group its values.`,
   );
 }
 
-export function inferLabelFormat(column: ColumnProfile, { keys }: ColumnRequest, around: Surroundings): LabelFormat {
-  if (!keys && column.labels.length > LIMITS.categories) throw tooManyCategories(column, around.subject);
+export function inferLabelFormat(column: ColumnProfile, request: ColumnRequest, around: Surroundings): LabelFormat {
+  const { keys, isFreeText } = request;
+  if (!keys && !isFreeText) checkLevels(column, request, around.subject);
   return { kind: 'label', naIsLabel: keys ? keys.includes('na') : naIsLabel(column, around), spellings: column.labels };
 }
