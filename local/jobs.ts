@@ -27,7 +27,7 @@ export interface Job {
   readonly model?: string;
   /** The same, of a model to compare with. */
   readonly incumbent?: string;
-  /** The rows that the previous run of the same book read; a book that has shrunk holds the run. */
+  /** The rows that the previous run of the same book read; a book that has shrunk or grown sharply holds the run. */
   readonly previousRows?: number;
   readonly onProgress?: (text: string) => void;
 }

@@ -69,7 +69,7 @@ export function addRunCommands(program: Command): void {
   addOptionFlags(score, ['id', ...REPORT_FLAGS, 'threads', ...READ_FLAGS])
     .option(
       '--previous-rows <count>',
-      "rows in the book's previous run; 20% fewer holds this one",
+      "rows in the book's previous run; 20% fewer or 25% more holds this one",
       wholeNumber(0, 2 ** 31 - 1),
     )
     .addHelpText(

@@ -13,6 +13,7 @@ const level = z
   .number('expected one of the levels 0.01, 0.02 ... 0.99')
   .refine((value) => percentileOf(value) !== undefined, 'expected one of the levels 0.01, 0.02 ... 0.99');
 const points = z.number('expected percentage points, from 0 to 100').min(0).max(100);
+const growth = z.number('expected a percentage, from 0 up').min(0);
 const threads = z.int('expected a whole number from 1 to 1024').min(1).max(1024);
 
 /** When a refit may become current by itself. All in percentage points, beyond sampling error where there is any. */
@@ -21,6 +22,7 @@ const GateLimits = z.strictObject({
   rejected: points.default(20),
   extraRejected: points.default(10),
   shrinkage: points.default(50),
+  growth: growth.default(75),
   skillLoss: points.default(50),
   movement: points.default(5),
 });
@@ -30,6 +32,7 @@ const HoldLimits = z.strictObject({
   drift: points.default(10),
   extraRejected: points.default(20),
   shrinkage: points.default(20),
+  growth: growth.default(25),
 });
 
 /** A config file, and the command line's flags. */

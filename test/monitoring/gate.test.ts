@@ -47,7 +47,8 @@ describe('against a current model', () => {
     ['a bad join', badlyJoined(NEXT), 'The covariates remove'],
     ['an offset', changed(NEXT, ({ Speed_km }) => ({ Speed_km: Speed_km + 900 })), "The same drivers' scores move"],
     ['blank cells', changed(NEXT, (_, i) => (i < 150 ? { Age: '' } : {})), '15.0% of the rows were rejected'],
-    ['a truncated file', NEXT.slice(0, 400), 'The refit read 400 rows'],
+    ['a truncated file', NEXT.slice(0, 400), '60.0% fewer than'],
+    ['a book twice the size', book(2000, 2), '100.0% more than'],
   ])('stops a refit on %s', async (_, drivers, reason) => {
     const { metrics } = await fit(drivers, {}, { incumbent: current.file });
     expect(metrics.gate).toEqual({ passed: false, reasons: expect.arrayContaining([expect.stringContaining(reason)]) });

@@ -29,6 +29,7 @@ it.each([
   ['20 points more rejected rows', blanked(200), [], '20.0% of the rows were rejected, against 0.0%', 800],
   ['a batch with no usable row', blanked(1000), [], '100.0% of the rows were rejected', 0],
   ['a book 20% smaller', BATCH, ['--previous-rows', '1250'], "20.0% fewer than the previous run's 1,250", 1000],
+  ['a book 25% larger', BATCH, ['--previous-rows', '800'], "25.0% more than the previous run's 800", 1000],
 ])('holds %s: exit 3, with the results and the reason written', async (_, drivers, flags, reason, scored) => {
   const out = scratch();
   const { status, stdout, stderr } = tauscore('score', writeCsv(drivers), '--model', model, ...flags, '--out', out);

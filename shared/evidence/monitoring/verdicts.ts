@@ -36,10 +36,19 @@ export function holdOf(model: Model, limits: Options['hold'], { read, rejected, 
       `${points((100 * rejected) / read)}% of the rows were rejected, against ${points(rejectedPoints(model))}% at training.`,
     );
   }
-  if (previousRows && read < previousRows && 100 * (previousRows - read) >= limits.shrinkage * previousRows) {
-    reasons.push(
-      `The book has ${counted(read, 'row')}, ${points(100 - (100 * read) / previousRows)}% fewer than the previous run's ${whole(previousRows)}.`,
-    );
-  }
+  if (previousRows) reasons.push(...sizeReasons(read, previousRows, limits, "the previous run's"));
   return { held: reasons.length > 0, reasons };
+}
+
+/** A book that shrinks sharply has lost a part, and one that grows sharply may hold two copies of itself. */
+export function sizeReasons(
+  rows: number,
+  earlier: number,
+  { shrinkage, growth }: Pick<Options['hold'], 'shrinkage' | 'growth'>,
+  whose: string,
+): string[] {
+  const [limit, way] = rows < earlier ? [shrinkage, 'fewer'] : [growth, 'more'];
+  const change = (100 * Math.abs(rows - earlier)) / earlier;
+  if (change === 0 || change < limit) return [];
+  return [`The book has ${counted(rows, 'row')}, ${points(change)}% ${way} than ${whose} ${whole(earlier)}.`];
 }

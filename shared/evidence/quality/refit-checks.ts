@@ -1,8 +1,7 @@
 import type { Options } from '../../config/options.ts';
 import type { Model } from '../../model/model.ts';
-import { counted, whole } from '../../wording.ts';
 import type { Comparison } from '../monitoring/comparison.ts';
-import { points, rejectedPoints, unitMessages } from '../monitoring/verdicts.ts';
+import { points, rejectedPoints, sizeReasons, unitMessages } from '../monitoring/verdicts.ts';
 import type { Finding } from './finding.ts';
 import { modelFindings } from './model-checks.ts';
 
@@ -32,7 +31,10 @@ export function refitFindings(model: Model, limits: GateLimits, incumbent?: Incu
   const text = `Against the earlier model, the same drivers’ scores move by ${change} points on average.`;
   return [
     ...own,
-    ...obstructed('Size', shrinkageReasons(model, limits, incumbent.model)),
+    ...obstructed(
+      'Size',
+      sizeReasons(model.training.read, incumbent.model.training.read, limits, "the current model's"),
+    ),
     ...obstructed('Skill', skillReasons(model, limits, incumbent.model)),
     ...(moved.length > 0 ? moved : [{ topic: 'Stability', tone: 'good', text } as const]),
   ];
@@ -43,14 +45,6 @@ function rejectionReasons(model: Model, limits: GateLimits, current?: Model): st
   const allowed = current ? rejectedPoints(current) + limits.extraRejected : limits.rejected;
   if (rejectedPoints(model) <= allowed) return [];
   return [`${points(rejectedPoints(model))}% of the rows were rejected; the limit is ${points(allowed)}%.`];
-}
-
-/** The other checks allow for sampling error, so a truncated file would pass them the more easily. */
-function shrinkageReasons({ training }: Model, { shrinkage }: GateLimits, current: Model): string[] {
-  if (100 * (current.training.read - training.read) <= shrinkage * current.training.read) return [];
-  return [
-    `The refit read ${counted(training.read, 'row')}, against ${whole(current.training.read)} for the current model; the limit is ${shrinkage}% fewer.`,
-  ];
 }
 
 /** Responses that have come apart from their drivers still give a calibrated model, but one that explains nothing. */
