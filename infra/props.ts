@@ -1,6 +1,6 @@
 import type { IEventBus } from 'aws-cdk-lib/aws-events';
 import { RetentionDays } from 'aws-cdk-lib/aws-logs';
-import { isSkippedTime } from './daylight-saving.ts';
+import { isSkippedTime, isTimeZone } from './time-zones.ts';
 
 export interface TauscoreProps {
   /**
@@ -42,19 +42,11 @@ export type Settings = Required<Omit<TauscoreProps, 'alarmEmail' | 'eventBus'>>;
 const isWithin = (value: number, least: number, most: number): boolean =>
   Number.isInteger(value) && value >= least && value <= most;
 
-function isTimeZone(timeZone: string): boolean {
-  try {
-    new Intl.DateTimeFormat('en', { timeZone });
-    return /^[A-Z]/.test(timeZone);
-  } catch {
-    return false;
-  }
-}
-
 function* problemsWith({ nightlyAt, timeZone, maxConcurrency, memorySize, logRetention }: Settings): Generator<string> {
   const isTime = /^([01]\d|2[0-3]):[0-5]\d$/.test(nightlyAt);
   if (!isTime) yield `nightlyAt is "${nightlyAt}". Give a time of day as HH:MM, such as 04:00.`;
-  if (!isTimeZone(timeZone)) yield `timeZone is "${timeZone}". Give an IANA name, such as Europe/Madrid.`;
+  if (!isTimeZone(timeZone))
+    yield `timeZone is "${timeZone}". Give an IANA name with its capitals, such as Europe/Madrid.`;
   else if (isTime && isSkippedTime(nightlyAt, timeZone)) {
     yield `Daylight saving skips ${nightlyAt} in ${timeZone}, so one night a year would have no run. Pick another time.`;
   }

@@ -55,7 +55,7 @@ export class Storage extends Construct {
     this.acknowledgeNotificationHandler();
   }
 
-  /** Nobody may overwrite or hide a file of a model's version. */
+  /** Nobody may overwrite, hide or delete a file of a model's version. */
   private freezeVersions(): void {
     const versions = this.bucket.arnForObjects('models/*/*/*');
     const deny = { effect: Effect.DENY, principals: [new AnyPrincipal()], resources: [versions] };
@@ -63,7 +63,9 @@ export class Storage extends Construct {
     this.bucket.addToResourcePolicy(
       new PolicyStatement({ ...deny, actions: ['s3:PutObject'], conditions: unconditional }),
     );
-    this.bucket.addToResourcePolicy(new PolicyStatement({ ...deny, actions: ['s3:DeleteObject'] }));
+    this.bucket.addToResourcePolicy(
+      new PolicyStatement({ ...deny, actions: ['s3:DeleteObject', 's3:DeleteObjectVersion'] }),
+    );
   }
 
   private acknowledgeNotificationHandler(): void {

@@ -16,6 +16,8 @@ const RETRIES: sfn.RetryProps[] = [
   { errors: [BAD_INPUT], maxAttempts: 0 },
   // Throttling lasts as long as other runs fill the account's concurrency, and waiting is free.
   { errors: ['Lambda.TooManyRequestsException'], interval: Duration.seconds(2), maxAttempts: 40, ...BACKOFF },
+  // A new bucket settles within 15 minutes, and these waits add up to about 25.
+  { errors: ['NotYetReadable'], interval: Duration.seconds(10), maxAttempts: 28, ...BACKOFF },
   { errors: [sfn.Errors.ALL], interval: Duration.seconds(5), maxAttempts: 5, ...BACKOFF },
 ];
 

@@ -46,7 +46,7 @@ export async function listVersions(
   after?: string,
 ): Promise<{ versions: Omit<Version, 'inputs'>[]; next?: string }> {
   const names: string[] = [];
-  for await (const key of store.keys(modelsPrefix(portfolio), { shallow: true })) {
+  for await (const { key } of store.entries(modelsPrefix(portfolio), { shallow: true })) {
     const name = VersionName.safeParse(key.split('/')[2]).data;
     if (name && (after === undefined || name < after)) names.push(name);
   }

@@ -1,8 +1,8 @@
-import { isHidden } from '../../shared/storage/object-store.ts';
+import { isSideFile } from '../../shared/table/data-files.ts';
 import { store } from '../runtime/bucket.ts';
 import { bookPrefix } from './layout.ts';
 
 export async function hasBook(portfolio: string): Promise<boolean> {
-  for await (const key of store.keys(bookPrefix(portfolio))) if (!isHidden(key)) return true;
+  for await (const { key } of store.entries(bookPrefix(portfolio))) if (!isSideFile(key)) return true;
   return false;
 }

@@ -1,13 +1,12 @@
 import { InputError } from '../../shared/errors.ts';
-import { readJson } from '../../shared/storage/object-store.ts';
-import { store } from '../runtime/bucket.ts';
+import { records } from '../runtime/bucket.ts';
 import { configKey } from './layout.ts';
 
 /** A portfolio's options, not yet checked. */
 export async function readConfig(portfolio: string): Promise<unknown> {
   const key = configKey(portfolio);
   try {
-    const config = await store.ifPresent(key, () => readJson(store, key));
+    const config = await records.get(key);
     if (config !== undefined) return config;
   } catch (error) {
     throw error instanceof SyntaxError ? new InputError(`${key} is not valid JSON: ${error.message}`) : error;

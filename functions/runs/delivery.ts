@@ -35,7 +35,7 @@ async function hold(run: Run, work: string, manifest: Manifest, modelVersion: st
 async function copyResult(run: Run, { plan }: Pass, manifest: Manifest, version: string | undefined): Promise<void> {
   const prefix = resultPrefix(run.id);
   const present = new Set<string>();
-  for await (const key of store.keys(prefix, { shallow: true })) present.add(key);
+  for await (const { key } of store.entries(prefix, { shallow: true })) present.add(key);
   for (const note of [errorKey(run.id), heldKey(run.id)]) if (present.has(note)) await store.remove(note);
   if (present.has(prefix + MANIFEST)) return;
   const copy = (file: string): Promise<void> => store.copy(outputPrefix(plan.work) + file, prefix + file);

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { isHidden } from '../../shared/storage/object-store.ts';
+import { isSideFile } from '../../shared/table/data-files.ts';
 import { launch } from './launch.ts';
 import { reportMisplaced } from './misplaced.ts';
 import { dropId, PortfolioName } from './run-id.ts';
@@ -13,7 +13,7 @@ const Notification = z.union([
 
 async function startDrop({ key: encodedKey, size, versionId: version }: z.infer<typeof CreatedObject>): Promise<void> {
   const key = decodeURIComponent(encodedKey.replaceAll('+', ' '));
-  if (key.endsWith('/') || isHidden(key)) return;
+  if (isSideFile(key)) return;
   const portfolio = PortfolioName.safeParse(/^incoming\/([^/]*)\//.exec(key)?.[1]).data;
   if (!portfolio) return reportMisplaced(key, version, 'incoming/<portfolio>/<file>');
   const id = dropId(portfolio, key, version);

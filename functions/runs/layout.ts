@@ -1,4 +1,4 @@
-import { portfolioOf } from './run-id.ts';
+import { digest, portfolioOf } from './run-id.ts';
 
 // Where everything lies in the bucket. Names reach here only after PortfolioName, RunId or VersionName passed them.
 
@@ -22,6 +22,6 @@ export const runIndexPrefix = (portfolio: string): string => `runs/${portfolio}/
 
 export const passPrefix = (run: string, pass: 1 | 2): string => `work/${run}/${pass}/`;
 export const passKey = (work: string): string => `${work}pass.json`;
-export const listingKey = (work: string): string => `${work}listing.json`;
+export const listingKey = (work: string, folder: string): string => `${work}listings/${digest([folder], 16)}.json`;
 export const refusalKey = (run: string): string => `work/${run}/refusal.json`;
 export const faultKey = (run: string): string => `work/${run}/fault.txt`;

@@ -19,7 +19,7 @@ export const Night = z.object({
 
 async function configuredPortfolios(): Promise<string[]> {
   const portfolios: string[] = [];
-  for await (const key of store.keys('config/', { shallow: true })) {
+  for await (const { key } of store.entries('config/', { shallow: true })) {
     if (!key.endsWith('.json') || isHidden(key)) continue;
     const portfolio = PortfolioName.safeParse(key.slice('config/'.length, -'.json'.length)).data;
     if (portfolio) portfolios.push(portfolio);

@@ -20,8 +20,8 @@ export type PassInput = z.infer<typeof PassInput>;
 
 export const readPass = (work: string): Promise<Pass> => readJson<Pass>(store, passKey(work));
 
-/** Lists the book once for a pass. An attempt that was given up for lost may yet finish, and must plan the same files. */
+/** Lists each folder once for a pass. An attempt that was given up for lost may yet finish, and must plan the same files. */
 export const listingOnce = (work: string): ObjectStore => ({
   ...store,
-  list: (prefix) => records.getOrCreate(listingKey(work), () => store.list(prefix)),
+  list: (prefix) => records.getOrCreate(listingKey(work, prefix), () => store.list(prefix)),
 });

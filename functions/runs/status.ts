@@ -19,7 +19,7 @@ export async function statusOf(run: Run): Promise<Run> {
 export async function listRuns(portfolio: string, limit: number, after = ''): Promise<{ runs: Run[]; next?: string }> {
   const prefix = runIndexPrefix(portfolio);
   const entries: string[] = [];
-  for await (const key of store.keys(prefix, { after: prefix + after })) {
+  for await (const { key } of store.entries(prefix, { after: prefix + after })) {
     if (entries.push(key.slice(prefix.length)) > limit) break;
   }
   const page = entries.slice(0, limit);

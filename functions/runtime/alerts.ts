@@ -1,7 +1,8 @@
 import { PublishCommand, SNSClient } from '@aws-sdk/client-sns';
-import { CLIENT_OPTIONS, setting } from './settings.ts';
+import { awsClient } from '../../shared/storage/aws-clients.ts';
+import { setting } from './settings.ts';
 
-const client = new SNSClient(CLIENT_OPTIONS);
+const client = awsClient(SNSClient);
 
 /** Tells the alarm topic. It may go out by email, so it must hold no driver's data. SNS allows 99 characters of subject. */
 export async function alert(subject: string, lines: readonly string[]): Promise<void> {

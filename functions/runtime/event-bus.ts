@@ -1,7 +1,8 @@
 import { EventBridgeClient, PutEventsCommand } from '@aws-sdk/client-eventbridge';
-import { CLIENT_OPTIONS, setting } from './settings.ts';
+import { awsClient } from '../../shared/storage/aws-clients.ts';
+import { setting } from './settings.ts';
 
-const client = new EventBridgeClient(CLIENT_OPTIONS);
+const client = awsClient(EventBridgeClient);
 
 export async function announce(DetailType: string, detail: object): Promise<void> {
   const entry = { EventBusName: setting('EVENT_BUS_ARN'), Source: 'tauscore', DetailType };

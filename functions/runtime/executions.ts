@@ -1,7 +1,8 @@
 import { DescribeExecutionCommand, SFNClient, StartExecutionCommand } from '@aws-sdk/client-sfn';
-import { CLIENT_OPTIONS, setting } from './settings.ts';
+import { awsClient } from '../../shared/storage/aws-clients.ts';
+import { setting } from './settings.ts';
 
-const client = new SFNClient(CLIENT_OPTIONS);
+const client = awsClient(SFNClient);
 
 /** Does nothing where an execution of that name is running or has run. */
 export async function startExecution(name: string, input: object): Promise<void> {

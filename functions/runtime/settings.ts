@@ -12,6 +12,3 @@ export const WORK_DAYS = 14;
 
 export const METRICS_NAMESPACE = 'tauscore';
 export type MetricName = 'Nights' | 'RowsScored' | 'RowsRejected' | 'RunsHeld' | 'ModelsWaiting';
-
-/** For every AWS client. Left alone, the SDK waits on a silent connection until the function times out. */
-export const CLIENT_OPTIONS = { maxAttempts: 5, requestHandler: { connectionTimeout: 5000, socketTimeout: 20_000 } };

@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { InputError } from '../errors.ts';
 import { ReadOptions } from '../table/read-options.ts';
 import { parseAnchorChoice } from './anchor-choice.ts';
+import { CloudOptions } from './cloud-options.ts';
 import { parseFormula } from './formula.ts';
 import { percentileOf } from './levels.ts';
 
@@ -67,7 +68,7 @@ export const Options = z.strictObject({
     .describe('on (default), or off to leave out standard errors, validation, intervals and the report'),
   threads: z.preprocess(asNumber, threads).optional().describe("the most to use (default: the machine's cores)"),
   ...ReadOptions.shape,
-  refitNightly: z.boolean().default(false),
+  ...CloudOptions.shape,
   gate: GateLimits.prefault({}),
   hold: HoldLimits.prefault({}),
 });
@@ -94,7 +95,7 @@ function describeIssue(issue: z.core.$ZodIssue): string {
     return issue.keys.map(unknown).join('\n');
   }
   if (key === undefined) return 'The config must be a JSON object, as in {"formula": "speeding ~ km"}.';
-  const name = ['gate', 'hold', 'refitNightly'].includes(key)
+  const name = ['gate', 'hold', ...Object.keys(CloudOptions.shape)].includes(key)
     ? `The config's ${[key, ...inner].join('.')}`
     : flagOf(key);
   return `${name} is not valid: ${issue.message.replace(/^Invalid (input|option): /, '').replaceAll('"|"', '", "')}.`;

@@ -1,6 +1,6 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { GetObjectCommand, PutObjectCommand, type S3Client } from '@aws-sdk/client-s3';
-import { contentTypeOf, httpStatusOf, s3Store } from './s3-store.ts';
+import { PutObjectCommand, type S3Client } from '@aws-sdk/client-s3';
+import { httpStatusOf } from './aws-clients.ts';
+import { contentTypeOf, pause, s3Store } from './s3-store.ts';
 
 /** Small objects that several writers share, kept consistent by S3's conditional writes. */
 export interface S3Records {
@@ -19,14 +19,13 @@ export interface S3Records {
 type Condition = { IfNoneMatch: '*' } | { IfMatch: string | undefined };
 
 const ATTEMPTS = 10;
-const pause = (attempt: number): Promise<void> => sleep(Math.random() * Math.min(20 * 2 ** attempt, 1000));
 
 export function s3Records(client: S3Client, Bucket: string): S3Records {
-  const { ifPresent } = s3Store(client, Bucket);
+  const { download } = s3Store(client, Bucket);
 
   async function fetch<T>(key: string): Promise<{ value: T; etag: string | undefined } | undefined> {
-    const found = await ifPresent(key, () => client.send(new GetObjectCommand({ Bucket, Key: key })));
-    return found?.Body && { value: JSON.parse(await found.Body.transformToString()), etag: found.ETag };
+    const found = await download(key);
+    return found && { value: JSON.parse(new TextDecoder().decode(found.bytes)), etag: found.etag };
   }
 
   /** False where the condition does not hold. A 409 decides nothing: another write was under way. */

@@ -1,6 +1,6 @@
 import { DeleteObjectCommand } from '@aws-sdk/client-s3';
 import { describe, expect, test } from 'vitest';
-import { csv, csvOf, drivers, parquet } from './books.ts';
+import { csv, csvOf, drivers, ID_START, parquet } from './books.ts';
 import { localRun, localScores } from './command-line.ts';
 import { namedError } from './emulator/lambdas.ts';
 import {
@@ -162,11 +162,46 @@ describe('passing faults', () => {
     expect(seen.get('409,models/throttled/current.json')).toBe(2);
   });
 
+  test('a download that breaks off is asked for again, without running its step again', async () => {
+    const broken = new Set();
+    stack.intercept = ({ operation, caller, key }) =>
+      operation !== 'GetObject' || broken.has(caller + key) || !broken.add(caller + key) ? undefined : 'break-off';
+    const run = await motor.drop('broken-off.csv', FILE);
+    expect(await motor.scores(run)).toEqual(fileScores);
+    expect(broken).toContain('parseincoming/motor/broken-off.csv');
+    for (const step of ['prepare', 'plan', 'parse', 'score'])
+      expect(invocationsOf(stack, step, run.id)).toHaveLength(1);
+  });
+
+  test("a new bucket's false 404s lose no config, model or file of the book", async () => {
+    const halves = { 'a.csv': csvOf(DRIVERS.slice(0, 750)), 'b.csv': csvOf(DRIVERS.slice(750)) };
+    const portfolio = await portfolioWith(stack, 'new-bucket', halves, FEW_ANCHORS);
+    // The file's 404s outlast the five retries that other faults get.
+    const left = new Map([
+      ['prepare GetObject config/new-bucket.json', 5],
+      ['prepare GetObject models/new-bucket/current.json', 2],
+      ['plan HeadObject portfolio/new-bucket/b.csv', 30],
+      ['parse GetObject portfolio/new-bucket/a.csv', 5],
+    ]);
+    stack.intercept = ({ caller, operation, key }) => {
+      const call = `${caller} ${operation} ${key}`;
+      if (!left.get(call)) return undefined;
+      left.set(call, left.get(call) - 1);
+      return { status: 404, code: 'NoSuchKey' };
+    };
+    expect(await portfolio.scores(await portfolio.night())).toEqual(local.scores);
+    expect([...left.values()]).toEqual([0, 0, 0, 0]);
+  });
+
   test('a lasting fault fails the run with a reason and no manifest, and a redrive resumes at that step', async () => {
+    const message = `Not authorized on "arn:aws:s3:::b/results/${ID_START}" with an explicit deny in a resource-based policy`;
     stack.intercept = ({ operation, key }) =>
-      operation === 'CopyObject' && key.endsWith('metrics.json') ? { status: 403, code: 'AccessDenied' } : undefined;
+      operation === 'CopyObject' && key.endsWith('metrics.json')
+        ? { status: 403, code: 'AccessDenied', message }
+        : undefined;
     const run = await motor.drop('unlucky.csv', FILE);
     expect(run).toMatchObject({ state: 'failed', reasons: [expect.stringContaining('AccessDenied')] });
+    expect(stack.lambdas.logs).toMatch(/CopyObject failed with 403 AccessDenied, request id EMULATED.*explicit deny/);
     expect(await motor.resultFiles(run)).toContain('error.json');
     expect(await motor.resultFiles(run)).not.toContain('manifest.json');
     expect(await stack.bucket.head(`work/${run.id}/fault.txt`)).toBeDefined();

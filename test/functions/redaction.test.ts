@@ -21,3 +21,30 @@ test('the name, the place and the status are kept', () => {
   expect(safe).toMatchObject({ name: 'AccessDenied', message: expect.stringContaining('403') });
   expect(safe.stack).toContain('redaction.test.ts');
 });
+
+const denied = (message, name = 'AccessDenied') =>
+  Object.assign(new Error(message), {
+    name,
+    operation: 'GetObject',
+    $metadata: { httpStatusCode: 403, requestId: 'R1' },
+  });
+const WHO = 'User: arn:aws:sts::1:assumed-role/plan/fn is not authorized to perform: s3:GetObject on resource:';
+
+test.each([
+  '" because no identity-based policy allows the s3:GetObject action',
+  '" with an explicit deny in a service control policy',
+  '',
+])("a denial keeps all that AWS said but the object's key, when it ends with %j", (ending) => {
+  const { message } = redacted(denied(`${WHO} "arn:aws:s3:::bucket/incoming/motor/" because ${SECRET}\n.csv${ending}`));
+  expect(message).toBe(
+    `GetObject failed with 403 AccessDenied, request id R1. ${WHO} "arn:aws:s3:::bucket/incoming/***${ending}`,
+  );
+});
+
+test("AWS's other messages are left out, as they may quote a request", () => {
+  expect(redacted(denied(SECRET, 'InvalidArgument')).message).toBe(
+    'GetObject failed with 403 InvalidArgument, request id R1.',
+  );
+  const unanswered = Object.assign(new Error(SECRET), { operation: 'Publish', code: 'ETIMEDOUT' });
+  expect(redacted(unanswered).message).toBe('Publish got no answer from AWS (ETIMEDOUT).');
+});

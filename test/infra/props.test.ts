@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { isSkippedTime } from '../../infra/daylight-saving.ts';
 import { settingsOf } from '../../infra/props.ts';
+import { isSkippedTime } from '../../infra/time-zones.ts';
 
 test.each([
   ['02:30', 'Europe/Madrid', true],
@@ -14,6 +14,16 @@ test.each([
 ])('%s in %s is skipped: %s', (time, zone, isSkipped) => {
   expect(isSkippedTime(time, zone)).toBe(isSkipped);
 });
+
+test.each(['BST', 'PST', 'IST', 'Europe/madrid', 'EUROPE/MADRID', 'Asia/KOLKATA', 'us/eastern', 'utc', '+01:00'])(
+  '%s is no time zone',
+  (timeZone) => expect(() => settingsOf({ timeZone })).toThrow('Give an IANA name'),
+);
+
+test.each(['UTC', 'CET', 'Etc/GMT+5', 'Asia/Kolkata', 'Asia/Calcutta', 'US/Eastern', 'America/Port-au-Prince'])(
+  '%s is a time zone',
+  (timeZone) => expect(settingsOf({ timeZone }).timeZone).toBe(timeZone),
+);
 
 test('every invalid prop is reported at once', () => {
   const props = {

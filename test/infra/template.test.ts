@@ -29,6 +29,14 @@ describe('storage', () => {
     expect(isAllowed('operator', { ...read, context: { 'aws:SecureTransport': 'false' } })).toBe(false);
   });
 
+  test.each(['s3:PutObject', 's3:DeleteObject', 's3:DeleteObjectVersion'])(
+    "lets nobody %s a model's version",
+    (action) => {
+      expect(isAllowed('operator', { action, resource: `${bucket.arn}/models/motor/version/model.json` })).toBe(false);
+      expect(isAllowed('operator', { action, resource: `${bucket.arn}/models/motor/current.json` })).toBe(true);
+    },
+  );
+
   test('expires work/ with its old versions, and abandoned uploads, but no input, model or result', () => {
     expect(bucket.properties.LifecycleConfiguration.Rules).toEqual([
       { Status: 'Enabled', AbortIncompleteMultipartUpload: { DaysAfterInitiation: 3 } },
@@ -105,6 +113,7 @@ describe('the state machine', () => {
       expect(Retry).toMatchObject([
         { ErrorEquals: ['InputError'], MaxAttempts: 0 },
         { ErrorEquals: ['Lambda.TooManyRequestsException'], ...backoff },
+        { ErrorEquals: ['NotYetReadable'], ...backoff },
         { ErrorEquals: ['States.ALL'], ...backoff },
       ]);
     }

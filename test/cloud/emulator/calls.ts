@@ -30,6 +30,8 @@ export interface Answer {
   readonly status: number;
   readonly headers?: Json;
   readonly body?: Buffer | string;
+  /** The connection breaks half-way through the body. */
+  readonly breaksOff?: boolean;
 }
 
 type Wire = Pick<Call, 'method' | 'url' | 'path' | 'headers' | 'body'>;
@@ -55,12 +57,18 @@ function s3Meaning(wire: Wire): Meaning {
   const put = { action: 's3:PutObject', resource, context: { 's3:if-none-match': headers['if-none-match'] } };
   const prefix = url.searchParams.get('prefix') ?? '';
   const source = `arn:aws:s3:::${decodeURIComponent(headers['x-amz-copy-source'])}`;
+  // Any object may have been tagged by a scanner.
+  const copiesTags = headers['x-amz-tagging-directive'] !== 'REPLACE';
+  const tags = [
+    { action: 's3:GetObjectTagging', resource: source },
+    { action: 's3:PutObjectTagging', resource },
+  ];
   const needs: Record<string, Need[]> = {
     GetObject: [read],
     HeadObject: [read],
     ListObjectsV2: [{ action: 's3:ListBucket', resource, context: { 's3:prefix': prefix } }],
     PutObject: headers['if-match'] ? [put, read] : [put],
-    CopyObject: [put, { action: 's3:GetObject', resource: source }],
+    CopyObject: [put, { action: 's3:GetObject', resource: source }, ...(copiesTags ? tags : [])],
     CreateMultipartUpload: [put],
     UploadPart: [put],
     CompleteMultipartUpload: [put],
@@ -96,11 +104,12 @@ export const jsonAnswer = (body: object, status = 200): Answer => ({
 });
 
 /** An error in the form that the call's service uses. */
-export function errorAnswer({ service, method }: Call, status: number, code: string): Answer {
-  if (service !== 's3' && service !== 'sns') return jsonAnswer({ __type: code, message: code }, status);
-  const error = `<Error><Code>${code}</Code><Message>${code}</Message></Error>`;
+export function errorAnswer({ service, method }: Call, status: number, code: string, message = code): Answer {
+  if (service !== 's3' && service !== 'sns') return jsonAnswer({ __type: code, message }, status);
+  const error = `<Error><Code>${code}</Code><Message>${message}</Message></Error>`;
   return {
     status,
+    headers: { 'x-amz-request-id': 'EMULATED' },
     body: method === 'HEAD' ? '' : service === 's3' ? error : `<ErrorResponse>${error}</ErrorResponse>`,
   };
 }

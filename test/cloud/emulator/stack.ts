@@ -14,8 +14,9 @@ import { clientOptions, Queues } from './queues.ts';
 import { type Json, synthesize, type Template } from './template.ts';
 import { Versioning } from './versioning.ts';
 
-/** An error in place of the call, or the caller's death just before or just after the call takes effect. */
-export type Fault = { status: number; code: string } | 'kill-before' | 'kill-after' | undefined;
+/** An error in place of the call, half an answer, or the caller's death just before or after the call takes effect. */
+export type Fault =
+  { status: number; code: string; message?: string } | 'break-off' | 'kill-before' | 'kill-after' | undefined;
 
 export interface CallRecord extends Pick<Call, 'service' | 'operation' | 'caller' | 'key' | 'isWrite'> {
   readonly status: number;
@@ -72,8 +73,11 @@ export class EmulatedStack {
       // A caller that was killed leaves its other requests unfinished.
       const call = await callOf(request).catch(() => undefined);
       const answer = call && (await this.handle(call));
-      if (answer) response.writeHead(answer.status, answer.headers).end(answer.body);
-      else response.destroy();
+      if (!answer) return void response.destroy();
+      const { status, headers, body = '', breaksOff } = answer;
+      response.writeHead(status, headers);
+      if (breaksOff) response.write(body.slice(0, body.length / 2), () => response.destroy());
+      else response.end(body);
     });
   }
 
@@ -123,13 +127,13 @@ export class EmulatedStack {
   private async handle(call: Call): Promise<Answer | undefined> {
     if (!call.needs.every((need) => this.permits(call.role, need))) return errorAnswer(call, 403, 'AccessDenied');
     const fault = call.sandbox === call.role ? undefined : await this.intercept?.(call);
-    if (typeof fault === 'object') return errorAnswer(call, fault.status, fault.code);
+    if (typeof fault === 'object') return errorAnswer(call, fault.status, fault.code, fault.message);
     if (fault !== 'kill-before') {
       const answer = await this.serve(call);
       const { service, operation, caller, key, isWrite, body } = call;
       const bytes = { bytesIn: body.length, bytesOut: answer.body?.length ?? 0 };
       this.calls.push({ service, operation, caller, key, isWrite, status: answer.status, ...bytes });
-      if (!fault) return answer;
+      if (fault !== 'kill-after') return { ...answer, breaksOff: fault === 'break-off' };
     }
     await this.lambdas.kill(call.sandbox);
     return undefined;
