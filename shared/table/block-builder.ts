@@ -1,5 +1,6 @@
 import { type ColumnBuilder, columnBuilder, IdsBuilder } from './column-builders.ts';
 import type { DecimalConvention, IdType, RawBlock } from './raw-block.ts';
+import { TimesBuilder } from './times/times-builder.ts';
 import type { ColumnRequest, Fault, Origin } from './types.ts';
 
 const MAX_ROWS = 131_072;
@@ -28,7 +29,9 @@ export class BlockBuilder {
   }
 
   get columns(): ColumnBuilder[] {
-    this.builders ??= this.requests.map((request) => columnBuilder(request, this.capacity));
+    this.builders ??= this.requests.map((request) =>
+      request.use === 'time' ? new TimesBuilder(request, this.capacity) : columnBuilder(request, this.capacity),
+    );
     return this.builders;
   }
 

@@ -19,6 +19,8 @@ interface Part {
   readonly span?: ByteRange;
 }
 
+export type FilePiece = Part & Piece;
+
 /** Consecutive rows of the input, for one worker. Plain JSON. */
 export interface Shard {
   readonly parts: readonly Part[];
@@ -59,16 +61,17 @@ export async function listColumns(
 }
 
 /** Joins neighbouring pieces into shards of up to `limit` rows. */
-function gather(pieces: readonly (Part & Piece)[], limit: number): Shard[] {
+function gather(pieces: readonly FilePiece[], limit: number): Shard[] {
   const shards: { parts: Part[]; rows: number }[] = [];
-  for (const { rows, ...part } of pieces) {
+  for (const { rows, file, index, span } of pieces) {
+    const part = { file, index, span };
     const shard = shards.at(-1);
     if (!shard || shard.rows + rows > limit) {
       shards.push({ parts: [part], rows });
       continue;
     }
     const last = shard.parts[shard.parts.length - 1];
-    if (last.index === part.index && last.span && part.span) {
+    if (last.index === part.index && last.span && part.span?.[0] === last.span[1]) {
       shard.parts[shard.parts.length - 1] = { ...last, span: [last.span[0], part.span[1]] };
     } else shard.parts.push(part);
     shard.rows += rows;
@@ -85,6 +88,18 @@ export async function planShards(
   maxShards: number,
   shardRows = SHARD_ROWS,
 ): Promise<Shard[]> {
+  return shardsOf(await listPieces(store, files, requests, options, maxShards, shardRows), maxShards, shardRows);
+}
+
+/** The first half of `planShards`, for a caller that leaves some pieces out. */
+export async function listPieces(
+  store: ObjectStore,
+  files: readonly InputFile[],
+  requests: readonly ColumnRequest[],
+  options: ReadOptions,
+  maxShards: number,
+  shardRows = SHARD_ROWS,
+): Promise<FilePiece[]> {
   const skipped = skippedFiles(files);
   const inputBytes = files.reduce((total, file) => total + file.size, 0);
   async function piecesOf(file: InputFile): Promise<Piece[]> {
@@ -98,11 +113,14 @@ export async function planShards(
     if (isWorkbook(source)) return guess;
     const table = await openTable(source, namesOf(requests), options);
     if (!table) return [];
-    bindColumns(table, file, requests);
-    return table.split(shardRows);
+    const time = bindColumns(table, file, requests).find(({ use }) => use === 'time');
+    return table.split(shardRows, time && 'position' in time ? time.position : undefined);
   }
   const byFile = await pMap(files, piecesOf, { concurrency: CONCURRENT_READS });
-  const pieces = byFile.flatMap((ofFile, index) => ofFile.map((piece) => ({ ...piece, file: files[index], index })));
+  return byFile.flatMap((ofFile, index) => ofFile.map((piece) => ({ ...piece, file: files[index], index })));
+}
+
+export function shardsOf(pieces: readonly FilePiece[], maxShards: number, shardRows = SHARD_ROWS): Shard[] {
   const rows = pieces.reduce((total, piece) => total + piece.rows, 0);
   for (let limit = Math.max(shardRows, rows / maxShards); ; limit *= 1.1) {
     const shards = gather(pieces, limit);

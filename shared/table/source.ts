@@ -1,6 +1,7 @@
 import { InputError } from '../errors.ts';
 import type { ObjectStore } from '../storage/object-store.ts';
 import type { BlockBuilder } from './block-builder.ts';
+import type { DaySpan } from './times/days.ts';
 import type { ColumnRequest, InputFile } from './types.ts';
 
 /** One version of one file's bytes. */
@@ -19,6 +20,8 @@ export interface Piece {
   readonly span?: ByteRange;
   /** Exact or estimated. */
   readonly rows: number;
+  /** The days that its times lie in, where the file says. */
+  readonly days?: DaySpan;
 }
 
 /** A requested column: at a position in the file's header, or with one value, from a folder's name. */
@@ -34,8 +37,8 @@ export interface Reading {
 /** An opened file of any format. */
 export interface TableReader {
   readonly header: readonly string[];
-  /** Consecutive pieces of at most about `rows` rows, as far as the format allows. */
-  split(rows: number): Promise<Piece[]>;
+  /** Consecutive pieces of at most about `rows` rows, as far as the format allows. `time` is a column's position. */
+  split(rows: number, time?: number): Promise<Piece[]>;
   /** Adds rows to the builder, and yields whenever that is full. */
   read(reading: Reading): AsyncGenerator<void>;
 }

@@ -1,4 +1,5 @@
 import type { StoredObject } from '../storage/object-store.ts';
+import type { TimeOptions } from './times/day-reader.ts';
 
 export interface InputFile extends StoredObject {
   /** What messages and rejected.csv call it. */
@@ -10,7 +11,9 @@ export interface InputFile extends StoredObject {
 /** A column to read. With `either`, it is numeric when most of its non-missing cells are numbers. */
 export interface ColumnRequest {
   readonly name: string;
-  readonly use: 'id' | 'number' | 'label' | 'either';
+  readonly use: 'id' | 'number' | 'label' | 'either' | 'time';
+  /** How to read a `time`, whose values are then local days. */
+  readonly time?: TimeOptions;
   /** The label keys that a fitted model knows. They settle whether `NA` is a label, and lift the limit on categories. */
   readonly keys?: readonly string[];
   /** Lifts the limits on categories, for a caller that deals with dates and free text itself. */

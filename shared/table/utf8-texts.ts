@@ -6,6 +6,16 @@ export function textAt({ bytes, offsets }: Utf8Texts, row: number): string {
   return decoder.decode(bytes.subarray(offsets[row], offsets[row + 1]));
 }
 
+export function utf8Texts(texts: readonly string[]): Utf8Texts {
+  const encoder = new TextEncoder();
+  const whole = texts.join('');
+  const bytes = encoder.encode(whole);
+  const offsets = new Uint32Array(texts.length + 1);
+  for (let row = 0; row < texts.length; row++)
+    offsets[row + 1] = offsets[row] + (bytes.length === whole.length ? texts[row] : encoder.encode(texts[row])).length;
+  return { bytes, offsets };
+}
+
 /** A reader for many rows. It decodes once where every byte is a character. */
 export function textReader(texts: Utf8Texts): (row: number) => string {
   const whole = decoder.decode(texts.bytes);

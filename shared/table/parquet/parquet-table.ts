@@ -1,5 +1,5 @@
 import { brotliDecompressSync, gunzipSync } from 'node:zlib';
-import type { Compressors, FileMetaData, RowGroup, SchemaTree } from 'hyparquet';
+import type { Compressors, FileMetaData, RowGroup, SchemaElement, SchemaTree } from 'hyparquet';
 import { parquetMetadata, parquetSchema } from 'hyparquet/src/metadata.js';
 import { InputError } from '../../errors.ts';
 import { whole } from '../../wording.ts';
@@ -17,7 +17,9 @@ import {
   startsWith,
   type TableReader,
 } from '../source.ts';
+import { TimesBuilder } from '../times/times-builder.ts';
 import { chunkCells, firstPageRows } from './parquet-pages.ts';
+import { daysOfGroup, isWallClock } from './parquet-times.ts';
 import { idTypeOf } from './parquet-values.ts';
 
 /** Each piece steps over the pages before its own, so a row group is cut only so often. */
@@ -71,15 +73,16 @@ async function pieceRows(source: ByteSource, groups: readonly RowGroup[], rows: 
   return largest ? Math.max(rows, await firstPageRows(source, largest)) : rows;
 }
 
-function split(groups: readonly RowGroup[], rows: number): Piece[] {
+function split(groups: readonly RowGroup[], rows: number, time?: SchemaElement): Piece[] {
   const pieces: Piece[] = [];
   let first = 0;
   for (const group of groups) {
     const size = Number(group.num_rows);
     const count = Math.min(Math.ceil(size / rows), MAX_PIECES_PER_GROUP);
+    const days = time && daysOfGroup(group, time);
     for (let k = 0; k < count; k++) {
       const [start, end] = [k, k + 1].map((edge) => first + Math.round((size * edge) / count));
-      pieces.push({ span: [start, end], rows: end - start });
+      pieces.push({ span: [start, end], rows: end - start, days });
     }
     first += size;
   }
@@ -89,14 +92,15 @@ function split(groups: readonly RowGroup[], rows: number): Piece[] {
 /** Moves the given number of a column's next values into a builder. */
 type Feed = (column: ColumnBuilder, count: number) => Promise<void>;
 
-function feedOf(pages: AsyncGenerator<DecodedCells>): Feed {
+function feedOf(pages: AsyncGenerator<DecodedCells>, element: SchemaElement): Feed {
   let page: DecodedCells = [];
   let used = 0;
   return async (column, count) => {
     for (let left = count; left > 0; ) {
       if (used === cellCount(page)) [page, used] = [(await pages.next()).value, 0];
       const run = sliceDecoded(page, used, used + left);
-      column.addAll(run);
+      if (column instanceof TimesBuilder) column.addAll(run, isWallClock(element));
+      else column.addAll(run);
       used += cellCount(run);
       left -= cellCount(run);
     }
@@ -119,7 +123,10 @@ export async function openParquet(source: ByteSource): Promise<TableReader> {
     }
     const meta = group.columns.find((each) => each.meta_data?.path_in_schema?.[0] === field.element.name)?.meta_data;
     if (!meta || meta.type !== field.element.type) throw damaged(source, 'Parquet', 'a row group lacks a column');
-    return feedOf(chunkCells(source, { meta, element: field.element, use: binding.use, compressors }, rows));
+    return feedOf(
+      chunkCells(source, { meta, element: field.element, use: binding.use, compressors }, rows),
+      field.element,
+    );
   }
 
   async function* read({
@@ -151,6 +158,11 @@ export async function openParquet(source: ByteSource): Promise<TableReader> {
   return {
     header,
     read,
-    split: async (rows) => split(metadata.row_groups, await pieceRows(source, metadata.row_groups, rows)),
+    split: async (rows, time) =>
+      split(
+        metadata.row_groups,
+        await pieceRows(source, metadata.row_groups, rows),
+        root.children[time ?? -1]?.element,
+      ),
   };
 }

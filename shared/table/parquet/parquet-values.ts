@@ -4,6 +4,7 @@ import { convert, DEFAULT_PARSERS } from 'hyparquet/src/convert.js';
 import type { Cell } from '../column-builders.ts';
 import type { IdType } from '../raw-block.ts';
 import type { ColumnRequest } from '../types.ts';
+import { millisecondsOf } from './parquet-times.ts';
 
 /** Numbers, where NaN is missing, or cells of any kind. */
 export type Values = Float64Array | Cell[];
@@ -69,6 +70,8 @@ const parsers = { ...DEFAULT_PARSERS, jsonFromBytes: DEFAULT_PARSERS.stringFromB
 
 /** Turns a page's physical values into cells. Ids and labels keep every digit. */
 export function logicalValues(data: DecodedArray, element: SchemaElement, use: ColumnRequest['use']): Values {
+  const times = use === 'time' && millisecondsOf(data, element);
+  if (times) return times;
   const exact = use === 'id' || use === 'label';
   if (isDecimal(element)) {
     const scale = element.logical_type?.type === 'DECIMAL' ? element.logical_type.scale : (element.scale ?? 0);

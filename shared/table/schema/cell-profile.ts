@@ -2,6 +2,7 @@ import { placesOutside } from '../../numeric/column-sweeps.ts';
 import { LIMITS } from '../limits.ts';
 import { tidy } from '../names.ts';
 import { type DecimalConvention, ID_TYPES, type IdType, type RawBlock, type RawCells, Shape } from '../raw-block.ts';
+import { countTimes, mergeTimeCounts, type TimeCounts } from '../times/time-format.ts';
 import type { ColumnRequest } from '../types.ts';
 import { isFailedNumber, isMissingLabel, isMissingNumber, labelKey, writtenNumber } from './spellings.ts';
 
@@ -16,6 +17,8 @@ export interface ColumnProfile {
   bareZeros: number;
   /** Each key with the spelling that sorts first. The list stops just past the limit on categories. */
   labels: [key: string, spelling: string][];
+  /** In a column of times. */
+  times?: TimeCounts;
 }
 
 export interface BlockProfile {
@@ -74,6 +77,7 @@ function countZeros(values: Float64Array): number {
 }
 
 function profileCells(cells: RawCells, { use }: ColumnRequest): ColumnProfile {
+  if (use === 'time') return { ...emptyProfile(), times: countTimes(cells) };
   const profile = emptyProfile();
   const units = new Map<string, number>();
   const labels = new Map<string, string>();
@@ -124,6 +128,7 @@ export function mergeProfiles(parts: readonly ColumnProfile[]): ColumnProfile {
   for (const part of parts) {
     if (ID_TYPES.indexOf(part.idType) > ID_TYPES.indexOf(whole.idType)) whole.idType = part.idType;
     whole.shapes = whole.shapes.map((count, shape) => count + part.shapes[shape]);
+    if (part.times) whole.times = mergeTimeCounts([...(whole.times ?? []), ...part.times]);
     whole.bareZeros += part.bareZeros;
     for (const [unit, count] of part.units) addCount(units, unit, count);
     for (const [key, spelling] of part.labels) addLabel(labels, key, spelling);

@@ -1,6 +1,7 @@
 import { quoted } from '../names.ts';
 import { type IdType, type RawBlock, type RawCells, type RawIds, Shape } from '../raw-block.ts';
 import type { ReadOptions } from '../read-options.ts';
+import { inferTimeFormat, type TimeFormat, timeColumn } from '../times/time-format.ts';
 import type { Block, ColumnRequest, InputFile } from '../types.ts';
 import { type BlockProfile, mergeProfiles, numberCount } from './cell-profile.ts';
 import { idColumn } from './id-column.ts';
@@ -11,7 +12,7 @@ import { inferNumberFormat, type NumberFormat } from './number-format.ts';
 
 export { type BlockProfile, joinProfiles, profileBlock } from './cell-profile.ts';
 
-export type ColumnFormat = NumberFormat | LabelFormat | { readonly kind: 'id'; readonly type: IdType };
+export type ColumnFormat = NumberFormat | LabelFormat | TimeFormat | { readonly kind: 'id'; readonly type: IdType };
 
 function inputName(profile: readonly BlockProfile[], files: readonly InputFile[]): string {
   const [first, ...others] = [...new Set(profile.flatMap((block) => block.files))].sort((a, b) => a - b);
@@ -44,6 +45,7 @@ export function inferFormats(
       options,
     };
     if (kinds[j] === 'id') return { kind: 'id', type: profile.length > 0 ? columns[j].idType : 'text' };
+    if (kinds[j] === 'time') return inferTimeFormat(columns[j].times ?? [], surroundings.subject);
     if (kinds[j] === 'number') return inferNumberFormat(columns[j], request, surroundings);
     return inferLabelFormat(columns[j], request, surroundings);
   });
@@ -54,6 +56,7 @@ export function typeBlock(raw: RawBlock, formats: readonly ColumnFormat[]): Bloc
   const columns = formats.map((format, j) => {
     if (format.kind === 'id') return idColumn(raw.columns[j] as RawIds, format.type);
     const cells = raw.columns[j] as RawCells;
+    if (format.kind === 'time') return timeColumn(cells, format);
     return format.kind === 'number' ? numberColumn(cells, format) : labelColumn(cells, format);
   });
   return { rows: raw.rows, columns, malformed: new Map(raw.malformed) };
