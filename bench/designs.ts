@@ -1,4 +1,5 @@
 import { type Random, seededRandom } from '../shared/numeric/random.ts';
+import { dot } from '../shared/numeric/vectors.ts';
 import type { Design } from '../shared/quantile/whitening.ts';
 
 const poisson = (random: Random, mean: number): number => {
@@ -17,11 +18,13 @@ const RESPONSES = {
     Math.log(Math.max(Math.ceil(4 * (0.5 * signal + random.normal() - 1.2)), 0.5)),
 };
 
-export const KINDS = [...Object.keys(RESPONSES), 'discrete', 'categories', 'sorted'] as const;
+export const KINDS = [...Object.keys(RESPONSES), 'discrete', 'categories', 'sorted', 'mixed', 'territories'] as const;
 
 /** Simulated rows of one kind. The first column is the intercept. */
 export function designOf(kind: string, rows: number, columns: number, seed: number): Design {
   if (kind === 'sorted') return sortedByResponse(designOf('smooth', rows, columns, seed));
+  if (kind === 'mixed') return insurersDesign(rows, columns, columns, seed);
+  if (kind === 'territories') return insurersDesign(rows, columns, Math.min(columns - 2, 6), seed);
   const random = seededRandom(seed);
   const slopes = Array.from({ length: columns }, () => random.normal() / Math.sqrt(columns));
   const respond =
@@ -40,6 +43,35 @@ export function designOf(kind: string, rows: number, columns: number, seed: numb
     let signal = 0;
     for (let j = 1; j < columns; j++) signal += slopes[j] * row[j];
     y[i] = respond(random, signal, row[1]);
+  }
+  return { x, y, columns };
+}
+
+/** A draw from the gamma law of a whole shape. */
+function gamma(random: Random, shape: number): number {
+  let product = 1;
+  for (let k = 0; k < shape; k++) product *= random.uniform();
+  return -Math.log(product);
+}
+
+/**
+ * Gamma covariates, every third one 0 or 1, and a skewed response whose spread grows with the first. The columns past
+ * `numeric` mark territories. Each has a row, and the k-th largest has about 1/k as many as the largest.
+ */
+function insurersDesign(rows: number, columns: number, numeric: number, seed: number): Design {
+  const random = seededRandom(seed);
+  const slopes = Array.from({ length: columns }, () => random.normal() / Math.sqrt(numeric));
+  const territories = columns - numeric + 1;
+  const x = new Float64Array(rows * columns);
+  const y = new Float64Array(rows);
+  for (let i = 0; i < rows; i++) {
+    const row = x.subarray(i * columns, (i + 1) * columns);
+    row[0] = 1;
+    for (let j = 1; j < numeric; j++)
+      row[j] = j % 3 === 0 ? Number(random.uniform() < 0.1 + (j % 4) / 10) : gamma(random, j % 3);
+    const territory = i < territories ? i : Math.floor((territories + 1) ** random.uniform()) - 1;
+    if (territory > 0) row[numeric + territory - 1] = 1;
+    y[i] = dot(slopes, row) + (1 + 0.5 * row[1]) * gamma(random, 2);
   }
   return { x, y, columns };
 }

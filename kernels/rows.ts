@@ -1,5 +1,5 @@
 // AssemblyScript: the sweeps that fill the solver's rows. parts/rows.ts has the conventions.
-import { endWithBlank, Rows } from './parts/rows';
+import { categoryOf, endWithBlank, indicatorOf, Rows } from './parts/rows';
 
 /** A row shorter than this, as one of zeros is, counts as this long. */
 const SHORTEST: f64 = 1e-30;
@@ -16,8 +16,8 @@ function noiseAt(index: i32): v128 {
 }
 
 /**
- * Standardises y and the weights, and sets the norms, the discounts and the jitter, from the squared lengths in `fitted`. `seed`
- * numbers the rows, so that each has its own jitter and has it on every pass.
+ * Standardises y and the weights, and sets the norms, the discounts and the jitter, from the squared lengths of x in
+ * `fitted`. `seed` numbers the rows, so that each has its own jitter and has it on every pass.
  */
 export function describe(
   rows: Rows,
@@ -28,9 +28,13 @@ export function describe(
   meanWeight: f64,
   seed: i32,
 ): void {
-  const usualLeverage = f64x2.splat(HIGH_LEVERAGE * f64(rows.line >> 3));
+  const usualLeverage = f64x2.splat(HIGH_LEVERAGE * f64(rows.categories + (rows.line >> 3)));
   const yFactor = f64x2.splat(1 / scale);
   const weightFactor = f64x2.splat(1 / meanWeight);
+  for (let k = 0; k < count && rows.categories > 0; k++) {
+    const indicator = indicatorOf(rows, categoryOf(rows, first + k));
+    store<f64>(rows.fitted + (k << 3), load<f64>(rows.fitted + (k << 3)) + indicator * indicator);
+  }
   for (let k = 0; k < count; k += 2) {
     const at = usize(first + k) << 3;
     const length = f64x2.add(f64x2.sqrt(v128.load(rows.fitted + (k << 3))), f64x2.splat(SHORTEST));
@@ -66,6 +70,7 @@ export function copy(rows: Rows, first: i32, count: i32, source: Rows, picked: u
     store<f64>(rows.jitter + at, load<f64>(source.jitter + (row << 3)));
     store<f32>(rows.discount + (at >> 1), load<f32>(source.discount + (row << 2)));
     store<u8>(rows.below + first + k, load<u8>(source.below + row));
+    if (rows.categories > 0) store<usize>(rows.category + (at >> 1), categoryOf(source, i32(row)));
   }
   endWithBlank(rows, first + count);
 }

@@ -4,7 +4,16 @@ export function across(pair: v128): f64 {
   return f64x2.extract_lane(pair, 0) + f64x2.extract_lane(pair, 1);
 }
 
-/** Adds a multiple of a row to a sum kept as `high + low`, where `low` gathers what rounding takes from `high`. */
+/** Adds to a sum kept as `high + low`, where `low` gathers what rounding takes from `high`. */
+export function addTerm(term: f64, high: usize, low: usize): void {
+  const before = load<f64>(high);
+  const sum = before + term;
+  const absorbed = sum - before;
+  store<f64>(high, sum);
+  store<f64>(low, load<f64>(low) + (before - (sum - absorbed) + (term - absorbed)));
+}
+
+/** The same for a multiple of a row. */
 export function addRow(row: usize, line: usize, multiple: f64, high: usize, low: usize): void {
   const factor = f64x2.splat(multiple);
   for (let at: usize = 0; at < line; at += 16) {

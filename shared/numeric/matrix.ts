@@ -71,9 +71,11 @@ export class RowSum {
     this.kernel = matrixKernel(arena);
   }
 
-  /** `factors` points at one for each row of the span. */
+  /** `factors` points at one for each row of the span. A narrower matrix adds to the sum's last entries. */
   add(matrix: Matrix, { first, count }: Span, factors: Pointer): this {
-    this.kernel.accumulate(matrix.rowAt(first), count, matrix.width, factors, this.high.pointer, this.low.pointer);
+    const { high, low } = this;
+    const skipped = high.length - matrix.width;
+    this.kernel.accumulate(matrix.rowAt(first), count, matrix.width, factors, high.at(skipped), low.at(skipped));
     return this;
   }
 

@@ -22,7 +22,7 @@ export class RowProjector {
   constructor(matrix: readonly ArrayLike<number>[], centre: ArrayLike<number>, arena = new Arena()) {
     const tiles = Math.ceil(matrix.length / TILE);
     this.arena = arena;
-    this.spanRows = Math.max(2 * Math.floor(SPAN_VALUES / 2 / (centre.length + matrix.length)), 32);
+    this.spanRows = Math.max(2 * Math.floor(SPAN_VALUES / 2 / (centre.length + matrix.length || 1)), 32);
     this.out = new Matrix(arena, this.spanRows, matrix.length);
     this.rows = new Matrix(arena, this.spanRows, centre.length);
     this.centre = arena.floats(centre.length);

@@ -14,7 +14,9 @@ export class Basis {
   freeSlots = 0;
   private readonly slots: Span;
   private readonly rises: Floats;
-  private readonly row: Float64Array;
+  /** Each member's vector. */
+  private readonly vectors: Float64Array;
+  private readonly room: Float64Array;
 
   constructor(arena: Arena, size: number) {
     this.size = size;
@@ -23,7 +25,8 @@ export class Basis {
     this.squaredLengths = arena.floats(size);
     this.slots = { first: 0, count: size };
     this.rises = arena.floats(size);
-    this.row = new Float64Array(size);
+    this.vectors = new Float64Array(size * size);
+    this.room = new Float64Array(size);
   }
 
   clear(): void {
@@ -39,15 +42,15 @@ export class Basis {
     return this.edges.project(this.slots, vector, this.rises);
   }
 
-  /** Puts a row of x in a slot, in place of the row there. */
-  replace(slot: number, x: Matrix, row: number): void {
-    this.measure(x, row);
-    this.pivot(slot, row);
+  /** Puts a row in a slot, in place of the row there. */
+  replace(slot: number, row: number, vector: Float64Array): void {
+    this.along(vector);
+    this.pivot(slot, row, vector);
   }
 
   /** Puts a row in the free slot that suits it best, unless it is within `least` of the members' span. */
-  admit(x: Matrix, row: number, least: number): boolean {
-    const rises = this.measure(x, row);
+  admit(row: number, vector: Float64Array, least: number): boolean {
+    const rises = this.along(vector);
     const squaredLengths = this.squaredLengths.values;
     let best = FREE;
     let steepest = least * least;
@@ -57,38 +60,52 @@ export class Basis {
       best = k;
       steepest = steepness;
     }
-    if (best !== FREE) this.pivot(best, row);
+    if (best !== FREE) this.pivot(best, row, vector);
     return best !== FREE;
   }
 
+  /**
+   * Measures the vectors in `slots` from the one in `slot`, and gives that slot to `origin`, the row that they were
+   * measured from. The members' plane stays as it is.
+   */
+  exchange(slot: number, slots: readonly number[], origin: number): void {
+    const { size, vectors } = this;
+    const edges = this.edges.cells.values;
+    for (let j = 0, at = slot * size; j < size; j++, at++) {
+      for (const other of slots) {
+        if (other === slot) continue;
+        vectors[other * size + j] -= vectors[at];
+        edges[at] += edges[other * size + j];
+      }
+      vectors[at] = -vectors[at];
+      edges[at] = -edges[at];
+    }
+    this.members[slot] = origin;
+    this.edges.squaredLengths(this.slots, this.squaredLengths);
+  }
+
   /** The plane through the members at the given heights, refined once against rounding. */
-  planeThrough(matrix: Matrix, heightOf: (row: number) => number): Float64Array {
-    const { size, members, row: rests } = this;
-    const x = matrix.cells.values;
+  planeThrough(heightOf: (row: number) => number): Float64Array {
+    const { size, members, vectors, room: rests } = this;
     const edges = this.edges.cells.values;
     const plane = new Float64Array(size);
     for (let step = 0; step < 2; step++) {
       for (let k = 0; k < size; k++) {
         rests[k] = heightOf(members[k]);
-        for (let j = 0; j < size; j++) rests[k] -= x[members[k] * size + j] * plane[j];
+        for (let j = 0; j < size; j++) rests[k] -= vectors[k * size + j] * plane[j];
       }
       for (let k = 0; k < size; k++) for (let j = 0; j < size; j++) plane[j] += rests[k] * edges[k * size + j];
     }
     return plane;
   }
 
-  private measure(matrix: Matrix, row: number): Float64Array {
-    const x = matrix.cells.values;
-    for (let j = 0; j < this.size; j++) this.row[j] = x[row * this.size + j];
-    return this.along(this.row);
-  }
-
-  private pivot(slot: number, row: number): void {
-    const { size, row: edge } = this;
+  private pivot(slot: number, row: number, vector: Float64Array): void {
+    const { size, room: edge } = this;
     const edges = this.edges.cells.values;
     const rises = this.rises.values;
     if (this.members[slot] === FREE) this.freeSlots--;
     this.members[slot] = row;
+    this.vectors.set(vector, slot * size);
     for (let j = 0, at = slot * size; j < size; j++, at++) edge[j] = edges[at] /= rises[slot];
     rises[slot] = 0;
     this.edges.subtractOuter(this.slots, this.rises, edge);

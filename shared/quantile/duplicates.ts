@@ -19,7 +19,7 @@ export function withoutDuplicates(rows: Rows): Rows {
   const picked = arena.allocate(Int32Array, count);
   const multiples = arena.floats(count);
   const distinct = listDistinct(rows, picked.values, multiples.values);
-  const merged = new Rows(arena, rows.columns, distinct);
+  const merged = new Rows(arena, rows, distinct);
   merged.append(rows, picked, multiples, distinct);
   return merged;
 }
@@ -40,15 +40,17 @@ function listDistinct(rows: Rows, picked: Int32Array, multiples: Float64Array): 
 }
 
 /** A function from a row to the first identical one that it was given. Good until the arena's next allocation. */
-function twinFinder({ x, y, columns }: Rows): (row: number) => number {
+function twinFinder({ x, y, category }: Rows): (row: number) => number {
   const [xWords, yWords] = [x.cells, y].map(
     ({ values }) => new Int32Array(values.buffer, values.byteOffset, 2 * values.length),
   );
-  const width = 2 * columns;
+  const width = 2 * x.width;
+  const categories = category.values;
+  const categoryOf = (row: number): number => (row < categories.length ? categories[row] : 0);
   // The count of a hash is one more than the first row that had it.
   const firstRows = new KeyCounts(0);
   return (row) => {
-    let high = mix(yWords[2 * row]);
+    let high = mix(yWords[2 * row] + categoryOf(row));
     let low = yWords[2 * row + 1];
     for (let at = row * width; at < (row + 1) * width; at += 2) {
       high = mix(high ^ xWords[at]);
@@ -56,7 +58,8 @@ function twinFinder({ x, y, columns }: Rows): (row: number) => number {
     }
     const twin = firstRows.get(high, low) - 1;
     if (twin < 0) firstRows.add(high, low, row + 1);
-    return twin >= 0 && areSame(yWords, 2, row, twin) && areSame(xWords, width, row, twin) ? twin : row;
+    if (twin < 0 || categoryOf(twin) !== categoryOf(row)) return row;
+    return areSame(yWords, 2, row, twin) && areSame(xWords, width, row, twin) ? twin : row;
   };
 }
 

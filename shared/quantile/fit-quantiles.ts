@@ -1,5 +1,6 @@
 import { InputError } from '../errors.ts';
 import { placesOutside } from '../numeric/column-sweeps.ts';
+import { wideFactorIn } from './factor.ts';
 import { coefficientsOf, frameOf, rowsIn, tiltOf } from './frame.ts';
 import { Sweep } from './sweep.ts';
 import { type Design, LARGEST_VALUE } from './whitening.ts';
@@ -15,7 +16,7 @@ export interface QuantileFit {
  */
 export function fitQuantiles(data: Design, levels: readonly number[]): QuantileFit {
   checkArguments(data, levels);
-  const frame = frameOf(data);
+  const frame = frameOf(data, wideFactorIn(data));
   if (frame.matrix.length === 0) return { coefficients: levels.map(() => new Float64Array(data.columns)) };
   const rows = rowsIn(frame, data);
   const ascending = [...new Set(levels)].sort((a, b) => a - b);

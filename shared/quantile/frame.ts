@@ -1,14 +1,17 @@
 import { Arena } from '../numeric/arena.ts';
+import type { Span } from '../numeric/matrix.ts';
 import { median, Ranked } from '../numeric/order-statistics.ts';
 import { RowProjector } from '../numeric/row-projector.ts';
 import { dot, norm, sum } from '../numeric/vectors.ts';
-import { Rows, rowsKernel } from './rows.ts';
-import { type Design, interceptOf, type Whitening, whiteningOf } from './whitening.ts';
+import { centreByCategory, splitDesign } from './factor.ts';
+import { factorWhiteningOf, type WhitenedFactor } from './factor-whitening.ts';
+import { Rows, rowsKernel, type Shape } from './rows.ts';
+import { type Design, type Intercept, interceptOf, scalesOf, type Whitening, whitened } from './whitening.ts';
 
 /** The coordinates that the solver works in, where no column's units or offset matter. Plain JSON. */
 export interface Frame extends Whitening {
-  /** The intercept's column and value, if there is one. */
-  readonly intercept?: { readonly column: number; readonly value: number };
+  readonly intercept?: Intercept;
+  readonly factor?: WhitenedFactor;
   readonly responseCentre: number;
   /** The median of the non-zero absolute deviations from the median; 0 for a constant response. */
   readonly responseScale: number;
@@ -28,20 +31,35 @@ function listDeviations(values: Float64Array, centre: number, out: Float64Array)
   return count;
 }
 
-export function frameOf(design: Design): Frame {
-  const { x, y, weights } = design;
-  const column = interceptOf(design);
+/** `factor` must be one in every design that is put into the frame, and not only in this one. */
+export function frameOf(design: Design, factor?: Span): Frame {
+  const { y, weights } = design;
+  const intercept = interceptOf(design);
   const deviations = y.slice();
-  const responseCentre = column < 0 ? 0 : weightedMedian(deviations, weights);
+  const responseCentre = intercept ? weightedMedian(deviations, weights) : 0;
   const deviationWeights = weights?.filter((_, i) => y[i] !== responseCentre);
   const count = listDeviations(y, responseCentre, deviations);
   return {
-    ...whiteningOf(design, column),
-    intercept: column < 0 ? undefined : { column, value: x[column] },
+    ...((factor && factorWhiteningOf(design, factor, intercept)) ?? whitened(design, scalesOf(design, intercept))),
+    intercept,
     responseCentre,
     responseScale: count === 0 ? 0 : weightedMedian(deviations.subarray(0, count), deviationWeights),
     meanWeight: weights ? sum(weights) / y.length : 1,
   };
+}
+
+export const shapeOf = ({ matrix, factor }: Frame): Shape => ({
+  columns: matrix.length,
+  indicators: factor?.indicators ?? [],
+});
+
+/** Stores each row's category, and returns its other columns, centred within that. */
+function loadCategories(rows: Rows, design: Design, factor: WhitenedFactor): Float64Array {
+  const others = splitDesign(design, factor);
+  const stored = rows.category.values;
+  for (let i = 0; i < rows.count; i++) stored[i] = factor.places[others.categories[i]];
+  centreByCategory(others, factor.means);
+  return others.x;
 }
 
 /** Puts designs into a frame, one after another. Unless they are to be kept, each one's rows replace the last one's. */
@@ -50,14 +68,16 @@ export function rowLoader(
   arena = new Arena(),
   keeps = false,
 ): (design: Design, firstRow?: number) => Rows {
-  const projector = new RowProjector(frame.matrix, frame.centre, arena);
-  const reused = new Rows(arena, frame.matrix.length);
+  const { factor } = frame;
+  const centre = factor ? factor.means[0].map(() => 0) : frame.centre;
+  const projector = new RowProjector((factor ?? frame).matrix, centre, arena);
+  const reused = new Rows(arena, shapeOf(frame));
   const scale = frame.responseScale || 1;
 
   const { describe } = rowsKernel(arena);
 
   return (design, firstRow = 0) => {
-    const rows = keeps ? new Rows(arena, reused.columns, design.y.length) : reused;
+    const rows = keeps ? new Rows(arena, reused, design.y.length) : reused;
     rows.clear();
     rows.reserve(design.y.length);
     rows.count = design.y.length;
@@ -65,8 +85,9 @@ export function rowLoader(
     rows.y.values.set(design.y);
     if (design.weights) rows.weight.values.set(design.weights);
     else rows.weight.values.fill(frame.meanWeight, 0, rows.count);
+    const x = factor ? loadCategories(rows, design, factor) : design.x;
     for (const span of projector.spans(rows.count)) {
-      projector.project(design.x, span, rows.x.rowAt(span.first));
+      projector.project(x, span, rows.x.rowAt(span.first));
       rows.x.squaredLengths(span, rows.fitted);
       describe(rows.pointer, span.first, span.count, frame.responseCentre, scale, frame.meanWeight, firstRow);
     }
@@ -84,7 +105,7 @@ export function tiltOf(rows: Rows): Float64Array {
   rows.sum.clear();
   for (const chunk of rows.chunks()) {
     rowsKernel(rows.arena).waves(rows.pointer, chunk.first, chunk.count);
-    rows.sum.add(rows.x, chunk, rows.fitted.pointer);
+    rows.addToSum(chunk, rows.fitted);
   }
   const tilt = rows.sum.value();
   const factor = Math.sqrt(rows.columns) / (norm(tilt) || 1);

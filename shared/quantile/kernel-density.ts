@@ -1,11 +1,11 @@
 import normalQuantile from '@stdlib/stats-base-dists-normal-quantile';
-import { GramSum } from '../numeric/gram-sum.ts';
 import { Ranked } from '../numeric/order-statistics.ts';
 import { sum } from '../numeric/vectors.ts';
 import { Bracket } from './bracket.ts';
 import type { Passes } from './passes.ts';
 import { residualKernel } from './residual-kernel.ts';
 import { ResidualSurvey } from './residual-survey.ts';
+import { RowGram } from './row-gram.ts';
 import type { Rows } from './rows.ts';
 
 export interface FittedLevel {
@@ -83,30 +83,30 @@ export function tailBias(level: number, rows: number): number {
 }
 
 function* hessianOf(plane: Float64Array, width: number, meanWeight: number): Passes<number[]> {
-  let gram: GramSum | undefined;
+  let gram: RowGram | undefined;
   yield (rows) => {
-    gram ??= new GramSum(plane.length, rows.arena);
+    gram ??= new RowGram(rows);
     addKernelGram(gram, rows, plane, width);
   };
   return Array.from(gram?.value() ?? [], (value) => (value * meanWeight) / (width * Math.sqrt(2 * Math.PI)));
 }
 
-function addKernelGram(gram: GramSum, rows: Rows, plane: Float64Array, width: number): void {
+function addKernelGram(gram: RowGram, rows: Rows, plane: Float64Array, width: number): void {
   const { kernelWeights } = residualKernel(rows.arena);
   const chunks = rows.chunks();
   for (let k = 0; k < chunks.length; k++) {
     rows.project(chunks[k], plane);
     kernelWeights(rows.pointer, chunks[k].first, chunks[k].count, width);
-    gram.addRows(rows.x, chunks[k], rows.other.pointer);
+    gram.add(rows, chunks[k], rows.other);
   }
 }
 
 /** `sum w x x'`. */
 export function* gramOfRows(meanWeight: number): Passes<number[]> {
-  let gram: GramSum | undefined;
+  let gram: RowGram | undefined;
   yield (rows) => {
-    gram ??= new GramSum(rows.columns, rows.arena);
-    gram.addRows(rows.x, rows.all(), rows.weight.pointer);
+    gram ??= new RowGram(rows);
+    gram.add(rows, rows.all(), rows.weight);
   };
   return Array.from(gram?.value() ?? [], (value) => value * meanWeight);
 }

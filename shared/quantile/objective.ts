@@ -1,5 +1,11 @@
 import { plusScaled } from '../numeric/vectors.ts';
-import type { Objective } from './simplex.ts';
+
+/** `linear'b + sum w max(x'b - y, 0)`, with rows that were below when added counted in `linear` already. */
+export interface Objective {
+  readonly linear: Float64Array;
+  /** An edge that falls by less than this per unit of length is flat. */
+  readonly flatness: number;
+}
 
 const TILT = 1e-6;
 const FLATNESS = 1e-9;

@@ -3,12 +3,13 @@ import { VectorSum } from '../numeric/vectors.ts';
 import { pinballObjective, quotaFor } from './objective.ts';
 import type { Passes } from './passes.ts';
 import { coreQuota, refine } from './refinement.ts';
-import { Rows } from './rows.ts';
+import { Rows, type Shape } from './rows.ts';
 import { PERTURBATION, type Solution } from './solution.ts';
 
 export interface Population {
   /** Where the rows will be. */
   readonly arena: Arena;
+  readonly shape?: Shape;
   readonly rows: number;
   readonly tilt: readonly number[];
   /** The size of the sample that guesses come from. */
@@ -21,13 +22,13 @@ export interface Population {
 export function* polish(
   level: number,
   guess: readonly number[],
-  { arena, rows, tilt, sampleRows, maxQuota }: Population,
+  { arena, shape, rows, tilt, sampleRows, maxQuota }: Population,
 ): Passes<Solution> {
   const columns = guess.length;
   const needed = quotaFor(rows, columns, level * (1 - level) * (1 / sampleRows - 1 / rows));
   const total = new VectorSum(columns);
   const search = refine(
-    { rows, storage: new Rows(arena, columns) },
+    { rows, storage: new Rows(arena, shape ?? { columns, indicators: [] }) },
     () => pinballObjective(level, rows, total.value(), tilt),
     {
       start: { point: Float64Array.from(guess), perturbation: PERTURBATION },

@@ -1,10 +1,11 @@
 import type { Arena } from '../numeric/arena.ts';
 import { distanceToSegment, norm, plusScaled } from '../numeric/vectors.ts';
 import { Band } from './band.ts';
+import type { Objective } from './objective.ts';
 import { onceFor } from './once-for.ts';
 import { inMemory, type Passes } from './passes.ts';
 import { Rows } from './rows.ts';
-import { type Objective, simplex } from './simplex.ts';
+import { simplex } from './simplex.ts';
 import { smoothed } from './smoothing.ts';
 import { type Guess, isContradicted, lessPerturbed, type Solution } from './solution.ts';
 
@@ -35,7 +36,7 @@ const isSmall = (rows: Rows): boolean => rows.count <= 4 * coreQuota(rows.column
 export function minimise(rows: Rows, objective: Objective, { start, quota }: Attempt): Solution | undefined {
   if (isSmall(rows)) return simplex(rows, objective, start);
   const attempt = { start, quota: Math.max(Math.min(quota, rows.count / 4), coreQuota(rows.columns)) };
-  const storage = sparesIn(rows.arena).pop() ?? new Rows(rows.arena, rows.columns);
+  const storage = sparesIn(rows.arena).pop() ?? new Rows(rows.arena, rows);
   const solution = inMemory(
     rows,
     refine({ rows: rows.count, storage }, () => objective, attempt),

@@ -1,4 +1,5 @@
 import type { Arena, Floats, Pointer, Slab } from '../numeric/arena.ts';
+import { WASM as CATEGORIES } from '../numeric/categories.generated.ts';
 import { Matrix, RowSum, type Span, spansOf } from '../numeric/matrix.ts';
 import { WASM } from '../numeric/rows.generated.ts';
 import { plusScaled } from '../numeric/vectors.ts';
@@ -7,6 +8,14 @@ import { plusScaled } from '../numeric/vectors.ts';
 export const CHUNK = 512;
 
 export const rowsKernel = (arena: Arena) => arena.kernel(WASM);
+export const categoriesKernel = (arena: Arena) => arena.kernel(CATEGORIES);
+
+/** The whitened columns. A factor's come first, and a row has a value in only one of those: its category's. */
+export interface Shape {
+  readonly columns: number;
+  /** That value, for each of the factor's columns. */
+  readonly indicators: readonly number[];
+}
 
 /**
  * Whitened rows, each with the side of the plane that it was last seen on.
@@ -15,11 +24,15 @@ export const rowsKernel = (arena: Arena) => arena.kernel(WASM);
  * has that form, `linear'b + sum w max(x'b - y, 0)`: the level, and all rows whose side is taken as known, enter
  * through `linear` alone.
  */
-export class Rows {
+export class Rows implements Shape {
   readonly arena: Arena;
   readonly columns: number;
+  readonly indicators: readonly number[];
   count = 0;
+  /** The columns that are not the factor's. */
   x!: Matrix;
+  /** Which of the factor's columns each row has. Empty without a factor. */
+  category!: Slab<Int32Array>;
   y!: Floats;
   weight!: Floats;
   /** `1 / ||x||`, which turns a residual into the distance that the coefficients must move to change its sign. */
@@ -44,14 +57,20 @@ export class Rows {
   /** What kernels are given: a table of where the arrays are. */
   readonly pointer: Pointer;
   private readonly table: Slab<Uint32Array>;
+  private readonly storedIndicators: Floats;
+  private readonly heights: Floats;
   private summed?: Float64Array;
 
-  constructor(arena: Arena, columns: number, capacity = 0) {
+  constructor(arena: Arena, { columns, indicators }: Shape, capacity = 0) {
     this.arena = arena;
     this.columns = columns;
+    this.indicators = indicators;
+    this.heights = arena.floats(indicators.length);
+    this.storedIndicators = arena.floats(indicators.length);
+    this.storedIndicators.values.set(indicators);
     this.crossed = new RowSum(arena, columns);
     this.sum = new RowSum(arena, columns);
-    this.table = arena.allocate(Uint32Array, 13);
+    this.table = arena.allocate(Uint32Array, 16);
     this.pointer = this.table.pointer;
     this.allocate(capacity);
   }
@@ -73,7 +92,28 @@ export class Rows {
 
   /** Puts a plane's values on a span of the rows in `fitted`, or in `other`. */
   project(span: Span, plane: Float64Array, out = this.fitted): Float64Array {
-    return this.x.project(span, plane, out);
+    const { heights } = this;
+    if (heights.length === 0) return this.x.project(span, plane, out);
+    this.x.project(span, plane.subarray(heights.length), out);
+    heights.values.set(plane.subarray(0, heights.length));
+    categoriesKernel(this.arena).project(this.pointer, span.first, span.count, heights.pointer, out.pointer);
+    return out.values;
+  }
+
+  /** Adds to `sum` each row of a span times its entry of `factors`. */
+  addToSum(span: Span, factors: Floats): RowSum {
+    const { sum, indicators } = this;
+    const { first, count } = span;
+    if (indicators.length > 0)
+      categoriesKernel(this.arena).accumulate(
+        this.pointer,
+        first,
+        count,
+        factors.pointer,
+        sum.high.pointer,
+        sum.low.pointer,
+      );
+    return sum.add(this.x, span, factors.pointer);
   }
 
   /** As a new array. */
@@ -92,20 +132,23 @@ export class Rows {
     if (wanted <= this.y.length) return;
     const old = { ...this };
     this.allocate(Math.ceil(this.y.length === 0 ? wanted : 1.5 * wanted));
-    this.x.cells.values.set(old.x.cells.values.subarray(0, this.count * this.columns));
-    for (const field of ['y', 'weight', 'inverseNorm', 'jitter', 'discount', 'below'] as const)
+    this.x.cells.values.set(old.x.cells.values.subarray(0, this.count * this.x.width));
+    for (const field of ['y', 'weight', 'inverseNorm', 'jitter', 'discount', 'below', 'category'] as const)
       this[field].values.set(old[field].values.subarray(0, this.count));
   }
 
   /** `sum w x`, of rows that are all there. */
   total(): Float64Array {
-    this.summed ??= this.sum.clear().add(this.x, this.all(), this.weight.pointer).value();
+    this.sum.clear();
+    this.summed ??= this.addToSum(this.all(), this.weight).value();
     return this.summed;
   }
 
   private allocate(capacity: number): void {
     const { arena } = this;
-    this.x = new Matrix(arena, capacity, this.columns);
+    const categories = this.indicators.length;
+    this.x = new Matrix(arena, capacity, this.columns - categories);
+    this.category = arena.allocate(Int32Array, categories > 0 ? capacity : 0);
     this.y = arena.floats(capacity);
     this.weight = arena.floats(capacity);
     this.inverseNorm = arena.floats(capacity);
@@ -129,7 +172,9 @@ export class Rows {
       other,
       crossed.high,
       crossed.low,
+      this.category,
+      this.storedIndicators,
     ];
-    this.table.values.set([8 * this.columns, ...slabs.map(({ pointer }) => pointer)]);
+    this.table.values.set([8 * x.width, categories, ...slabs.map(({ pointer }) => pointer)]);
   }
 }

@@ -2,16 +2,11 @@ import type { Arena, Floats } from '../numeric/arena.ts';
 import { norm } from '../numeric/vectors.ts';
 import { WASM, type Kernel as WalkKernel } from '../numeric/walk.generated.ts';
 import { Basis, FREE } from './basis.ts';
+import { Keys } from './keys.ts';
+import type { Objective } from './objective.ts';
 import { onceFor } from './once-for.ts';
 import type { Rows } from './rows.ts';
 import { type Guess, isContradicted, lessPerturbed, type Solution } from './solution.ts';
-
-/** `linear'b + sum w max(x'b - y, 0)`, with rows that were below when added counted in `linear` already. */
-export interface Objective {
-  readonly linear: Float64Array;
-  /** An edge that falls by less than this per unit of length is flat. */
-  readonly flatness: number;
-}
 
 /**
  * The exact minimum over a few rows, or undefined if there is none. A simplex method with steepest-edge pricing that
@@ -19,6 +14,7 @@ export interface Objective {
  */
 export function simplex(rows: Rows, objective: Objective, start: Guess): Solution | undefined {
   const walk = new Walk(rows, objective, start);
+  if (!walk.recoverBasis()) return undefined;
   for (;;) {
     const solution = walk.descend();
     if (!solution || !isContradicted(rows, solution)) return solution;
@@ -27,12 +23,22 @@ export function simplex(rows: Rows, objective: Objective, start: Guess): Solutio
   }
 }
 
-const workspaceFor = onceFor(({ arena, columns }: Rows) => ({
-  basis: new Basis(arena, columns),
-  gradient: new Float64Array(columns),
-  direction: new Float64Array(columns),
+const workspaceFor = onceFor((rows: Rows) => ({
+  basis: new Basis(rows.arena, rows.x.width),
+  keys: new Keys(rows),
+  gradient: new Float64Array(rows.columns),
+  direction: new Float64Array(rows.columns),
 }));
 const roomIn = onceFor((arena: Arena) => ({ breakpoints: arena.floats(0) }));
+
+/** A way to leave a vertex: the plane rises (`sign` 1) or falls at the row in `slot`, and the loss changes at `slope`. */
+interface Edge {
+  slot: number;
+  sign: number;
+  slope: number;
+}
+
+const unmoved = (): number => 0;
 
 /** While it lasts, the rows' `other` holds their residuals, and their `marks` say which are in the basis. */
 class Walk {
@@ -42,6 +48,7 @@ class Walk {
   private readonly objective: Objective;
   private readonly kernel: WalkKernel;
   private readonly basis: Basis;
+  private readonly keys: Keys;
   /** Three doubles for each row that a line search may cross, of which the first is the step to it. */
   private readonly breakpoints: Floats;
   private readonly gradient: Float64Array;
@@ -60,18 +67,21 @@ class Walk {
     this.perturbation = start.perturbation;
     this.kernel = rows.arena.kernel(WASM);
     this.basis = workspace.basis;
+    this.keys = workspace.keys;
     this.breakpoints = room.breakpoints;
     this.gradient = workspace.gradient;
     this.direction = workspace.direction;
     this.basis.clear();
     rows.marks.values.fill(0, 0, rows.count);
     this.measureResiduals(0);
-    this.recoverBasis();
   }
 
   descend(): Solution | undefined {
     const { rows, basis } = this;
     for (;;) {
+      const settled = this.keys.settle(basis, this.objective, this.breakpoints);
+      if (settled < 0) return undefined;
+      if (settled > 0) this.pivots++;
       const { slot, sign, slope } = this.steepestEdge();
       if (slot === FREE) {
         if (this.refreshedAt === this.pivots) return this.solution();
@@ -84,35 +94,57 @@ class Walk {
       if (++this.pivots > 1000 + 200 * rows.columns + 5 * rows.count) {
         throw new Error(`The simplex did not finish in ${this.pivots} pivots on ${rows.count} rows.`);
       }
-      if (this.pivots - this.refreshedAt > 100 + 4 * rows.columns && basis.freeSlots === 0) this.refresh();
+      if (this.pivots - this.refreshedAt > 100 + 4 * basis.size && basis.freeSlots === 0) this.refresh();
     }
   }
 
   /** Computes everything afresh from the members, to shed the rounding that updates gather. */
   refresh(): void {
-    const { rows, basis } = this;
+    const { basis, keys } = this;
     const members = basis.members.slice();
     basis.clear();
-    for (let k = 0; k < members.length; k++) basis.admit(rows.x, members[k], 0);
+    for (let k = 0; k < members.length; k++) basis.admit(members[k], keys.measured(members[k]), 0);
     if (basis.freeSlots > 0) throw new Error('The simplex reached a singular basis.');
-    this.point = basis.planeThrough(rows.x, (row) => rows.y.values[row] + this.perturbation * rows.jitter.values[row]);
+    this.point = this.planeThrough(this.perturbation);
     this.measureResiduals(this.roundingAtPoint());
     this.refreshedAt = this.pivots;
+  }
+
+  /** The plane through the keys and the members, with this multiple of the jitter added to y. */
+  private planeThrough(perturbation: number): Float64Array {
+    const { rows, basis, keys } = this;
+    const heightOf = (row: number): number =>
+      row === FREE ? 0 : rows.y.values[row] + perturbation * rows.jitter.values[row];
+    const plane = new Float64Array(rows.columns);
+    plane.set(
+      basis.planeThrough((row) => heightOf(row) - heightOf(keys.keyOf(row))),
+      keys.count,
+    );
+    keys.complete(plane, heightOf);
+    return plane;
   }
 
   private roundingAtPoint(): number {
     return 1e-15 * norm(this.point);
   }
 
-  /** A start that is a vertex already gets its basis back. */
-  private recoverBasis(): void {
-    const { rows, basis, kernel } = this;
+  /** A start that is a vertex already gets its basis back. False if a category has no row. */
+  recoverBasis(): boolean {
+    const { rows, basis, keys, kernel } = this;
+    if (keys.count > 0) {
+      if (!keys.choose()) return false;
+      this.point = this.point.slice();
+      for (const key of keys.members.values) this.enter(key);
+      keys.complete(this.point, (row) => rows.y.values[row] + this.perturbation * rows.jitter.values[row]);
+      this.measureResiduals(0);
+    }
     const touching = this.roundingAtPoint();
     let row = kernel.nextTouching(rows.pointer, 0, rows.count, touching);
     while (row < rows.count && basis.freeSlots > 0) {
-      if (basis.admit(rows.x, row, 1e-6 / rows.inverseNorm.values[row])) this.enter(row);
+      if (basis.admit(row, keys.measured(row), 1e-6 / rows.inverseNorm.values[row])) this.enter(row);
       row = kernel.nextTouching(rows.pointer, row + 1, rows.count, touching);
     }
+    return true;
   }
 
   /** Rows within `doubt` of the plane keep the side that they have. */
@@ -131,11 +163,11 @@ class Walk {
   }
 
   /** Free slots come first. `slot` is FREE when no edge falls. */
-  private steepestEdge(): { slot: number; sign: number; slope: number } {
-    const { rows, basis, gradient } = this;
+  private steepestEdge(): Edge {
+    const { rows, basis, keys, gradient } = this;
     rows.crossed.value(gradient);
-    for (let j = 0; j < basis.size; j++) gradient[j] += this.objective.linear[j];
-    const slopes = basis.along(gradient);
+    for (let j = 0; j < gradient.length; j++) gradient[j] += this.objective.linear[j];
+    const slopes = basis.along(keys.reduced(gradient));
     const squaredLengths = basis.squaredLengths.values;
     const weight = rows.weight.values;
     const filling = basis.freeSlots > 0;
@@ -153,15 +185,39 @@ class Walk {
       best.sign = slope === upward ? 1 : -1;
       best.slope = slope;
     }
+    return filling || keys.count === 0 ? best : (this.edgeFromKey(slopes, steepest) ?? best);
+  }
+
+  /** If an edge that leaves a key is steeper than `toBeat`, moves that key into the basis and returns the edge. */
+  private edgeFromKey(slopes: Float64Array, toBeat: number): Edge | undefined {
+    const { rows, basis, keys, gradient } = this;
+    let best: (Edge & { category: number; slots: number[] }) | undefined;
+    let steepest = toBeat;
+    for (const [category, slots] of keys.slotsByCategory(basis)) {
+      // The whole category rises, and its rows in the basis are brought back down.
+      let rise = gradient[category] / rows.indicators[category];
+      let squaredLength = 0;
+      for (const slot of slots) {
+        rise -= slopes[slot];
+        squaredLength += basis.squaredLengths.values[slot];
+      }
+      const upward = rise + rows.weight.values[keys.members.values[category]];
+      const slope = Math.min(upward, -rise);
+      if (slope / Math.sqrt(squaredLength) >= steepest) continue;
+      steepest = slope / Math.sqrt(squaredLength);
+      best = { slot: slots[0], sign: slope === upward ? 1 : -1, slope, category, slots };
+    }
+    if (best) keys.exchange(basis, best.category, best.slots);
     return best;
   }
 
   /** Follows an edge to its lowest point. False if it falls for ever. */
   private step(slot: number, sign: number, slope: number): boolean {
-    const { rows, basis, kernel, direction, breakpoints } = this;
+    const { rows, basis, keys, kernel, direction, breakpoints } = this;
     const length = Math.sqrt(basis.squaredLengths.values[slot]);
     const edges = basis.edges.cells.values;
-    for (let j = 0; j < basis.size; j++) direction[j] = (sign * edges[slot * basis.size + j]) / length;
+    for (let j = 0; j < basis.size; j++) direction[keys.count + j] = (sign * edges[slot * basis.size + j]) / length;
+    keys.complete(direction, unmoved);
     rows.project(rows.all(), direction);
     // Short of the need by no more than a flat slope is enough.
     const needed = -slope / length - this.objective.flatness;
@@ -175,14 +231,14 @@ class Walk {
     if (leaving !== FREE) rows.marks.values[leaving] = 0;
     if (leaving !== FREE && sign > 0) kernel.flipRow(rows.pointer, leaving);
     this.enter(entering);
-    basis.replace(slot, rows.x, entering);
+    basis.replace(slot, entering, keys.measured(entering));
     this.lastStride = breakpoints.values[3 * stop];
     return true;
   }
 
   private solution(): Solution {
     const { rows, basis, point, perturbation } = this;
-    const vertex = basis.planeThrough(rows.x, (row) => rows.y.values[row]);
+    const vertex = this.planeThrough(0);
     let amplification = 0;
     basis.members.forEach((row, k) => {
       amplification += basis.squaredLengths.values[k] / rows.inverseNorm.values[row] ** 2;

@@ -1,7 +1,7 @@
 import { dot, norm, plusScaled } from '../numeric/vectors.ts';
+import type { Objective } from './objective.ts';
 import { residualKernel } from './residual-kernel.ts';
 import type { Rows } from './rows.ts';
-import type { Objective } from './simplex.ts';
 import type { Guess } from './solution.ts';
 
 const STEPS = 8;
@@ -21,7 +21,7 @@ export function smoothed(rows: Rows, { linear }: Objective, start: Guess, width:
     for (let k = 0; k < chunks.length; k++) {
       rows.project(chunks[k], point);
       bend += soften(rows.pointer, chunks[k].first, chunks[k].count, start.perturbation, width);
-      rows.sum.add(rows.x, chunks[k], rows.fitted.pointer);
+      rows.addToSum(chunks[k], rows.fitted);
     }
     return plusScaled(known, 1, rows.sum.value());
   }

@@ -31,7 +31,7 @@ export class Sweep {
   constructor(rows: Rows, tilt: ArrayLike<number>) {
     this.rows = withoutDuplicates(rows);
     this.tilt = tilt;
-    this.sharedStorage = new Rows(rows.arena, rows.columns);
+    this.sharedStorage = new Rows(rows.arena, rows);
   }
 
   /** Levels must be distinct and ascending. */
@@ -112,7 +112,7 @@ function sampleOf(rows: Rows, size: number): Rows {
   const picked = rows.arena.allocate(Int32Array, rows.count);
   const multiples = rows.arena.floats(rows.count);
   const count = drawByLeverage(rows, size / rows.count, picked.values, multiples.values);
-  const sample = new Rows(rows.arena, rows.columns, count);
+  const sample = new Rows(rows.arena, rows, count);
   sample.append(rows, picked, multiples, count);
   sample.below.values.fill(0);
   return sample;

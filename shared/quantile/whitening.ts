@@ -15,7 +15,7 @@ export interface Design {
 export interface Whitening {
   /** Subtracted first. All 0 without an intercept. */
   readonly centre: readonly number[];
-  /** For each whitened column, its multiples of the centred columns up to its own, which is the last. */
+  /** For each whitened column, its multiples of the centred columns. No list is shorter than the one before. */
   readonly matrix: readonly (readonly number[])[];
   readonly dependencies: readonly Dependency[];
 }
@@ -36,25 +36,70 @@ export const LARGEST_VALUE = 1e50;
 const REDUNDANT = 1e-7;
 const WELL_CONDITIONED = 1e-4;
 
-/** The first column that holds one value, other than 0, throughout; or -1. */
-export function interceptOf({ x, columns }: Design): number {
+export interface Intercept {
+  readonly column: number;
+  readonly value: number;
+}
+
+/** The first column that holds one value, other than 0, throughout. */
+export function interceptOf({ x, columns }: Design): Intercept | undefined {
   for (let j = 0; j < columns; j++) {
     let at = j;
     while (at < x.length && x[at] === x[j]) at += columns;
-    if (at >= x.length && x[j] !== 0) return j;
+    if (at >= x.length && x[j] !== 0) return { column: j, value: x[j] };
   }
-  return -1;
+  return undefined;
 }
 
+export interface Scales {
+  readonly centre: readonly number[];
+  /** Each column's standard deviation, or its root mean square if there is no intercept. */
+  readonly spreads: readonly number[];
+  /** A column is redundant if the earlier ones leave no more of it than this, as a root mean square. */
+  readonly tolerances: readonly number[];
+}
+
+/** Columns that are mostly 0, such as categories, stay uncentred: they lose no accuracy, and are quicker to project. */
+export function scalesOf({ x, y, columns, weights }: Design, intercept?: Intercept): Scales {
+  const origin = intercept ? x.slice(0, columns) : new Float64Array(columns);
+  const sums = new Float64Array(columns);
+  const squares = new Float64Array(columns);
+  const zeros = new Int32Array(columns);
+  let total = 0;
+  for (let i = 0; i < y.length; i++) {
+    const weight = weights ? weights[i] : 1;
+    total += weight;
+    for (let j = 0, at = i * columns; j < columns; j++, at++) {
+      const offset = x[at] - origin[j];
+      sums[j] += weight * offset;
+      squares[j] += weight * offset * offset;
+      zeros[j] += +(x[at] === 0);
+    }
+  }
+  const shifts = Array.from(sums, (sum) => (intercept ? sum / total : 0));
+  const spreads = shifts.map((shift, j) => Math.sqrt(Math.max(squares[j] / total - shift * shift, 0)));
+  const centre = shifts.map((shift, j) =>
+    j === intercept?.column || (zeros[j] > y.length / 2 && !weights) ? 0 : origin[j] + shift,
+  );
+  // The second term is the rounding in the values themselves.
+  return { centre, spreads, tolerances: centre.map((c, j) => REDUNDANT * spreads[j] + 1e-14 * Math.abs(c)) };
+}
+
+/** Whether a column's multiple in a relation stands out from the relation's tolerance. */
+export const mattersIn = (multiple: number, spread: number, tolerance: number): boolean =>
+  Math.abs(multiple) * spread > 10 * tolerance;
+
+/** The columns that matter in a relation, but for the last. */
+export const earlierColumnsIn = (
+  relation: readonly number[],
+  spreads: readonly number[],
+  tolerance: number,
+): number[] => relation.slice(0, -1).flatMap((multiple, j) => (mattersIn(multiple, spreads[j], tolerance) ? [j] : []));
+
 /** Cholesky on the Gram matrix, repeated on its own output until it is accurate. */
-export function whiteningOf(design: Design, intercept: number): Whitening {
-  const { columns } = design;
-  const { centre, means } = centresOf(design, intercept);
+export function whitened(design: Design, { centre, spreads, tolerances }: Scales): Whitening {
   let matrix: number[][] = centre.map((_, j) => Array.from({ length: j + 1 }, (_, k) => Number(k === j)));
   let gram = gramOf(design, centre, matrix);
-  const spreads = centre.map((c, j) => Math.sqrt(Math.max(gram[j * columns + j] - (means[j] - c) ** 2, 0)));
-  // The second term is the rounding in the values themselves.
-  const tolerances = centre.map((c, j) => REDUNDANT * spreads[j] + 1e-14 * Math.abs(c));
   const dependencies: Dependency[] = [];
   for (;;) {
     const size = matrix.length;
@@ -71,9 +116,7 @@ export function whiteningOf(design: Design, intercept: number): Whitening {
         return;
       }
       const relation = row.map((value) => value / row[column]);
-      const matters = (value: number, j: number): boolean =>
-        j < column && j !== intercept && Math.abs(value) * spreads[j] > 10 * tolerances[column];
-      const on = relation.flatMap((value, j) => (matters(value, j) ? [j] : []));
+      const on = earlierColumnsIn(relation, spreads, tolerances[column]);
       dependencies.push({ column, relation, on, tolerance: tolerances[column] });
     });
     if (kept.length === size && unexplained.every((share) => share >= WELL_CONDITIONED)) {
@@ -83,24 +126,6 @@ export function whiteningOf(design: Design, intercept: number): Whitening {
     matrix = kept.length === size ? kept : matrix.filter((_, i) => kept.includes(next[i]));
     gram = gramOf(design, centre, matrix);
   }
-}
-
-/** Columns that are mostly 0, such as categories, stay uncentred: they lose no accuracy, and are quicker to project. */
-function centresOf({ x, y, columns, weights }: Design, intercept: number): { centre: number[]; means: number[] } {
-  if (intercept < 0) return { centre: Array(columns).fill(0), means: Array(columns).fill(0) };
-  const sums = new Float64Array(columns);
-  const zeros = new Int32Array(columns);
-  let total = 0;
-  for (let i = 0; i < y.length; i++) {
-    const weight = weights ? weights[i] : 1;
-    total += weight;
-    for (let j = 0, at = i * columns; j < columns; j++, at++) {
-      sums[j] += weight * (x[at] - x[j]);
-      zeros[j] += +(x[at] === 0);
-    }
-  }
-  const means = Array.from(sums, (sum, j) => (j === intercept ? 0 : x[j] + sum / total));
-  return { centre: means.map((mean, j) => (zeros[j] > y.length / 2 && !weights ? 0 : mean)), means };
 }
 
 /** The mean of `w z z'`, where z is a row's matrix. */

@@ -14,7 +14,8 @@ const NORMAL: Scale = LEVELS.map((level) => normalQuantile(level, 0, 1));
 export function shapedScale(rows: Rows, weights?: Float64Array): Scale {
   const { y, weight, fitted: products } = rows;
   products.values.set(y.values.subarray(0, rows.count).map((value, i) => (weight.values[i] * value) / rows.count));
-  const plane = rows.sum.clear().add(rows.x, rows.all(), products.pointer).value();
+  rows.sum.clear();
+  const plane = rows.addToSum(rows.all(), products).value();
   const ranked = new Ranked(rows.residuals(plane), weights);
   return LEVELS.map((level) => ranked.quantile(level));
 }

@@ -1,0 +1,150 @@
+import type { Span } from '../numeric/matrix.ts';
+import { countInto, dot, plusScaled, sum } from '../numeric/vectors.ts';
+import { centreByCategory, type SplitDesign, splitDesign } from './factor.ts';
+import {
+  type Dependency,
+  type Design,
+  earlierColumnsIn,
+  type Intercept,
+  mattersIn,
+  scalesOf,
+  type Whitening,
+  whitened,
+} from './whitening.ts';
+
+/**
+ * How a factor stays sparse. Its categories are orthogonal already, so they are only scaled, and come first among the
+ * whitened columns. The other columns are centred within each category, and then whitened among themselves.
+ */
+export interface WhitenedFactor extends Span {
+  /** For each category, its whitened column. One without rows has none. */
+  readonly places: readonly number[];
+  /** For each of those columns, the value that it has on its category's rows. */
+  readonly indicators: readonly number[];
+  /** For each category, the means of the other columns. */
+  readonly means: readonly (readonly number[])[];
+  /** For each remaining whitened column, its multiples of the other columns, less those means. */
+  readonly matrix: Whitening['matrix'];
+}
+
+/** A combination of the centred columns that is 0 on every row, to within `tolerance`. */
+interface Relation {
+  values: Float64Array;
+  tolerance: number;
+}
+
+/** Undefined if the baseline has rows but no intercept gives it a height, or if the intercept comes after the factor. */
+export function factorWhiteningOf(
+  design: Design,
+  factor: Span,
+  intercept?: Intercept,
+): (Whitening & { factor: WhitenedFactor }) | undefined {
+  if (intercept && intercept.column >= factor.first) return undefined;
+  const others = splitDesign(design, factor);
+  const sizes = Array.from(countInto(new Float64Array(factor.count + 1), others.categories, design.weights));
+  if (!intercept && sizes[0] > 0) return undefined;
+  const total = sum(sizes);
+  const scales = scalesOf(others, intercept);
+  const means = meansOf(others, sizes);
+  centreByCategory(others, means);
+  const within = whitened(others, { ...scales, centre: scales.centre.map(() => 0) });
+
+  /** A value for each of the design's columns, from those for the other columns and for the categories. */
+  const merged = (own: readonly number[], byCategory: readonly number[]): number[] => [
+    ...own.slice(0, factor.first),
+    ...byCategory.slice(1),
+    ...own.slice(factor.first),
+  ];
+  /** The multiples of the centred columns that give `heights` by category, plus `own` times the other columns. */
+  function combination(heights: readonly number[], own: readonly number[] = []): Float64Array {
+    const padded = scales.centre.map((_, j) => own[j] ?? 0);
+    const baseline = intercept ? heights[0] : 0;
+    if (intercept) padded[intercept.column] += baseline / intercept.value;
+    return Float64Array.from(
+      merged(
+        padded,
+        heights.map((height) => height - baseline),
+      ),
+    );
+  }
+  const offsets = means.map((mean, k) => plusScaled(scales.centre, -1, sizes[k] > 0 ? mean : scales.centre));
+  const ofOthers = (own: readonly number[]) =>
+    combination(
+      offsets.map((offset) => dot(own, offset)),
+      own,
+    );
+  const ofCategory = (category: number, height: number) =>
+    combination(sizes.map((_, k) => (k === category ? height : 0)));
+
+  const filled = [...sizes.keys()].filter((category) => sizes[category] > 0);
+  const empty = [...sizes.keys()].filter((category) => sizes[category] === 0 && (intercept || category > 0));
+  const indicators = filled.map((category) => Math.sqrt(total / sizes[category]));
+  const relations = [
+    ...empty.map((category) => ({ values: ofCategory(category, 1), tolerance: 0 })),
+    ...within.dependencies
+      .filter(({ column }) => column !== intercept?.column)
+      .map(({ relation, tolerance }) => ({ values: ofOthers(relation), tolerance })),
+  ];
+  const zeros = sizes.map(() => 0);
+  // A constant column counts as spread enough to matter in its own relation.
+  const ownSpreads = scales.spreads.map((spread, j) => spread + 20 * scales.tolerances[j] || 1);
+  const spreads = merged(
+    ownSpreads,
+    sizes.map((size) => Math.sqrt((size || total) / total)),
+  );
+  if (intercept) spreads[intercept.column] = 0;
+  const dependencies = dependenciesOf(relations, spreads);
+  const matrix = [...filled.map((category, k) => ofCategory(category, indicators[k])), ...within.matrix.map(ofOthers)];
+  // A relation is 0 on every row, so adding it changes no whitened column, and can clear the redundant one's multiple.
+  for (const { column, relation } of dependencies)
+    for (const row of matrix)
+      if (row[column] !== 0) for (let j = 0; j <= column; j++) row[j] -= row[column] * relation[j];
+  return {
+    centre: merged(scales.centre, zeros),
+    matrix: matrix.map((row) => Array.from(row)),
+    dependencies,
+    factor: { ...factor, places: sizes.map((_, k) => filled.indexOf(k)), indicators, means, matrix: within.matrix },
+  };
+}
+
+/** Combines the relations, by Gauss-Jordan elimination from the last column back, so that each has its own last one. */
+function dependenciesOf(relations: readonly Relation[], spreads: readonly number[]): Dependency[] {
+  const lastColumns = new Map<Relation, number>();
+  for (let column = spreads.length - 1; column >= 0; column--) {
+    const doubtOf = ({ values, tolerance }: Relation): number => tolerance / Math.abs(values[column]);
+    const [surest] = relations
+      .filter((one) => !lastColumns.has(one) && mattersIn(one.values[column], spreads[column], one.tolerance))
+      .sort((a, b) => doubtOf(a) - doubtOf(b));
+    if (!surest) continue;
+    lastColumns.set(surest, column);
+    const last = surest.values[column];
+    // Later columns do not matter in it, and what they held becomes part of its tolerance.
+    const cut = sum(spreads.map((spread, j) => (j > column ? spread * Math.abs(surest.values[j]) : 0)));
+    surest.tolerance = (surest.tolerance + cut) / Math.abs(last);
+    surest.values = surest.values.map((value, j) => (j > column ? 0 : value / last));
+    for (const other of relations) {
+      const multiple = other.values[column];
+      if (other === surest || multiple === 0) continue;
+      other.tolerance += Math.abs(multiple) * surest.tolerance;
+      other.values = plusScaled(other.values, -multiple, surest.values);
+    }
+  }
+  return [...lastColumns].toReversed().map(([{ values, tolerance }, column]) => {
+    const relation = Array.from(values.subarray(0, column + 1));
+    return { column, relation, on: earlierColumnsIn(relation, spreads, tolerance), tolerance };
+  });
+}
+
+function meansOf({ x, columns, weights, categories }: SplitDesign, sizes: readonly number[]): number[][] {
+  const means = sizes.map(() => Array<number>(columns).fill(0));
+  const seen = new Float64Array(sizes.length);
+  // A running mean is exact for a column that is constant within a category.
+  for (let i = 0; i < categories.length; i++) {
+    const weight = weights ? weights[i] : 1;
+    const mean = means[categories[i]];
+    seen[categories[i]] += weight;
+    const share = weight / seen[categories[i]];
+    for (let j = 0; j < columns; j++) mean[j] += share * (x[i * columns + j] - mean[j]);
+  }
+  return means;
+}
