@@ -23,5 +23,8 @@ export const readPass = (work: string): Promise<Pass> => readJson<Pass>(store, p
 /** Lists each folder once for a pass. An attempt that was given up for lost may yet finish, and must plan the same files. */
 export const listingOnce = (work: string): ObjectStore => ({
   ...store,
-  list: (prefix) => records.getOrCreate(listingKey(work, prefix), () => store.list(prefix)),
+  async list(folder) {
+    const objects = await store.list(folder);
+    return objects.length === 0 ? objects : records.getOrCreate(listingKey(work, folder), () => objects);
+  },
 });

@@ -14,7 +14,10 @@ const fileScores = await localScores({ 'file.csv': FILE }, local.model);
 
 /** One place in the code that writes: a function, an operation, and the kind of key. */
 function placeOf({ caller, operation, key }) {
-  const isOneOfMany = operation === 'CopyObject' || /^models\/.*\/(model|coefficients|metrics|report)\.\w+$/.test(key);
+  const isOneOfMany =
+    operation === 'CopyObject' ||
+    key.includes('/listings/') ||
+    /^models\/.*\/(model|coefficients|metrics|report)\.\w+$/.test(key);
   const name = isOneOfMany || key.includes('--', key.lastIndexOf('/')) ? '' : key.split('/').at(-1).replace(/\d+/g, '');
   return `${caller} ${operation} ${key.split('/')[0]} ${name}`;
 }
