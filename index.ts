@@ -1,6 +1,8 @@
+import type { PriceJob } from './local/price-job.ts';
 import type { StudyJob } from './local/study-job.ts';
 import type { SynthJob } from './local/synth-job.ts';
 import type { Study } from './shared/evidence/study/experiment.ts';
+import type { PriceMetrics } from './shared/pricing/price-metrics.ts';
 import type { Synthesis } from './shared/synthetic/comparison/synthesis.ts';
 
 export { type Job, runJob } from './local/jobs.ts';
@@ -11,7 +13,12 @@ export * from './shared/model/scoring/scorer.ts';
 export { fitQuantiles, type QuantileFit } from './shared/quantile/fit-quantiles.ts';
 export type { Design } from './shared/quantile/whitening.ts';
 
-export type { Study, StudyJob, Synthesis, SynthJob };
+export type { PriceJob, PriceMetrics, Study, StudyJob, Synthesis, SynthJob };
+
+/** Does what `tauscore price` does, and returns the content of metrics.json. Its code is loaded on first use. */
+export async function runPriceJob(job: PriceJob): Promise<PriceMetrics> {
+  return (await import('./local/price-job.ts')).runPriceJob(job);
+}
 
 /** Does what `tauscore synth` does, and returns the content of synthesis.json. Its code is loaded on first use. */
 export async function runSynthJob(job: SynthJob): Promise<Synthesis> {

@@ -31,11 +31,20 @@ const VALUE_NAMES: Partial<Record<Key, string>> = {
   sheet: 'name',
 };
 
+function addOptionFlag(command: Command, key: Key): void {
+  command.option(`${flagOf(key)} <${VALUE_NAMES[key] ?? 'choice'}>`, Options.shape[key].description);
+}
+
 /** A flag for each of some options, and `--config`. Their values are checked with the config's, by one schema. */
 export function addOptionFlags(command: Command, keys: readonly Key[]): Command {
-  for (const key of keys)
-    command.option(`${flagOf(key)} <${VALUE_NAMES[key] ?? 'choice'}>`, Options.shape[key].description);
+  for (const key of keys) addOptionFlag(command, key);
   return command.option('--config <file>', 'the same options as JSON, in camel case; flags take precedence', somePath);
+}
+
+/** The flags that settle what a file leaves open, for a command that takes no config. */
+export function addReadFlags(command: Command): Command {
+  for (const key of READ_FLAGS) addOptionFlag(command, key);
+  return command;
 }
 
 /** The config file's options under the flags', not yet checked. */

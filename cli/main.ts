@@ -5,6 +5,7 @@ import packageJson from '../package.json' with { type: 'json' };
 import { isInputError } from '../shared/errors.ts';
 import { addCompareCommand } from './commands/compare.ts';
 import { addExplainCommand } from './commands/explain.ts';
+import { addPriceCommand } from './commands/price.ts';
 import { addRunCommands } from './commands/run.ts';
 import { addSampleCommand } from './commands/sample.ts';
 import { addStudyCommand } from './commands/study.ts';
@@ -59,6 +60,7 @@ const program = new Command('tauscore')
 for (const add of [
   addRunCommands,
   addExplainCommand,
+  addPriceCommand,
   addCompareCommand,
   addStudyCommand,
   addSynthCommand,

@@ -1,12 +1,16 @@
 import path from 'node:path';
-import type { Lift } from '../shared/evidence/lift.ts';
 import type { Metrics } from '../shared/evidence/metrics.ts';
 import { counted, whole } from '../shared/wording.ts';
 
+/** The exit status when results are written, but should not be used yet. */
+export const HELD = 3;
 const MOST_REASONS = 8;
 
-const section = (title: string, items: readonly string[]): string[] =>
+export const section = (title: string, items: readonly string[]): string[] =>
   items.length > 0 ? ['', title, ...items.map((item) => `  - ${item}`)] : [];
+
+export const filesLine = (out: string, files: readonly string[]): string =>
+  `In ${path.join(out, '/')}: ${[...new Set(files.map((file) => file.replace(/\/.*/, '/')))].join(', ')}`;
 
 /** What a person needs to know when a run ends. */
 export function summaryOf(metrics: Metrics, out: string, files: readonly string[]): string[] {
@@ -19,7 +23,7 @@ export function summaryOf(metrics: Metrics, out: string, files: readonly string[
     `Anchors: ${anchors.length === 99 ? 'all 99 levels' : `${anchors.length}, at percentiles ${anchors.join(' ')}`}.`,
     `Interpolation error: ${interpolation.rmse.toFixed(2)} points RMSE, at most ${interpolation.maxError}, on ${counted(interpolation.rows, 'training row')}.`,
     ...(validation ? [heldOutLine(validation)] : []),
-    ...(metrics.claims ? [liftLine(metrics.claims)] : []),
+    ...metrics.findings.filter(({ topic }) => topic === 'Claims').map(({ text }) => text),
     ...(comparison
       ? [`Against the earlier model, scores move by ${comparison.meanAbsoluteChange.toFixed(1)} points on average.`]
       : []),
@@ -32,18 +36,11 @@ export function summaryOf(metrics: Metrics, out: string, files: readonly string[
     ...section('This model would not replace the earlier one by itself:', comparison ? (gate?.reasons ?? []) : []),
     ...section('HELD. The results are written, but check the input before using them:', hold?.reasons ?? []),
     '',
-    `In ${path.join(out, '/')}: ${[...new Set(files.map((file) => file.replace(/\/.*/, '/')))].join(', ')}`,
+    filesLine(out, files),
   ];
 }
 
 function heldOutLine({ levels, skill }: NonNullable<Metrics['validation']>): string {
   const calibrated = levels.filter((level) => level.calibrated).length;
   return `Held out: ${calibrated} of 99 levels calibrated; pinball loss ${Math.abs(100 * skill).toFixed(0)}% ${skill < 0 ? 'over' : 'under'} that with no covariates.`;
-}
-
-function liftLine({ gini }: Lift): string {
-  if (!gini) return 'Claims: there are none, so lift cannot be measured.';
-  const verdict =
-    gini.lower > 0 ? 'higher scores claim more' : gini.upper < 0 ? 'higher scores claim LESS' : 'no lift is shown';
-  return `Claims: Gini ${gini.value.toFixed(3)} (90% interval ${gini.lower.toFixed(3)} to ${gini.upper.toFixed(3)}), so ${verdict}.`;
 }

@@ -10,10 +10,8 @@ import {
   somePath,
   wholeNumber,
 } from '../flags.ts';
-import { summaryOf } from '../summary.ts';
+import { HELD, summaryOf } from '../summary.ts';
 import { print, withProgress } from '../terminal.ts';
-
-const HELD = 3;
 
 interface Flags {
   readonly out: string;

@@ -1,11 +1,9 @@
 import path from 'node:path';
 import type { Command } from 'commander';
-import { flagOf } from '../../shared/config/options.ts';
 import { formatNumber, formatPercent } from '../../shared/evidence/report/numbers.ts';
 import type { Synthesis } from '../../shared/synthetic/comparison/synthesis.ts';
-import { ReadOptions } from '../../shared/table/read-options.ts';
 import { counted } from '../../shared/wording.ts';
-import { examples, READ_FLAGS, wholeNumber } from '../flags.ts';
+import { addReadFlags, examples, wholeNumber } from '../flags.ts';
 import { aligned, print, withProgress } from '../terminal.ts';
 
 const columnList = (text: string, earlier: string[] = []): string[] => [...earlier, ...text.split(',')];
@@ -59,7 +57,5 @@ export function addSynthCommand(program: Command): void {
       const files = `synthetic.${options.format}, synthesis.json, report.html`;
       print([...summaryOf(synthesis), '', `In ${path.join(out, '/')}: ${files}`]);
     });
-  for (const key of READ_FLAGS) {
-    command.option(`${flagOf(key)} <${key === 'sheet' ? 'name' : 'choice'}>`, ReadOptions.shape[key].description);
-  }
+  addReadFlags(command);
 }

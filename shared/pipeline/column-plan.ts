@@ -34,7 +34,7 @@ const isAmong = amongBy(nameKey);
 const couldBeAmong = amongBy(looseKey);
 
 /** `factor(x)` asks for one group for each value of a numeric column. */
-function groupRequest(text: string): ColumnRequest {
+export function groupRequest(text: string): ColumnRequest {
   const inner = /^factor\(`?(.+?)`?\)$/.exec(text)?.[1];
   return inner ? { name: inner, use: 'label' } : { name: text, use: 'either' };
 }

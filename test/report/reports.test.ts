@@ -5,29 +5,17 @@ import { runStudyJob } from '../../dist/index.js';
 import { book } from '../evidence/book.ts';
 import { run } from '../evidence/run.ts';
 import { scratch, writeCsv } from '../helpers.ts';
-import { openInBrowser } from './browser.ts';
+import { HOSTILE, openInBrowser, shownSoundly } from './browser.ts';
 
-const HOSTILE = '</script><img src=x onerror=alert(1)>';
 const DRIVERS = book(2500).map((driver, i) => ({ ...driver, driver: `policy-${i}`, claims: 1 }));
 const reportIn = (out) => fs.readFileSync(path.join(out, 'report.html'), 'utf8');
 const reportOf = async (...args) => reportIn((await run(...args)).out);
-
-/** Shows a report on a phone, and checks what must hold of every one. */
-async function shown(show, markup) {
-  const { tab, problems } = await show(markup, 375);
-  expect(problems).toEqual([]);
-  expect(await tab.locator('script, img, iframe, a').count()).toBe(0);
-  expect(await tab.evaluate(() => document.documentElement.scrollWidth)).toBe(375);
-  expect(markup).not.toMatch(/NaN|Infinity|undefined|\[object|policy-\d/);
-  expect(Buffer.byteLength(markup)).toBeLessThan(2e6);
-  return tab;
-}
 
 test('a report leads with its verdict and warnings, and draws every section', async () => {
   const drivers = DRIVERS.map((driver, i) => (i === 0 ? { ...driver, km: -1 } : driver));
   const markup = await reportOf(drivers, { claims: 'claims' });
   await openInBrowser(async (show) => {
-    const tab = await shown(show, markup);
+    const tab = await shownSoundly(show, markup);
     expect(await tab.locator('main > :first-child').textContent()).toMatch(/^Review 1 point.*no link to claims/);
     expect(await tab.locator('h2').allTextContents()).toEqual([
       'Warnings',
@@ -70,7 +58,7 @@ test('hostile names and labels show as text after run, fit, score and study', as
   ];
   await openInBrowser(async (show) => {
     for (const markup of reports) {
-      const tab = await shown(show, markup);
+      const tab = await shownSoundly(show, markup);
       expect(await tab.locator('figcaption').allTextContents()).toContain(`${HOSTILE}[north]`);
     }
     expect(await (await show(reports[0])).tab.locator('td').allTextContents()).toContain(HOSTILE);
@@ -87,7 +75,7 @@ test('awkward models still give a sound page', async () => {
     await reportOf(DRIVERS.slice(0, 4), { formula: 'speeding ~ km', claims: 'copies' }),
   ];
   await openInBrowser(async (show) => {
-    for (const markup of reports) await shown(show, markup);
+    for (const markup of reports) await shownSoundly(show, markup);
   });
   expect(reports[0]).toMatch(/before relying on these scores.*80% of drivers tie with their peers/);
   expect(reports[0]).toContain('10th to 75th');

@@ -75,9 +75,11 @@ export const claimsFinding: Check = (_, { claims }) => {
   if (!gini) return { tone: 'caution', text: 'There are no claims, so lift cannot be measured.' };
   const [value, lower, upper] = [gini.value, gini.lower, gini.upper].map((number) => formatFixed(number, 3));
   const figures = `the Gini is ${value} (90% interval ${lower} to ${upper}) on ${counted(claims.claims, 'claim')}.`;
-  if (gini.lower > 0) return { tone: 'good', text: `Higher scores claim more often: ${figures}` };
-  if (gini.upper < 0) return { tone: 'bad', text: `Higher scores claim less often: ${figures}` };
-  return { tone: 'caution', text: `The score shows no link to claims: ${figures}` };
+  const untested = 'but this was not tested against a tariff, as "tauscore price" would';
+  if (gini.lower > 0) return { tone: 'good', text: `Higher scores claim more often, ${untested}: ${figures}` };
+  if (gini.upper < 0)
+    return { tone: 'bad', text: `Higher scores claim less often (not tested against a tariff): ${figures}` };
+  return { tone: 'caution', text: `The score shows no link to claims (not tested against a tariff): ${figures}` };
 };
 
 const rejections: Check = (_, { rows: { read, rejected }, rejections: [commonest] }) => {
