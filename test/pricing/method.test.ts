@@ -73,7 +73,7 @@ test.each([0, 0.8])(
 
 test('the claims said to be needed show a moderate lift about four times in five', () => {
   const tables = seeds(200).map((seed) =>
-    derived(policies({ rows: 880, slope: Math.log(1.2), seed, frequency: 0.28 })),
+    derived(policies({ rows: 930, slope: Math.log(1.2), seed, frequency: 0.28 })),
   );
   const mean = (of) => total(tables, of) / tables.length;
   expect(mean(({ lift }) => lift.claims / lift.claimsToDetect)).toBeCloseTo(1, 1);
