@@ -1,16 +1,16 @@
-import { type ColumnBuilder, columnBuilder, IdsBuilder } from './column-builders.ts';
-import type { DecimalConvention, IdType, RawBlock } from './raw-block.ts';
+import { type ColumnBuilder, columnBuilder } from './column-builders.ts';
+import type { DecimalConvention, DeclaredType, RawBlock } from './raw-block.ts';
 import { TimesBuilder } from './times/times-builder.ts';
 import type { ColumnRequest, Fault, Origin } from './types.ts';
 
 const MAX_ROWS = 131_072;
 const MAX_CELLS = 2 ** 23;
 
-/** Where some rows came from, and the type of each requested column there, were it an id. */
+/** Where some rows came from, and the type of each requested column there, if the file has types. */
 export interface Provenance {
   readonly file: number;
   readonly convention: DecimalConvention;
-  readonly idTypes?: readonly IdType[];
+  readonly types: readonly (DeclaredType | undefined)[];
 }
 
 /** Gathers rows from one file after another. A reader adds up to `room` cells to each column, then calls `commit`. */
@@ -44,14 +44,12 @@ export class BlockBuilder {
     this.malformed.push([this.rows + offset, fault]);
   }
 
-  commit(rows: number, { file, convention, idTypes }: Provenance): void {
+  commit(rows: number, { file, convention, types }: Provenance): void {
     const earlier = this.origins.at(-1)?.file === file ? this.origins.pop() : undefined;
     this.origins.push({ file, rows: rows + (earlier?.rows ?? 0) });
     this.conventions.add(convention);
     this.rows += rows;
-    for (const [j, column] of this.columns.entries()) {
-      if (column instanceof IdsBuilder) column.widen(idTypes?.[j] ?? 'text');
-    }
+    for (const [j, column] of this.columns.entries()) column.declare?.(types[j], rows);
   }
 
   /** The rows so far. The builder starts afresh. */

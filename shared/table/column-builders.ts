@@ -3,12 +3,29 @@ import { extremesOf } from '../numeric/column-sweeps.ts';
 import { whole } from '../wording.ts';
 import { LIMITS } from './limits.ts';
 import { quoted } from './names.ts';
-import { ID_TYPES, type IdType, type RawCells, type RawColumn, type RawIds, Shape } from './raw-block.ts';
+import {
+  clockText,
+  type DeclaredType,
+  ID_TYPES,
+  type IdType,
+  MOST_DECIMALS,
+  type RawCells,
+  type RawColumn,
+  type RawIds,
+  Shape,
+  shapeByte,
+} from './raw-block.ts';
 import type { ColumnRequest, Utf8Texts } from './types.ts';
 import { textAt } from './utf8-texts.ts';
 
+/** A number whose format in a workbook gives it a unit. */
+export interface Measure {
+  readonly value: number;
+  readonly shape: typeof Shape.Percent | typeof Shape.Duration;
+}
+
 /** A cell from any kind of file. Bytes are UTF-8. */
-export type Cell = string | number | bigint | boolean | Date | Uint8Array | null | undefined;
+export type Cell = string | number | bigint | boolean | Date | Uint8Array | Measure | null | undefined;
 
 /** A run of cells. Among numbers, NaN is a blank. */
 export type DecodedCells = Float64Array | readonly Cell[] | Utf8Texts;
@@ -24,6 +41,8 @@ export function sliceDecoded(cells: DecodedCells, start: number, end: number): D
 export interface ColumnBuilder {
   add(cell: Cell): void;
   addAll(cells: DecodedCells): void;
+  /** Says what type the cells that were just added have in their file, if it has types. */
+  declare?(type: DeclaredType | undefined, rows: number): void;
   finish(): RawColumn;
 }
 
@@ -45,10 +64,13 @@ function hasLongText({ offsets }: Utf8Texts): boolean {
 const encoder = new TextEncoder();
 const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
 
+const isMeasure = (cell: Cell): cell is Measure => typeof cell === 'object' && cell !== null && 'shape' in cell;
+
 export function cellText(cell: Cell): string {
   if (typeof cell === 'string') return cell;
   if (cell === null || cell === undefined || Number.isNaN(cell)) return '';
   if (cell instanceof Date) return cell.toJSON()?.replace('T00:00:00.000Z', '') ?? '';
+  if (isMeasure(cell)) return cell.shape === Shape.Duration ? clockText(cell.value) : String(cell.value);
   return cell instanceof Uint8Array ? decoder.decode(cell) : String(cell);
 }
 
@@ -71,6 +93,7 @@ class CellsBuilder implements ColumnBuilder {
   private readonly values: Float64Array;
   private readonly shapes: Uint8Array;
   private readonly texts = new Map<string, number>();
+  private readonly declared = new Set<DeclaredType>();
   private rows = 0;
   private allPlain = true;
 
@@ -81,13 +104,14 @@ class CellsBuilder implements ColumnBuilder {
   }
 
   add(cell: Cell): void {
-    if (typeof cell === 'number' && Number.isFinite(cell)) {
-      this.push(cell, Shape.Plain);
-      return;
+    if (typeof cell === 'number' && Number.isFinite(cell)) this.push(cell, Shape.Plain);
+    else if (isMeasure(cell) && this.request.use !== 'label')
+      this.push(cell.value, this.unitShape(cell.value, cell.shape));
+    else {
+      const text = cellText(cell);
+      if (text === '') this.push(Number.NaN, Shape.Plain);
+      else if (this.request.use === 'label' || !this.addSimpleNumber(text)) this.addText(text);
     }
-    const text = cellText(cell);
-    if (text === '') this.push(Number.NaN, Shape.Plain);
-    else if (this.request.use === 'label' || !this.addSimpleNumber(text)) this.addText(text);
   }
 
   addAll(cells: DecodedCells): void {
@@ -97,12 +121,26 @@ class CellsBuilder implements ColumnBuilder {
     } else addEach(this, cells);
   }
 
+  declare(type: DeclaredType | undefined, rows: number): void {
+    if (type) this.declared.add(type);
+    if (type !== 'duration') return;
+    this.allPlain = false;
+    for (let row = this.rows - rows; row < this.rows; row++)
+      this.shapes[row] = this.unitShape(this.values[row], Shape.Duration);
+  }
+
   finish(): RawCells {
     return {
       values: this.values.subarray(0, this.rows),
       shapes: this.shapes.subarray(0, this.allPlain ? 0 : this.rows),
       texts: [...this.texts.keys()],
+      declared: [...this.declared],
     };
+  }
+
+  /** Blanks have no unit, and zero is the same number in every unit. */
+  private unitShape(value: number, shape: number): number {
+    return Number.isNaN(value) || (value === 0 && this.request.use !== 'label') ? Shape.Plain : shape;
   }
 
   private push(value: number, shape: number): void {
@@ -136,16 +174,16 @@ class CellsBuilder implements ColumnBuilder {
     const wholeDigits = markAt - start;
     const decimals = Math.max(text.length - markAt - 1, 0);
     const leadingZero = text.charCodeAt(start) === ZERO;
-    if (wholeDigits === 0 || wholeDigits > EXACT_DIGITS || (leadingZero && wholeDigits > 1)) return false;
+    if (wholeDigits === 0 || wholeDigits > EXACT_DIGITS || decimals > MOST_DECIMALS) return false;
+    if (leadingZero && wholeDigits > 1) return false;
     const comma = decimals > 0 && text.charCodeAt(markAt) === COMMA;
     const value =
       wholeDigits + decimals <= EXACT_DIGITS
         ? (start ? -digits : digits) / POWERS_OF_TEN[decimals]
         : Number(comma ? text.replace(',', '.') : text);
-    if (decimals === 0) this.push(value, Shape.Plain);
-    else if (decimals === 3 && wholeDigits <= 3 && !leadingZero)
-      this.push(value, comma ? Shape.UnsureComma : Shape.UnsurePoint);
-    else this.push(value, comma ? Shape.Comma : Shape.Point);
+    const isUnsure = decimals === 3 && wholeDigits <= 3 && !leadingZero;
+    const shape = isUnsure ? (comma ? Shape.UnsureComma : Shape.UnsurePoint) : comma ? Shape.Comma : Shape.Point;
+    this.push(value, decimals === 0 ? Shape.Plain : shapeByte(shape, decimals));
     return true;
   }
 }
@@ -164,8 +202,8 @@ export class IdsBuilder implements ColumnBuilder {
     this.bytes = new Uint8Array();
   }
 
-  /** Says what type the ids that follow have in their file. */
-  widen(type: IdType): void {
+  declare(declared: DeclaredType | undefined): void {
+    const type = declared === 'int32' || declared === 'int64' ? declared : 'text';
     if (ID_TYPES.indexOf(type) > ID_TYPES.indexOf(this.type)) this.type = type;
   }
 
@@ -173,8 +211,6 @@ export class IdsBuilder implements ColumnBuilder {
     if (cell instanceof Uint8Array && cell.length <= LIMITS.cellLength) this.appendBytes(cell);
     else if (typeof cell === 'number' && cell >= 0 && Number.isSafeInteger(cell)) this.appendDigits(cell);
     else this.appendText(cellText(cell));
-    // Only a text column can hold a missing id.
-    if (this.end === this.offsets[this.rows]) this.type = 'text';
     this.offsets[++this.rows] = this.end;
   }
 
@@ -211,7 +247,6 @@ export class IdsBuilder implements ColumnBuilder {
     this.reserve(run.length).set(run, this.end);
     for (let i = 1; i < offsets.length; i++) this.offsets[++this.rows] = this.end + offsets[i] - offsets[0];
     this.end += run.length;
-    this.type = 'text';
   }
 
   private appendBytes(id: Uint8Array): void {

@@ -1,10 +1,10 @@
 import { InputError } from '../errors.ts';
 import { type Cell, cellText, isBlank } from './column-builders.ts';
 import { looseKey } from './names.ts';
-import type { DecimalConvention } from './raw-block.ts';
+import type { DecimalConvention, DeclaredType } from './raw-block.ts';
 import { writtenNumber } from './schema/spellings.ts';
 import type { Reading } from './source.ts';
-import { TAIL_ROWS, totalsAmong } from './totals.ts';
+import { subtotalCheck, TAIL_ROWS, TOTALS_ROW, totalsAmong } from './totals.ts';
 import type { Fault } from './types.ts';
 
 /** A row of a CSV file or a sheet. */
@@ -48,10 +48,13 @@ export function findHeader(rows: readonly Row[], wanted: ReadonlySet<string>): H
 export interface Grid {
   readonly name: string;
   readonly header: HeaderRow;
+  /** The first rows below the header, whichever part of the file is read. */
+  readonly sample: readonly Row[];
   /** The rows below the header. */
   readonly batches: AsyncIterable<readonly Row[]> | Iterable<readonly Row[]>;
   readonly endsFile: boolean;
   readonly convention: DecimalConvention;
+  readonly type?: DeclaredType;
   /** Why a row does not fit the header, if it does not. */
   misfit(row: Row): string | undefined;
 }
@@ -109,12 +112,15 @@ function addRows(
 export async function* readGrid(grid: Grid, reading: Reading): AsyncGenerator<void> {
   const { builder, file } = reading;
   const asHeader = repeatedHeaderCheck(grid);
+  const isSubtotal = subtotalCheck(grid.sample);
+  const types = reading.bindings.map((binding) => ('position' in binding ? grid.type : undefined));
   for await (const [rows, totals] of dataRows(grid)) {
-    const reasonFor = (row: Row) => (totals.includes(row) ? 'a totals row' : (asHeader(row) ?? grid.misfit(row)));
+    const reasonFor = (row: Row) =>
+      totals.includes(row) || isSubtotal(row) ? TOTALS_ROW : (asHeader(row) ?? grid.misfit(row));
     for (let done = 0; done < rows.length; ) {
       const run = rows.slice(done, done + builder.room);
       addRows(run, reasonFor, reading);
-      builder.commit(run.length, { file, convention: grid.convention });
+      builder.commit(run.length, { file, convention: grid.convention, types });
       done += run.length;
       if (builder.room === 0) yield;
     }

@@ -1,7 +1,7 @@
 import { type PackedArray, pack, unpack } from './packed.ts';
 import type { Fault, Origin, Utf8Texts } from './types.ts';
 
-/** What a cell's spelling says about the decimal mark. */
+/** What a cell's spelling says about the decimal mark, or its type about its unit. */
 export const Shape = {
   /** Nothing: a typed number, `12` or a blank. */
   Plain: 0,
@@ -13,7 +13,20 @@ export const Shape = {
   UnsureComma: 4,
   /** Any other text. */
   Text: 5,
+  /** A fraction that a workbook shows as a percentage. */
+  Percent: 6,
+  /** A typed duration or time of day, in seconds. */
+  Duration: 7,
 } as const;
+
+/** A cell's byte has its `Shape` in the low bits, and above them how many decimals it was written with. */
+const SHAPE_BITS = 3;
+export const MOST_DECIMALS = 2 ** (8 - SHAPE_BITS) - 1;
+export const shapeByte = (shape: number, decimals: number): number => shape | (decimals << SHAPE_BITS);
+export const shapeIn = (byte: number): number => byte & ((1 << SHAPE_BITS) - 1);
+
+/** The type that a file gives a column. In a workbook it is `text`, as a cell that holds text there is meant to. */
+export type DeclaredType = IdType | 'number' | 'category' | 'duration';
 
 /** Cells before the column's type and number format are known. */
 export interface RawCells {
@@ -22,6 +35,8 @@ export interface RawCells {
   /** Empty when every cell is `Shape.Plain`. */
   readonly shapes: Uint8Array;
   readonly texts: readonly string[];
+  /** Of the files that have types. */
+  readonly declared: readonly DeclaredType[];
 }
 
 /** From narrowest to widest. */
@@ -46,10 +61,12 @@ export interface RawBlock {
   readonly columns: readonly RawColumn[];
 }
 
-type Header = Omit<RawBlock, 'columns'> & { columns: (Pick<RawCells, 'texts'> | Pick<RawIds, 'type'>)[] };
+type Header = Omit<RawBlock, 'columns'> & { columns: (Pick<RawCells, 'texts' | 'declared'> | Pick<RawIds, 'type'>)[] };
 
 export function packBlock(raw: RawBlock): Uint8Array[] {
-  const columns = raw.columns.map((column) => ('type' in column ? { type: column.type } : { texts: column.texts }));
+  const columns = raw.columns.map((column) =>
+    'type' in column ? { type: column.type } : { texts: column.texts, declared: column.declared },
+  );
   const arrays = raw.columns.flatMap((column): PackedArray[] =>
     'type' in column ? [column.offsets, column.bytes] : [column.values, column.shapes],
   );
@@ -67,11 +84,26 @@ export function unpackBlock(bytes: Uint8Array): RawBlock {
   return { ...header, columns };
 }
 
-/** A cell as it was written, but for any trailing zeros of a number. */
+/** Moves the decimal point, since dividing by 100 can land beside the double that 0.4293 names. */
+export function shifted(value: number, places: number): number {
+  const [digits, exponent] = value.toExponential().split('e');
+  return Number(`${digits}e${Number(exponent) + places}`);
+}
+
+/** Seconds as `10:30:00`. */
+export function clockText(seconds: number): string {
+  const size = Math.abs(seconds);
+  const parts = [Math.floor(size / 3600), Math.floor(size / 60) % 60, Number((size % 60).toFixed(6))];
+  return (seconds < 0 ? '-' : '') + parts.map((part) => (part < 10 ? `0${part}` : part)).join(':');
+}
+
+/** A cell as it was written. */
 export function rawText({ values, shapes, texts }: RawCells, row: number): string {
-  const [value, shape] = [values[row], shapes[row]];
+  const [value, shape, decimals] = [values[row], shapeIn(shapes[row]), shapes[row] >> SHAPE_BITS];
   if (shape === Shape.Text) return texts[value];
   if (Number.isNaN(value)) return '';
-  const text = shape === Shape.UnsurePoint || shape === Shape.UnsureComma ? value.toFixed(3) : String(value);
+  if (shape === Shape.Percent) return `${shifted(value, 2)}%`;
+  if (shape === Shape.Duration) return clockText(value);
+  const text = decimals > 0 ? value.toFixed(decimals) : String(value);
   return shape === Shape.Comma || shape === Shape.UnsureComma ? text.replace('.', ',') : text;
 }

@@ -6,25 +6,29 @@ import { idColumn } from './schema/id-column.ts';
 import { numberFault, textValue } from './schema/number-column.ts';
 import type { NumberFormat } from './schema/number-format.ts';
 import { usableKey } from './schema/spellings.ts';
+import { keyMatcher } from './schema/synonyms.ts';
+import { loneUnits } from './schema/units.ts';
 import type { Block, Column, ColumnRequest, Fault, IdColumn } from './types.ts';
 
 type Records = readonly Readonly<Record<string, unknown>>[];
 type ColumnReader = (cells: readonly unknown[]) => Column;
 
-const NONE_MALFORMED: ReadonlyMap<number, Fault> = new Map();
+/** How a value that is neither a number nor text is quoted. */
+const NESTED = { list: '[list]', object: '[object]' };
+const isNested = (text: string): boolean => text === NESTED.list || text === NESTED.object;
 const FEW_ROWS = 16;
 const REMEMBERED_LABELS = 4096;
 
 function textOf(value: unknown, column: string): string {
-  const isNested = typeof value === 'object' && value !== null && !(value instanceof Date);
-  const text = isNested ? (Array.isArray(value) ? '[list]' : '[object]') : cellText(value as Cell);
+  const isPlain = value === null || value instanceof Date || !['object', 'function', 'symbol'].includes(typeof value);
+  const text = isPlain ? cellText(value as Cell) : Array.isArray(value) ? NESTED.list : NESTED.object;
   checkLength(text, column);
   return text;
 }
 
-function numberReader({ name, fitted }: ColumnRequest, { decimal, percent }: ReadOptions): ColumnReader {
-  const strayUnits = fitted && !percent ? ['%'] : [];
-  const format: NumberFormat = { kind: 'number', decimal, percent: percent ?? 'fraction', strayUnits };
+function numberReader(request: ColumnRequest, options: ReadOptions): ColumnReader {
+  const { name } = request;
+  const format: NumberFormat = { kind: 'number', decimal: options.decimal, ...loneUnits(request, options) };
   return (cells) => {
     const values = new Float64Array(cells.length);
     for (let row = 0; row < cells.length; row++) {
@@ -36,12 +40,14 @@ function numberReader({ name, fitted }: ColumnRequest, { decimal, percent }: Rea
 
 function labelReader({ name, keys: known }: ColumnRequest, { na }: ReadOptions): ColumnReader {
   const naIsLabel = known ? known.includes('na') : na === 'label';
+  const matched = keyMatcher(known);
   const remembered = new Map<unknown, { key?: string; spelling: string }>();
   function labelOf(cell: unknown): { key?: string; spelling: string } {
     let label = remembered.get(cell);
     if (!label) {
       const text = textOf(cell, name);
-      label = { key: usableKey(text, naIsLabel), spelling: tidy(text) };
+      const key = isNested(text) ? undefined : usableKey(text, naIsLabel);
+      label = { key: key && matched(key), spelling: tidy(text) };
       if (remembered.size < REMEMBERED_LABELS && typeof cell !== 'object') remembered.set(cell, label);
     }
     return label;
@@ -71,7 +77,10 @@ function labelReader({ name, keys: known }: ColumnRequest, { na }: ReadOptions):
       codes,
       keys,
       labels,
-      faultAt: (row) => ({ value: textOf(cells[row], name), reason: 'missing' }),
+      faultAt(row) {
+        const value = textOf(cells[row], name);
+        return { value, reason: isNested(value) ? 'not a number or text' : 'missing' };
+      },
     };
   };
 }
@@ -91,6 +100,16 @@ function idReader({ name }: ColumnRequest): ColumnReader {
       take: (rows) => encoded().take(rows),
     };
   };
+}
+
+function nestedIds(columns: readonly Column[], rows: number): Map<number, Fault> {
+  const faults = new Map<number, Fault>();
+  const ids = columns.find((column) => column.kind === 'id');
+  for (let row = 0; ids && row < rows; row++) {
+    const value = ids.textAt(row);
+    if (isNested(value)) faults.set(row, { value, reason: 'the id is not a number or text' });
+  }
+  return faults;
 }
 
 function isSameList(a: readonly string[], b: readonly string[]): boolean {
@@ -127,6 +146,7 @@ export function recordReader(
         cells[j][row] = name === undefined ? null : record[name];
       }
     }
-    return { rows: records.length, columns: readers.map((read, j) => read(cells[j])), malformed: NONE_MALFORMED };
+    const columns = readers.map((read, j) => read(cells[j]));
+    return { rows: records.length, columns, malformed: nestedIds(columns, records.length) };
   };
 }

@@ -4,6 +4,7 @@ import { writtenNumber } from './schema/spellings.ts';
 
 type Row = readonly Cell[];
 
+export const TOTALS_ROW = 'a totals row';
 /** How many of a file's last rows `totalsAmong` needs to see. */
 export const TAIL_ROWS = 50;
 const FOOTER_ROWS = 5;
@@ -37,4 +38,29 @@ export function totalsAmong(tail: readonly Row[]): Row[] {
   return tail.filter(
     (row, i) => i >= tail.length - FOOTER_ROWS && (isNamedTotal(row, tail) || isBareTotal(row, tail.slice(0, i))),
   );
+}
+
+const SAMPLE_ROWS = 200;
+const TOTAL_WORD = '((sub-?|sous-)?totals?|totale|totaal|(zwischen)?summe|(gesamt|teil)?ergebnis):?';
+const SUBTOTAL = new RegExp(`(^| )${TOTAL_WORD}$|^${TOTAL_WORD} \\S+$`);
+
+/** A label such as `East Total` in a row's first filled cell, or after the name of a group. */
+function subtotalLabel(row: Row): string | undefined {
+  const [first, second] = row.filter((cell) => !isBlank(cell));
+  const leading = numberIn(first) === undefined ? [first, second] : [];
+  return leading.map((cell) => nameKey(cellText(cell))).find((key) => SUBTOTAL.test(key));
+}
+
+/** Finds a group's totals in the body of a table: they have a label that no full row has, and gaps where others have none. */
+export function subtotalCheck(firstRows: readonly Row[]): (row: Row) => boolean {
+  const sample = firstRows.slice(0, SAMPLE_ROWS).filter((row) => !row.every(isBlank));
+  const plain = sample.filter((row) => !subtotalLabel(row));
+  const isFilled = (j: number): boolean => plain.filter((row) => isBlank(row[j])).length <= plain.length / 20;
+  const filled = [...(plain[0] ?? []).keys()].filter(isFilled);
+  const hasGap = (row: Row): boolean => filled.some((j) => (row[j] ?? '') === '');
+  const categories = new Set(sample.flatMap((row) => (hasGap(row) ? [] : row.map((cell) => nameKey(cellText(cell))))));
+  return (row) => {
+    const label = hasGap(row) && subtotalLabel(row);
+    return !!label && !categories.has(label);
+  };
 }

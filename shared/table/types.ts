@@ -8,8 +8,19 @@ export interface InputFile extends StoredObject {
   readonly relativePath: string;
 }
 
-/** A column to read. With `either`, it is numeric when most of its non-missing cells are numbers. */
-export interface ColumnRequest {
+/** How a column's numbers were written. A model keeps it, so that later batches are read in the same unit. */
+export interface Units {
+  /** What a percent sign meant, where the column had any. */
+  readonly percent?: 'fraction' | 'points';
+  /** It held durations or times of day, which were read as seconds. */
+  readonly duration?: true;
+}
+
+/**
+ * A column to read, with its units in training if a model is fitted. With `either`, it is numeric when most of its
+ * non-missing cells are numbers, unless its file says that they are codes.
+ */
+export interface ColumnRequest extends Units {
   readonly name: string;
   readonly use: 'id' | 'number' | 'label' | 'either' | 'time';
   /** How to read a `time`, whose values are then local days. */
@@ -18,8 +29,10 @@ export interface ColumnRequest {
   readonly keys?: readonly string[];
   /** Lifts the limits on categories, for a caller that deals with dates and free text itself. */
   readonly isFreeText?: boolean;
-  /** A fitted model has fixed this column's unit, so a percent sign is not read without the `percent` option. */
+  /** A fitted model has fixed this column's unit, so percent signs or durations that it never saw are not guessed at. */
   readonly fitted?: boolean;
+  /** The largest value in training. */
+  readonly max?: number;
 }
 
 /** Why a cell or a row cannot be used. `reason` never quotes data, so that rejections group by it. */
@@ -84,9 +97,15 @@ export interface CodedTexts {
   readonly labels: readonly string[];
 }
 
+export interface IntegersWithGaps {
+  readonly integers: Int32Array | BigInt64Array;
+  /** 1 for each row that has a value. */
+  readonly defined: Uint8Array;
+}
+
 /** Written as DOUBLE (NaN is missing), INT32, INT64 and, the last three, as text. */
 export type OutputValues =
-  Float64Array | Int32Array | BigInt64Array | readonly (string | null)[] | CodedTexts | Utf8Texts;
+  Float64Array | Int32Array | BigInt64Array | IntegersWithGaps | readonly (string | null)[] | CodedTexts | Utf8Texts;
 
 export interface OutputColumn {
   readonly name: string;

@@ -149,3 +149,20 @@ describe('splitting by bytes', () => {
     expect(rows).toEqual(Array.from({ length: 30_000 }, (_, i) => (i === 10 ? '!a quote is not closed' : [i])));
   });
 });
+
+test("Spark's backslashes before quotes are read, in any shard", async () => {
+  const cells = ['Van, 17" wheels', '17"', '"Big" \\ Joe', 'plain'];
+  const lines = cells.map((cell, i) => `${i},${JSON.stringify(cell)},""\n`).join('');
+  for (const shardRows of [undefined, 3]) {
+    const rows = await readRows(`n,name,note\n${lines.repeat(10)}`, ['name:id', 'n'], { shardRows });
+    expect(rows).toEqual(Array.from({ length: 40 }, (_, i) => [cells[i % 4], i % 4]));
+  }
+});
+
+test('subtotals are set aside, and drivers whose tariff is called Total are not', async () => {
+  const group = (name) => [1, 2, 3].map((k) => `${name},${k},Basic,${k}0`);
+  const lines = ['region,id,tariff,km', ...group('East'), 'East Total,,,60', ...group('West'), 'West,Subtotal,,60'];
+  lines.push('North,7,Casco Total,70', 'North,,Casco Total,80', ...group('North'), ...group('South'));
+  const rows = await readRows(lines.join('\n'), ['km']);
+  expect(rows.flat().join(' ')).toBe('10 20 30 !a totals row 10 20 30 !a totals row 70 80 10 20 30 10 20 30');
+});

@@ -41,6 +41,7 @@ test('an id hashes alike, and a label has one key, in every format', async () =>
 test.each([
   ['int32', Int32Array.of(-(2 ** 31), 7)],
   ['int64', BigInt64Array.of(-(2n ** 63n), -(2n ** 32n))],
+  ['gaps', { integers: BigInt64Array.of(1n, 0n), defined: Uint8Array.of(1, 0) }],
   ['uint32', BigInt64Array.of(2n ** 32n - 1n, 0n)],
 ])('a Parquet id of type %s stays an integer', async (name, ids) => {
   const { blocks } = await read(fixture('types.parquet'), [`${name}:id`]);
@@ -49,7 +50,6 @@ test.each([
 
 test.each([
   ['uint64', ['18446744073709551615', '0']],
-  ['gaps', ['1', '']],
   ['decimal', ['1000000000000000000000000000001', '-5']],
   ['uuid', ['00000000-0000-0000-0000-000000000001', '00000000-0000-0000-0000-0000000000ff']],
   ['binary', ['ff01', 'fe01']],

@@ -52,6 +52,26 @@ test('a comma is not guessed at, whatever the other records hold', () => {
   ]);
 });
 
+test('a list or an object is no category and no id', () => {
+  const regions = [{ region: { name: 'north' } }, { region: ['north'] }];
+  expect(rowsOf(recordsBlock(regions, [requests[2]])).flat()).toEqual(Array(2).fill('!not a number or text'));
+  expect(rowsOf(recordsBlock([{ id: 1 }, { id: {} }], [requests[0]]))).toEqual([
+    ['1'],
+    '!the id is not a number or text',
+  ]);
+});
+
+test("a model's categories and units settle what a lone value means", () => {
+  const columns = [
+    { name: 'male', use: 'label', keys: ['f', 't'] },
+    { name: 'night', use: 'number', fitted: true, duration: true },
+    { name: 'urban', use: 'number', fitted: true, percent: 'points' },
+    { name: 'km', use: 'number', fitted: true },
+  ];
+  const { columns: read } = recordsBlock([{ male: true, night: '0:01:30', urban: '60%', km: '60%' }], columns);
+  expect(read.map((column) => (column.keys ?? column.values)[0])).toEqual(['t', 90, 60, Number.NaN]);
+});
+
 test('only own keys count', () => {
   const block = recordsBlock([JSON.parse('{"__proto__": 1}')], requestsOf(['__proto__:number', 'constructor:label']));
   expect(rowsOf(block)).toEqual([[1, '!missing']]);

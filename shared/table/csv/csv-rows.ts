@@ -33,6 +33,13 @@ function rowEnd(text: string, start: number, delimiter: string): number | 'open'
   return 'open';
 }
 
+/** Spark writes a quote within a cell as `\"`, and a backslash there as two. */
+function backslashRow(line: string, delimiter: string): CsvRow | undefined {
+  if (!line.includes('\\"')) return undefined;
+  const standard = `${line.replace(/\\(["\\])/g, (_, sign) => (sign === '"' ? '""' : sign))}\n`;
+  return rowEnd(standard, 0, delimiter) === standard.length ? parse(standard, delimiter).data[0] : undefined;
+}
+
 /** Quotes that pair up within their cells, as in `"Big" Joe`, are just text. */
 function literalRow(line: string, delimiter: string): CsvRow {
   const cells = line.split(delimiter).map((cell) => cell.replace(/^"([^"]*)"$/, '$1'));
@@ -52,7 +59,8 @@ function parseAroundStrays(text: string, delimiter: string, isLast: boolean): Pa
       start = end;
     } else {
       const lineEnd = text.indexOf('\n', start);
-      rows.push(literalRow(text.slice(start, lineEnd), delimiter));
+      const line = text.slice(start, lineEnd);
+      rows.push(backslashRow(line, delimiter) ?? literalRow(line, delimiter));
       start = lineEnd + 1;
     }
   }

@@ -109,6 +109,7 @@ export async function openCsv(source: ByteSource, wanted: ReadonlySet<string>): 
       {
         name: source.name,
         header,
+        sample: body,
         batches: start === 0 ? belowHeader(source, header, batches) : batches,
         endsFile: end === source.size,
         convention: delimiter === ',' || header.names.length === 1 ? 'point' : 'either',

@@ -5,6 +5,7 @@ export function rowCount([first]: readonly OutputColumn[]): number {
   if (!first) return 0;
   const { values } = first;
   if ('codes' in values) return values.codes.length;
+  if ('defined' in values) return values.defined.length;
   return 'offsets' in values ? values.offsets.length - 1 : values.length;
 }
 
@@ -29,6 +30,7 @@ function cellWriter(values: OutputValues): (row: number) => string {
     const textAt = textReader(values);
     return (row) => textCell(textAt(row));
   }
+  if ('defined' in values) return (row) => (values.defined[row] ? String(values.integers[row]) : '');
   if (ArrayBuffer.isView(values)) return (row) => (Number.isNaN(values[row]) ? '' : String(values[row]));
   return (row) => textCell(values[row] ?? '');
 }

@@ -1,21 +1,19 @@
-import type { ColumnMetaData, Compressors, SchemaElement } from 'hyparquet';
+import type { ColumnMetaData, Compressors } from 'hyparquet';
 import type { parquetHeader } from 'hyparquet/src/column.js';
 import { decompressPage, readDataPage } from 'hyparquet/src/datapage.js';
 import { readRleBitPackedHybrid } from 'hyparquet/src/encoding.js';
 import { readVarInt } from 'hyparquet/src/thrift.js';
 import type { Cell, DecodedCells } from '../column-builders.ts';
-import type { ColumnRequest, Utf8Texts } from '../types.ts';
+import type { Utf8Texts } from '../types.ts';
 import { copyBytes, viewOf } from '../utf8-texts.ts';
-import { isRawText, logicalValues, type Values } from './parquet-values.ts';
+import { isRawText, logicalValues, type Values, type WantedField } from './parquet-values.ts';
 
 // hyparquet's own reader holds a whole row group, with an object for each string and each nullable number. Its page
 // decoders are called directly instead, into typed arrays.
 
 /** One flat column of one row group. */
-export interface Chunk {
+export interface Chunk extends WantedField {
   readonly meta: ColumnMetaData;
-  readonly element: SchemaElement;
-  readonly use: ColumnRequest['use'];
   readonly compressors: Compressors;
 }
 
@@ -92,12 +90,12 @@ function plainTexts(data: Uint8Array, count: number, defined?: Uint8Array): Utf8
 }
 
 function plainValues(chunk: Chunk, data: Uint8Array, count: number, encoding: ValuesHeader['encoding']): Values {
-  const { element, meta, use } = chunk;
+  const { element, meta } = chunk;
   if (encoding === 'RLE') return Array.from(runs(data.subarray(4), 1, new Uint8Array(count)), Boolean);
   // With no path in the schema, the decoder expects no levels.
   const decoder = { type: meta.type, element, schemaPath: [] } as unknown as Parameters<typeof readDataPage>[2];
   const { dataPage } = readDataPage(data, { num_values: count, encoding } as ValuesHeader, decoder);
-  return logicalValues(dataPage, element, use);
+  return logicalValues(dataPage, chunk);
 }
 
 function withNulls(values: Values, defined: Uint8Array): Values {
@@ -123,7 +121,7 @@ export function decodePage(chunk: Chunk, header: PageHeader, bytes: Uint8Array, 
   const { num_values: count, encoding } = (header.data_page_header ?? header.data_page_header_v2) as ValuesHeader;
   const { levels, data } = sections(chunk, header, bytes);
   const defined = definedRows(levels, count);
-  if (encoding === 'PLAIN' && chunk.meta.type === 'BYTE_ARRAY' && isRawText(chunk.element, chunk.use)) {
+  if (encoding === 'PLAIN' && chunk.meta.type === 'BYTE_ARRAY' && isRawText(chunk)) {
     return plainTexts(data, count, defined);
   }
   let present = count;

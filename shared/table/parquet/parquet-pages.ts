@@ -1,8 +1,10 @@
+import { crc32 } from 'node:zlib';
 import { parquetHeader } from 'hyparquet/src/column.js';
 import { InputError } from '../../errors.ts';
 import { whole } from '../../wording.ts';
 import { type DecodedCells, sliceDecoded } from '../column-builders.ts';
 import { LIMITS } from '../limits.ts';
+import { quoted } from '../names.ts';
 import { type ByteRange, type ByteSource, damaged, decoding } from '../source.ts';
 import {
   type Chunk,
@@ -103,6 +105,8 @@ export async function* chunkCells(
     offset = start + header.compressed_page_size;
     async function decode<T>(decoder: (bytes: Uint8Array) => T): Promise<T> {
       const bytes = await bytesAt(start, header.compressed_page_size, READ_AHEAD_BYTES);
+      if (header.crc !== undefined && crc32(bytes) !== header.crc >>> 0)
+        throw damaged(source, 'Parquet', `a page of ${quoted(chunk.element.name)} fails its checksum`);
       return decoding(source, 'Parquet', () => decoder(bytes));
     }
     if (header.dictionary_page_header) {

@@ -1,5 +1,5 @@
 import { brotliDecompressSync, gunzipSync } from 'node:zlib';
-import type { Compressors, FileMetaData, RowGroup, SchemaElement, SchemaTree } from 'hyparquet';
+import type { Compressors, FileMetaData, RowGroup, SchemaElement } from 'hyparquet';
 import { parquetMetadata, parquetSchema } from 'hyparquet/src/metadata.js';
 import { InputError } from '../../errors.ts';
 import { whole } from '../../wording.ts';
@@ -18,9 +18,9 @@ import {
   type TableReader,
 } from '../source.ts';
 import { TimesBuilder } from '../times/times-builder.ts';
+import { fieldsOf } from './parquet-fields.ts';
 import { chunkCells, firstPageRows } from './parquet-pages.ts';
 import { daysOfGroup, isWallClock } from './parquet-times.ts';
-import { idTypeOf } from './parquet-values.ts';
 
 /** Each piece steps over the pages before its own, so a row group is cut only so often. */
 const MAX_PIECES_PER_GROUP = 16;
@@ -110,23 +110,18 @@ function feedOf(pages: AsyncGenerator<DecodedCells>, element: SchemaElement): Fe
 export async function openParquet(source: ByteSource): Promise<TableReader> {
   const metadata = await readFooter(source);
   checkRowCounts(source, metadata);
-  const root: SchemaTree = decoding(source, 'Parquet', () => parquetSchema(metadata));
-  const header = root.children.map((child) => child.element.name ?? '');
+  const fields = decoding(source, 'Parquet', () => fieldsOf(parquetSchema(metadata), metadata));
+  const header = fields.map(({ element }) => element.name ?? '');
 
   function feed(binding: Binding, group: RowGroup, rows: ByteRange, compressors: Compressors): Feed {
     if ('constant' in binding) return async (column, count) => column.addAll(new Array(count).fill(binding.constant));
-    const field = root.children[binding.position];
-    if (field.children.length > 0 || field.element.repetition_type === 'REPEATED') {
-      throw new InputError(
-        `Column ${quoted(binding.name)} of ${source.name} holds lists or records. Give each value a column of its own.`,
-      );
-    }
+    const field = fields[binding.position];
+    const subject = `Column ${quoted(binding.name)} of ${source.name}`;
+    if (field.unusable)
+      throw new InputError(`${subject} holds ${field.unusable}. Give each number or text a column of its own.`);
     const meta = group.columns.find((each) => each.meta_data?.path_in_schema?.[0] === field.element.name)?.meta_data;
     if (!meta || meta.type !== field.element.type) throw damaged(source, 'Parquet', 'a row group lacks a column');
-    return feedOf(
-      chunkCells(source, { meta, element: field.element, use: binding.use, compressors }, rows),
-      field.element,
-    );
+    return feedOf(chunkCells(source, { ...field, meta, subject, use: binding.use, compressors }, rows), field.element);
   }
 
   async function* read({
@@ -136,9 +131,7 @@ export async function openParquet(source: ByteSource): Promise<TableReader> {
     builder,
   }: Reading): AsyncGenerator<void> {
     const compressors = await loadCompressors();
-    const idTypes = bindings.map((each) =>
-      'position' in each ? idTypeOf(root.children[each.position].element) : 'text',
-    );
+    const types = bindings.map((each) => ('position' in each ? fields[each.position].type : undefined));
     let first = 0;
     for (const group of metadata.row_groups) {
       const rows: ByteRange = [Math.max(span[0] - first, 0), Math.min(span[1] - first, Number(group.num_rows))];
@@ -148,7 +141,7 @@ export async function openParquet(source: ByteSource): Promise<TableReader> {
       for (let left = rows[1] - rows[0]; left > 0; ) {
         const count = Math.min(left, builder.room);
         await Promise.all(feeds.map((next, j) => next(builder.columns[j], count)));
-        builder.commit(count, { file, convention: 'point', idTypes });
+        builder.commit(count, { file, convention: 'point', types });
         left -= count;
         if (builder.room === 0) yield;
       }
@@ -159,10 +152,6 @@ export async function openParquet(source: ByteSource): Promise<TableReader> {
     header,
     read,
     split: async (rows, time) =>
-      split(
-        metadata.row_groups,
-        await pieceRows(source, metadata.row_groups, rows),
-        root.children[time ?? -1]?.element,
-      ),
+      split(metadata.row_groups, await pieceRows(source, metadata.row_groups, rows), fields[time ?? -1]?.element),
   };
 }

@@ -1,6 +1,7 @@
 import type { DecodedArray, RowGroup, SchemaElement } from 'hyparquet';
 import { DayReader } from '../times/day-reader.ts';
 import { DAY_MS, type DaySpan, dayOfIso } from '../times/days.ts';
+import { divided } from './parquet-integers.ts';
 
 const UNIT_MS = { MILLIS: 1, MICROS: 1e-3, NANOS: 1e-6 };
 
@@ -25,13 +26,9 @@ export function millisecondsOf(data: DecodedArray, element: SchemaElement): Floa
   }
   const unit = unitOf(element);
   if (unit === undefined) return undefined;
-  const times = new Float64Array(data.length);
-  const halves = data instanceof BigInt64Array && new Int32Array(data.buffer, data.byteOffset, 2 * data.length);
-  for (let i = 0; i < times.length; i++) {
-    const count = halves ? halves[2 * i + 1] * 2 ** 32 + (halves[2 * i] >>> 0) : Number(data[i]);
-    // The nudge undoes rounding that would put midnight itself on the day before.
-    times[i] = Math.floor(count * unit + 5e-4);
-  }
+  const times = divided(data, 1);
+  // The nudge undoes rounding that would put midnight itself on the day before.
+  for (let i = 0; i < times.length; i++) times[i] = Math.floor(times[i] * unit + 5e-4);
   return times;
 }
 

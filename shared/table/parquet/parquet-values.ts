@@ -1,39 +1,43 @@
 import { isUtf8 } from 'node:buffer';
-import type { DecodedArray, SchemaElement } from 'hyparquet';
+import type { DecodedArray } from 'hyparquet';
 import { convert, DEFAULT_PARSERS } from 'hyparquet/src/convert.js';
+import { InputError } from '../../errors.ts';
+import { extremesOf } from '../../numeric/column-sweeps.ts';
 import type { Cell } from '../column-builders.ts';
-import type { IdType } from '../raw-block.ts';
 import type { ColumnRequest } from '../types.ts';
+import { viewOf } from '../utf8-texts.ts';
+import { type Field, isAnnotated } from './parquet-fields.ts';
+import { divided } from './parquet-integers.ts';
 import { millisecondsOf } from './parquet-times.ts';
 
 /** Numbers, where NaN is missing, or cells of any kind. */
 export type Values = Float64Array | Cell[];
 
-const isDecimal = (element: SchemaElement): boolean =>
-  element.converted_type === 'DECIMAL' || element.logical_type?.type === 'DECIMAL';
-
-/** Ids pass from file to file as bytes, with no need for strings. */
-export const isRawText = (element: SchemaElement, use: ColumnRequest['use']): boolean =>
-  use === 'id' && (element.converted_type === 'UTF8' || element.logical_type?.type === 'STRING');
-
-/** 'text' for all but the integers that INT32 or INT64 can hold. */
-export function idTypeOf({ type, converted_type: converted, logical_type: logical }: SchemaElement): IdType {
-  if (type !== 'INT32' && type !== 'INT64') return 'text';
-  if ((converted && !converted.includes('INT_')) || (logical && logical.type !== 'INTEGER')) return 'text';
-  const unsigned = converted?.startsWith('UINT') || (logical?.type === 'INTEGER' && !logical.isSigned);
-  if (type === 'INT32') return unsigned ? 'int64' : 'int32';
-  return unsigned ? 'text' : 'int64';
+/** A field, and what is wanted of it. */
+export interface WantedField extends Field {
+  readonly use: ColumnRequest['use'];
+  /** The column and its file, as a message names them. */
+  readonly subject: string;
 }
 
-/** By way of their halves, as a BigInt for each is slow. Integers too long for a double stay BigInts. */
+/** Ids pass from file to file as bytes, with no need for strings. */
+export const isRawText = ({ element, use }: WantedField): boolean =>
+  use === 'id' && isAnnotated(element, 'UTF8', 'STRING');
+
+const DAY_SECONDS = 86_400;
+
+/** An INTERVAL is months, days and milliseconds. */
+function intervalSeconds(interval: Uint8Array, subject: string): number {
+  const view = viewOf(interval);
+  if (view.getInt32(0, true) === 0) return view.getInt32(4, true) * DAY_SECONDS + view.getUint32(8, true) / 1000;
+  throw new InputError(`${subject} has durations in months, which have no fixed length. Write them as numbers.`);
+}
+
+/** Integers too long for a double stay BigInts. */
 function fromInt64(integers: BigInt64Array): Values {
-  const halves = new Int32Array(integers.buffer, integers.byteOffset, 2 * integers.length);
-  const numbers = new Float64Array(integers.length);
-  for (let i = 0; i < numbers.length; i++) {
-    numbers[i] = halves[2 * i + 1] * 2 ** 32 + (halves[2 * i] >>> 0);
-    if (Math.abs(numbers[i]) > Number.MAX_SAFE_INTEGER) return Array.from(integers);
-  }
-  return numbers;
+  const numbers = divided(integers, 1);
+  const { min, max } = extremesOf(numbers);
+  return Math.max(-min, max) > Number.MAX_SAFE_INTEGER ? Array.from(integers) : numbers;
 }
 
 type Unscaled = number | bigint | Uint8Array;
@@ -69,25 +73,30 @@ function shortestFloat(value: number): number {
 const parsers = { ...DEFAULT_PARSERS, jsonFromBytes: DEFAULT_PARSERS.stringFromBytes };
 
 /** Turns a page's physical values into cells. Ids and labels keep every digit. */
-export function logicalValues(data: DecodedArray, element: SchemaElement, use: ColumnRequest['use']): Values {
+export function logicalValues(data: DecodedArray, field: WantedField): Values {
+  const { element, use, ticksPerSecond } = field;
+  if (ticksPerSecond) return divided(data, ticksPerSecond);
+  if (isAnnotated(element, 'INTERVAL'))
+    return Float64Array.from(data as Uint8Array[], (each) => intervalSeconds(each, field.subject));
   const times = use === 'time' && millisecondsOf(data, element);
   if (times) return times;
   const exact = use === 'id' || use === 'label';
-  if (isDecimal(element)) {
+  if (isAnnotated(element, 'DECIMAL')) {
     const scale = element.logical_type?.type === 'DECIMAL' ? element.logical_type.scale : (element.scale ?? 0);
     if (!(scale >= 0 && scale <= 400)) throw new Error(`decimal scale ${scale}`);
     const unscaled = data as ArrayLike<Unscaled>;
     if (exact) return Array.from(unscaled, (value) => decimalText(value, scale));
     return new Float64Array(data.length).map((_, i) => decimalNumber(unscaled[i], scale));
   }
-  if (isRawText(element, use)) return data as Uint8Array[];
+  if (isRawText(field)) return data as Uint8Array[];
   const values = convert(data, { element, parsers, utf8: false } as Parameters<typeof convert>[1]);
   if (values instanceof Float64Array) return values;
   if (values instanceof BigInt64Array) return fromInt64(values);
   if (values instanceof BigUint64Array) return Array.from(values);
   if (values instanceof Float32Array && exact) return Float64Array.from(values, shortestFloat);
   if (!Array.isArray(values)) return new Float64Array(values);
-  // Bytes with no type of their own are text from an old writer, or else a binary key.
   if (!(values[0] instanceof Uint8Array)) return values;
-  return values.map((bytes) => Buffer.from(bytes).toString(isUtf8(bytes) ? 'utf8' : 'hex'));
+  // Binary ids are all hexadecimal, lest two meet in one spelling. Other bytes are mostly text that lost its mark.
+  const areKeys = field.isBinary && use === 'id';
+  return values.map((bytes) => Buffer.from(bytes).toString(areKeys || !isUtf8(bytes) ? 'hex' : 'utf8'));
 }

@@ -31,6 +31,7 @@ const bytesOf = (array: ArrayBufferView): Uint8Array =>
 const hasGaps = (defined: Uint8Array): boolean => Buffer.from(defined.buffer).includes(0);
 
 function schemaElement({ name, values }: OutputColumn): SchemaElement {
+  if ('integers' in values) return schemaElement({ name, values: values.integers });
   const element = { name, repetition_type: 'OPTIONAL' } as const;
   if (values instanceof Float64Array) return { ...element, type: 'DOUBLE' };
   if (values instanceof Int32Array) return { ...element, type: 'INT32' };
@@ -102,6 +103,8 @@ function codedPage({ codes, labels }: CodedTexts): Page {
 function pageOf(values: OutputValues): Page {
   if (values instanceof Float64Array) return doublesPage(values);
   if (ArrayBuffer.isView(values)) return fullPage(values);
+  if ('defined' in values)
+    return { defined: values.defined, data: bytesOf(values.integers.filter((_, row) => values.defined[row])) };
   if ('codes' in values) return codedPage(values);
   return 'offsets' in values ? utf8Page(values) : stringsPage(values);
 }

@@ -1,20 +1,36 @@
-import { placesOutside } from '../../numeric/column-sweeps.ts';
+import { extremesOf, placesOutside } from '../../numeric/column-sweeps.ts';
 import { LIMITS } from '../limits.ts';
 import { tidy } from '../names.ts';
-import { type DecimalConvention, ID_TYPES, type IdType, type RawBlock, type RawCells, Shape } from '../raw-block.ts';
+import {
+  type DecimalConvention,
+  type DeclaredType,
+  ID_TYPES,
+  type IdType,
+  type RawBlock,
+  type RawCells,
+  rawText,
+  Shape,
+  shapeIn,
+} from '../raw-block.ts';
 import { countTimes, mergeTimeCounts, type TimeCounts } from '../times/time-format.ts';
 import type { ColumnRequest } from '../types.ts';
-import { isFailedNumber, isMissingLabel, isMissingNumber, labelKey, writtenNumber } from './spellings.ts';
+import { writtenValue } from './durations.ts';
+import { isFailedNumber, isMissingLabel, isMissingNumber, labelKey } from './spellings.ts';
 
 /** What some rows show about one column. It merges to the same whole however the rows are ordered or split. */
 export interface ColumnProfile {
   idType: IdType;
+  declared: readonly DeclaredType[];
   /** How many numbers have each `Shape`; under `Shape.Text`, how many cells are words. */
   shapes: number[];
-  /** How many numbers carry each percent or currency sign. */
+  /** How many texts carry each percent or currency sign, or are durations. */
   units: [unit: string, count: number][];
   /** Zeros without a sign, which are the same in every unit. */
   bareZeros: number;
+  /** Of the numbers without a unit, or 0. */
+  largest: number;
+  /** How many cells are whole numbers with a leading zero, such as `07`. */
+  padded: number;
   /** Each key with the spelling that sorts first. The list stops just past the limit on categories. */
   labels: [key: string, spelling: string][];
   /** In a column of times. */
@@ -32,6 +48,9 @@ const emptyProfile = (): ColumnProfile => ({
   shapes: Object.values(Shape).map(() => 0),
   units: [],
   bareZeros: 0,
+  largest: 0,
+  padded: 0,
+  declared: [],
   labels: [],
 });
 
@@ -49,6 +68,7 @@ function countCells({ values, shapes, texts }: RawCells, profile: ColumnProfile)
   const byShape = new Int32Array(profile.shapes.length);
   const byText = new Int32Array(texts.length);
   const shaped = shapes.length > 0 ? countShapes(values, shapes, byShape, byText) : 0;
+  profile.largest = shapes.length > 0 ? largestBare(values, shapes) : Math.max(extremesOf(values).max, 0);
   const blanks = placesOutside(values, -Infinity, Infinity).length;
   // The value of a text is its index, so the first text reads as 0.
   profile.bareZeros = countZeros(values) - (byText[0] ?? 0);
@@ -63,10 +83,17 @@ function countShapes(values: Float64Array, shapes: Uint8Array, byShape: Int32Arr
   for (let row = 0; row < shapes.length; row++) {
     if (shapes[row] === Shape.Plain) continue;
     if (shapes[row] === Shape.Text) byText[values[row]]++;
-    else byShape[shapes[row]]++;
+    else byShape[shapeIn(shapes[row])]++;
     count++;
   }
   return count;
+}
+
+function largestBare(values: Float64Array, shapes: Uint8Array): number {
+  let largest = 0;
+  for (let row = 0; row < shapes.length; row++)
+    if (values[row] > largest && shapeIn(shapes[row]) < Shape.Text) largest = values[row];
+  return largest;
 }
 
 function countZeros(values: Float64Array): number {
@@ -76,18 +103,23 @@ function countZeros(values: Float64Array): number {
   return zeros;
 }
 
-function profileCells(cells: RawCells, { use }: ColumnRequest): ColumnProfile {
-  if (use === 'time') return { ...emptyProfile(), times: countTimes(cells) };
+function profileCells(cells: RawCells, request: ColumnRequest): ColumnProfile {
+  if (request.use === 'time') return { ...emptyProfile(), times: countTimes(cells) };
+  const { declared } = cells;
+  const use = request.use === 'either' && declared.includes('category') ? 'label' : request.use;
   const profile = emptyProfile();
   const units = new Map<string, number>();
   const labels = new Map<string, string>();
   for (const [index, count] of countCells(cells, profile).entries()) {
     const text = cells.texts[index];
-    const number = use === 'label' ? undefined : writtenNumber(text);
+    const number = use === 'label' ? undefined : writtenValue(text);
     if (number) {
       profile.shapes[number.shape] += count;
       if (number.unit) addCount(units, number.unit, count);
       else if (number.value === 0) profile.bareZeros += count;
+      if (!/^0\d+$/.test(text)) continue;
+      profile.padded += count;
+      if (use === 'either') addLabel(labels, labelKey(text), text);
       continue;
     }
     const key = labelKey(text);
@@ -95,10 +127,14 @@ function profileCells(cells: RawCells, { use }: ColumnRequest): ColumnProfile {
     if (!isMissingLabel(key) && (use !== 'number' || key === 'na')) addLabel(labels, key, tidy(text));
   }
   if (use === 'label') {
-    const typed = new Set(cells.values.filter((_, row) => cells.shapes[row] !== Shape.Text));
-    for (const value of typed) if (!Number.isNaN(value)) addLabel(labels, labelKey(String(value)), String(value));
+    const seen = new Set([Number.NaN]);
+    for (const [row, value] of cells.values.entries()) {
+      if (cells.shapes[row] === Shape.Text || seen.has(value)) continue;
+      seen.add(value);
+      addLabel(labels, labelKey(rawText(cells, row)), rawText(cells, row));
+    }
   }
-  return { ...profile, units: [...units], labels: [...labels] };
+  return { ...profile, declared, units: [...units], labels: [...labels] };
 }
 
 export function profileBlock(raw: RawBlock, requests: readonly ColumnRequest[]): BlockProfile {
@@ -130,6 +166,9 @@ export function mergeProfiles(parts: readonly ColumnProfile[]): ColumnProfile {
     whole.shapes = whole.shapes.map((count, shape) => count + part.shapes[shape]);
     if (part.times) whole.times = mergeTimeCounts([...(whole.times ?? []), ...part.times]);
     whole.bareZeros += part.bareZeros;
+    whole.padded += part.padded;
+    whole.largest = Math.max(whole.largest, part.largest);
+    whole.declared = [...new Set([...whole.declared, ...part.declared])].sort();
     for (const [unit, count] of part.units) addCount(units, unit, count);
     for (const [key, spelling] of part.labels) addLabel(labels, key, spelling);
   }
@@ -140,3 +179,7 @@ export function mergeProfiles(parts: readonly ColumnProfile[]): ColumnProfile {
 export function numberCount({ shapes }: ColumnProfile): number {
   return shapes.reduce((total, count) => total + count) - shapes[Shape.Text];
 }
+
+/** A few cells unlike the rest are slips, which cost their rows. More are a second format, which needs a decision. */
+export const areSlips = (count: number, among: number): boolean =>
+  count <= Math.max(1, among / 20) && 2 * count < among;

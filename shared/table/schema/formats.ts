@@ -3,7 +3,7 @@ import { type IdType, type RawBlock, type RawCells, type RawIds, Shape } from '.
 import type { ReadOptions } from '../read-options.ts';
 import { inferTimeFormat, type TimeFormat, timeColumn } from '../times/time-format.ts';
 import type { Block, ColumnRequest, InputFile } from '../types.ts';
-import { type BlockProfile, mergeProfiles, numberCount } from './cell-profile.ts';
+import { areSlips, type BlockProfile, type ColumnProfile, mergeProfiles, numberCount } from './cell-profile.ts';
 import { idColumn } from './id-column.ts';
 import { labelColumn } from './label-column.ts';
 import { inferLabelFormat, type LabelFormat } from './label-format.ts';
@@ -20,6 +20,15 @@ function inputName(profile: readonly BlockProfile[], files: readonly InputFile[]
   return others.length > 0 ? `${name} and the other files` : name;
 }
 
+function kindOf(column: ColumnProfile): 'label' | 'number' {
+  const { shapes, labels, declared, padded } = column;
+  const numbers = numberCount(column);
+  // In a CSV file, which has no types, leading zeros may be no more than a fixed width.
+  const areCodes = declared.includes('text') && padded > 0 && !areSlips(padded, numbers);
+  const areWords = shapes[Shape.Text] > 0 && labels.length > 0 && numbers <= shapes[Shape.Text];
+  return declared.includes('category') || areCodes || areWords ? 'label' : 'number';
+}
+
 /** Decides each column's type and format, once for the whole input. */
 export function inferFormats(
   profile: readonly BlockProfile[],
@@ -28,12 +37,7 @@ export function inferFormats(
   files: readonly InputFile[],
 ): ColumnFormat[] {
   const columns = requests.map((_, j) => mergeProfiles(profile.map((block) => block.columns[j])));
-  const kinds = requests.map(({ use }, j) => {
-    if (use !== 'either') return use;
-    const { shapes, labels } = columns[j];
-    const hasWords = shapes[Shape.Text] > 0 && labels.length > 0;
-    return hasWords && numberCount(columns[j]) <= shapes[Shape.Text] ? 'label' : 'number';
-  });
+  const kinds = requests.map(({ use }, j) => (use === 'either' ? kindOf(columns[j]) : use));
   const numericColumns = columns.filter((_, j) => kinds[j] === 'number');
   const conventions = new Set(profile.flatMap((block) => block.conventions));
   const input = inputName(profile, files);

@@ -50,6 +50,12 @@ function integers({ bytes, offsets }: Utf8Texts, rows: Int32Array): Int32Array {
   return halves;
 }
 
+function definedRows({ offsets }: Utf8Texts, rows: Int32Array): Uint8Array {
+  const defined = new Uint8Array(rows.length);
+  for (let k = 0; k < rows.length; k++) defined[k] = Number(offsets[rows[k] + 1] > offsets[rows[k]]);
+  return defined;
+}
+
 export function idColumn(ids: Utf8Texts, type: IdType): IdColumn {
   return {
     kind: 'id',
@@ -58,7 +64,9 @@ export function idColumn(ids: Utf8Texts, type: IdType): IdColumn {
     take(rows) {
       if (type === 'text') return takeTexts(ids, rows);
       const halves = integers(ids, rows);
-      return type === 'int64' ? new BigInt64Array(halves.buffer) : rows.map((_, k) => halves[2 * k]);
+      const taken = type === 'int64' ? new BigInt64Array(halves.buffer) : rows.map((_, k) => halves[2 * k]);
+      const defined = definedRows(ids, rows);
+      return defined.includes(0) ? { integers: taken, defined } : taken;
     },
   };
 }

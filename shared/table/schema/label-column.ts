@@ -2,12 +2,15 @@ import { type RawCells, rawText, Shape } from '../raw-block.ts';
 import type { LabelColumn } from '../types.ts';
 import type { LabelFormat } from './label-format.ts';
 import { usableKey } from './spellings.ts';
+import { keyMatcher } from './synonyms.ts';
 
 export function labelColumn(cells: RawCells, format: LabelFormat): LabelColumn {
   const codeOfKey = new Map<string, number>();
+  const matched = keyMatcher(format.known);
   function codeOf(text: string): number {
-    const key = usableKey(text, format.naIsLabel);
-    if (key === undefined) return -1;
+    const written = usableKey(text, format.naIsLabel);
+    if (written === undefined) return -1;
+    const key = matched(written);
     if (!codeOfKey.has(key)) codeOfKey.set(key, codeOfKey.size);
     return codeOfKey.get(key) as number;
   }

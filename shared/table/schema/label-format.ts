@@ -5,10 +5,13 @@ import { quoted } from '../names.ts';
 import type { ColumnRequest } from '../types.ts';
 import type { ColumnProfile } from './cell-profile.ts';
 import type { Surroundings } from './number-format.ts';
+import { preferredKeys } from './synonyms.ts';
 
 export interface LabelFormat {
   readonly kind: 'label';
   readonly naIsLabel: boolean;
+  /** The keys that any other is matched to, if it means the same. */
+  readonly known?: readonly string[];
   readonly spellings: readonly (readonly [key: string, spelling: string])[];
 }
 
@@ -73,5 +76,10 @@ export function refuseIdAsCovariate(name: string, { spellings }: LabelFormat, ro
 export function inferLabelFormat(column: ColumnProfile, request: ColumnRequest, around: Surroundings): LabelFormat {
   const { keys, isFreeText } = request;
   if (!keys && !isFreeText) checkLevels(column, request, around.subject);
-  return { kind: 'label', naIsLabel: keys ? keys.includes('na') : naIsLabel(column, around), spellings: column.labels };
+  return {
+    kind: 'label',
+    naIsLabel: keys ? keys.includes('na') : naIsLabel(column, around),
+    known: keys ?? preferredKeys(column),
+    spellings: column.labels,
+  };
 }

@@ -1,8 +1,9 @@
 import { nameKey } from '../names.ts';
-import { type RawCells, rawText, Shape } from '../raw-block.ts';
+import { type RawCells, rawText, Shape, shapeIn, shifted } from '../raw-block.ts';
 import type { Fault, NumberColumn } from '../types.ts';
+import { DURATION, SHORT_DURATION, writtenValue } from './durations.ts';
 import type { NumberFormat } from './number-format.ts';
-import { isMissingNumber, writtenNumber } from './spellings.ts';
+import { isMissingNumber } from './spellings.ts';
 
 /** NaN where the cell's mark does not fit the column's. */
 function withMark(value: number, shape: number, mark: NumberFormat['decimal']): number {
@@ -13,25 +14,24 @@ function withMark(value: number, shape: number, mark: NumberFormat['decimal']): 
   return (shape === Shape.UnsureComma) === (mark === 'comma') ? value : Math.round(value * 1000);
 }
 
-/** Moves the decimal point, since dividing by 100 can land beside the double that 0.4293 names. */
-function hundredth(value: number): number {
-  const [digits, exponent] = value.toExponential().split('e');
-  return Number(`${digits}e${Number(exponent) - 2}`);
-}
-
 /** NaN where the text is unusable. */
 export function textValue(text: string, format: NumberFormat): number {
-  const number = writtenNumber(text);
+  const number = writtenValue(text);
   if (!number || (number.value !== 0 && format.strayUnits.includes(number.unit))) return Number.NaN;
   const value = withMark(number.value, number.shape, format.decimal);
-  return number.unit === '%' && format.percent === 'fraction' ? hundredth(value) : value;
+  return number.unit === '%' && format.percent === 'fraction' && !Number.isNaN(value) ? shifted(value, -2) : value;
 }
 
 function reasonFor(text: string, format: NumberFormat): string {
   if (isMissingNumber(nameKey(text))) return 'missing';
-  const number = writtenNumber(text);
+  const number = writtenValue(text);
   if (!number) return 'not a number';
-  if (format.strayUnits.includes(number.unit)) return 'percent or currency sign differs from the rest of the column';
+  if (number.unit === SHORT_DURATION) return 'could be hours and minutes, or minutes and seconds';
+  if (format.strayUnits.includes(number.unit)) {
+    return number.unit === DURATION || format.duration
+      ? 'a duration among plain numbers, or the reverse'
+      : 'percent or currency sign differs from the rest of the column';
+  }
   return format.decimal === 'comma' ? 'not written with a decimal comma' : 'not written with a decimal point';
 }
 
@@ -41,14 +41,21 @@ export const numberFault = (value: string, format: NumberFormat): Fault => ({
 });
 
 function valuesOf({ values, shapes, texts }: RawCells, format: NumberFormat): Float64Array {
-  const needsSign = format.strayUnits.includes('');
-  if (shapes.length === 0 && !needsSign) return values;
+  const [needsUnit, refusesPercent, refusesDuration] = ['', '%', DURATION].map((unit) =>
+    format.strayUnits.includes(unit),
+  );
+  if (shapes.length === 0 && !needsUnit) return values;
   const ofText = Float64Array.from(texts, (text) => textValue(text, format));
+  const ofPercent = (fraction: number): number => (format.percent === 'points' ? shifted(fraction, 2) : fraction);
   const numbers = new Float64Array(values.length);
   for (let row = 0; row < values.length; row++) {
-    if (shapes[row] === Shape.Text) numbers[row] = ofText[values[row]];
-    else if (needsSign) numbers[row] = values[row] === 0 ? 0 : Number.NaN;
-    else numbers[row] = withMark(values[row], shapes[row], format.decimal);
+    const value = values[row];
+    const shape = shapeIn(shapes[row]);
+    if (shape === Shape.Text) numbers[row] = ofText[value];
+    else if (shape === Shape.Percent) numbers[row] = refusesPercent ? Number.NaN : ofPercent(value);
+    else if (shape === Shape.Duration) numbers[row] = refusesDuration ? Number.NaN : value;
+    else if (needsUnit) numbers[row] = value === 0 ? 0 : Number.NaN;
+    else numbers[row] = withMark(value, shape, format.decimal);
   }
   return numbers;
 }

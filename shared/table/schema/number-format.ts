@@ -3,18 +3,15 @@ import { whole } from '../../wording.ts';
 import { type DecimalConvention, Shape } from '../raw-block.ts';
 import type { ReadOptions } from '../read-options.ts';
 import type { ColumnRequest } from '../types.ts';
-import { type ColumnProfile, numberCount } from './cell-profile.ts';
+import { areSlips, type ColumnProfile, numberCount } from './cell-profile.ts';
+import { inferUnits, type UnitFormat } from './units.ts';
 
 type Mark = 'point' | 'comma';
 
-export interface NumberFormat {
+export interface NumberFormat extends UnitFormat {
   readonly kind: 'number';
   /** Without one, a point is a decimal mark and a comma is refused. */
   readonly decimal?: Mark;
-  /** Absent where the column has no percent sign. A model keeps it, so that later batches are read in its unit. */
-  readonly percent?: 'fraction' | 'points';
-  /** Signs that are out of place in this column; the empty one stands for a number without a sign. */
-  readonly strayUnits: readonly string[];
 }
 
 /** What a column's format is judged beside. */
@@ -25,11 +22,6 @@ export interface Surroundings {
   readonly conventions: ReadonlySet<DecimalConvention>;
   readonly options: ReadOptions;
 }
-
-const PERCENT_ADVICE = 'Pass --percent fraction to read 45% as 0.45, or --percent points to read it as 45.';
-
-/** A few cells unlike the rest are slips, which cost their rows. More are a second format, which needs a decision. */
-const areSlips = (count: number, among: number): boolean => count <= Math.max(1, among / 20) && 2 * count < among;
 
 /** The mark that the cells with only one reading vouch for. */
 function vote(columns: readonly ColumnProfile[]): { mark: Mark; pro: number; contra: number } {
@@ -78,37 +70,8 @@ function agreeMark(column: ColumnProfile, surroundings: Surroundings): Mark {
   );
 }
 
-function strayUnits(column: ColumnProfile, { subject, options }: Surroundings): string[] {
-  const numbers = numberCount(column) - column.bareZeros;
-  const bare = column.units.reduce((rest, [, count]) => rest - count, numbers);
-  const [main, ...others] = column.units.toSorted((a, b) => b[1] - a[1]);
-  if (!main) return [];
-  if (others.some(([, count]) => !areSlips(count, numbers))) {
-    const signs = column.units.map(([unit]) => unit).join(' and ');
-    throw new InputError(`${subject} mixes numbers in ${signs}. Convert them to one unit.`);
-  }
-  const strays = others.map(([unit]) => unit);
-  if (main[0] !== '%' || bare === 0 || options.percent) return strays;
-  if (areSlips(main[1], numbers)) return [...strays, '%'];
-  if (areSlips(bare, numbers)) return [...strays, ''];
-  throw new InputError(`${subject} has numbers with and without a percent sign. ${PERCENT_ADVICE}`);
-}
-
-export function inferNumberFormat(
-  column: ColumnProfile,
-  { fitted }: ColumnRequest,
-  around: Surroundings,
-): NumberFormat {
+export function inferNumberFormat(column: ColumnProfile, request: ColumnRequest, around: Surroundings): NumberFormat {
   const { subject, options } = around;
-  const strays = strayUnits(column, around);
-  const inPercent = column.units.some(([unit]) => unit === '%') && !strays.includes('%');
-  if (inPercent && fitted && !options.percent) {
-    throw new InputError(`${subject} has percent signs, and the model's training data had none. ${PERCENT_ADVICE}`);
-  }
-  return {
-    kind: 'number',
-    decimal: options.decimal ?? agreeMark(column, around),
-    percent: inPercent ? (options.percent ?? 'fraction') : undefined,
-    strayUnits: strays,
-  };
+  const units = inferUnits(column, request, subject, options);
+  return { kind: 'number', decimal: options.decimal ?? agreeMark(column, around), ...units };
 }

@@ -60,7 +60,10 @@ export function writtenNumber(text: string): WrittenNumber | undefined {
   return Number.isFinite(value) ? { value, shape, unit: prefix + suffix } : undefined;
 }
 
-/** The same for every spelling of a label: `North` and `north `, `11`, `011` and `11.0`, a date and its midnight. */
+/**
+ * The same for every spelling of a label: `North` and `north `, `11`, `011` and `11.0`, a date and its midnight.
+ * Codes such as `1.1` and `1.10` stay apart.
+ */
 export function labelKey(text: string): string {
   // A full stop after a word does not make another category.
   const key = nameKey(text).replace(/(?<=\p{L}{2})\.$/u, '');
@@ -72,7 +75,7 @@ export function labelKey(text: string): string {
   }
   // By digits and not through a double, so that long codes stay apart.
   const [, sign, whole, fraction = ''] = number;
-  return sign + `${whole.replace(/^0+(?=\d)/, '')}.${fraction}`.replace(/\.?0*$/, '');
+  return sign + `${whole.replace(/^0+(?=\d)/, '')}.${fraction}`.replace(/\.0*$/, '');
 }
 
 /** A label's key, or nothing for a missing value. */

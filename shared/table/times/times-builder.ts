@@ -59,7 +59,12 @@ export class TimesBuilder implements ColumnBuilder {
 
   finish(): RawCells {
     const { values, shapes, texts, rows } = this;
-    return { values: values.subarray(0, rows), shapes: shapes.subarray(0, texts.length > 0 ? rows : 0), texts };
+    return {
+      values: values.subarray(0, rows),
+      shapes: shapes.subarray(0, texts.length > 0 ? rows : 0),
+      texts,
+      declared: [],
+    };
   }
 
   private addFault(text: string): void {
