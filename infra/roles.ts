@@ -68,6 +68,8 @@ export const ROLES = {
   plan: { ...STEP, description: 'Pins the inputs and shards them', reads: [WORK, MODEL, ...INPUTS] },
   parse: { ...STEP, description: 'Parses one shard', reads: [WORK, ...INPUTS] },
   inferSchema: { ...STEP, description: 'Decides the type and format of each column' },
+  sortTrips: { ...STEP, description: "Checks one shard's trips, and sorts them by driver" },
+  totalTrips: { ...STEP, description: "Totals the trips of one shard's drivers, and joins their table" },
   filterRows: { ...STEP, description: "Checks and samples one shard's rows" },
   chooseAnchors: { ...STEP, description: 'Encodes the terms, audits, and places the anchors' },
   fit: { ...STEP, description: 'Fits one anchor' },

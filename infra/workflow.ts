@@ -26,7 +26,7 @@ const PASS = { run: JsonPath.stringAt('$.run'), work: JsonPath.stringAt('$.work'
 type Paths = Pick<LambdaInvokeProps, 'resultPath'>;
 
 /**
- * The state machine. Its state is `{run, work, task, shards, fits}`; all else lives in the bucket.
+ * The state machine. Its state is `{run, work, task}` and the steps' lists; all else lives in the bucket.
  * Only bad input is caught. A fault ends the execution where it struck, so that a redrive resumes there.
  */
 export class Workflow extends Construct {

@@ -89,7 +89,7 @@ export async function inspect<Result>(
   const folder = new ResultFolder(path.join(os.tmpdir(), `tauscore-${randomUUID()}`), []);
   try {
     return await withFlow(job, folder.work, async (flow, input, store) => {
-      await runFlow(flow, input, 'inferSchema');
+      await runFlow(flow, input, 'totalTrips');
       return ask(store, folder.work);
     });
   } finally {

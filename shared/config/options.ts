@@ -6,6 +6,7 @@ import { parseAnchorChoice } from './anchor-choice.ts';
 import { CloudOptions } from './cloud-options.ts';
 import { parseFormula } from './formula.ts';
 import { percentileOf } from './levels.ts';
+import { AsOf, checkScorecard, ScorecardOptions, TripOptions } from './scorecard-options.ts';
 
 const column = z.string("expected a column's name").trim().min(1, "expected a column's name");
 const splitAtCommas = (value: unknown): unknown => (typeof value === 'string' ? value.split(',') : value);
@@ -67,6 +68,8 @@ export const Options = z.strictObject({
     .default('on')
     .describe('on (default), or off to leave out standard errors, validation, intervals and the report'),
   threads: z.preprocess(asNumber, threads).optional().describe("the most to use (default: the machine's cores)"),
+  asOf: AsOf.optional().describe("the window's last day, as in 2026-06-29 (default: the last day with trips)"),
+  ...ScorecardOptions.shape,
   ...ReadOptions.shape,
   ...CloudOptions.shape,
   gate: GateLimits.prefault({}),
@@ -81,21 +84,24 @@ export function parseOptions(raw: unknown): Options {
   const { data, error } = Options.safeParse(raw);
   if (error) throw new InputError([...new Set(error.issues.map(describeIssue))].join('\n'));
   parseAnchorChoice(data.anchors);
+  checkScorecard(data);
   if (data.formula !== undefined) parseFormula(data.formula);
   if (data.exposure && !data.claims) throw new InputError('--exposure is the exposure of --claims, so give that too.');
   return data;
 }
 
+const SECTIONS: Readonly<Record<string, z.ZodObject>> = { gate: GateLimits, hold: HoldLimits, trips: TripOptions };
+
 function describeIssue(issue: z.core.$ZodIssue): string {
   const [key, ...inner] = issue.path.map(String);
   if (issue.code === 'unrecognized_keys') {
-    const known = Object.keys((key === 'gate' ? GateLimits : key === 'hold' ? HoldLimits : Options).shape);
+    const known = Object.keys((SECTIONS[key] ?? Options).shape);
     const unknown = (name: string): string =>
       `The config has an unknown key "${name}". Did you mean "${closest(name.slice(0, 50), known)}"?`;
     return issue.keys.map(unknown).join('\n');
   }
   if (key === undefined) return 'The config must be a JSON object, as in {"formula": "speeding ~ km"}.';
-  const name = ['gate', 'hold', ...Object.keys(CloudOptions.shape)].includes(key)
+  const name = ['gate', 'hold', ...Object.keys({ ...CloudOptions.shape, ...ScorecardOptions.shape })].includes(key)
     ? `The config's ${[key, ...inner].join('.')}`
     : flagOf(key);
   return `${name} is not valid: ${issue.message.replace(/^Invalid (input|option): /, '').replaceAll('"|"', '", "')}.`;

@@ -17,13 +17,16 @@ export const TripOptions = z.strictObject({
   window: z
     .string(WINDOW)
     .regex(/^[1-9]\d{0,2}[dwm]$/, WINDOW)
-    .default('90d'),
+    .optional(),
   id: column.optional(),
   timeZone: z.string().refine(isTimeZone, 'expected a zone such as "Europe/Madrid"').optional(),
   dateOrder: z.enum(DATE_ORDERS).optional(),
   maximumDistance: z.number().positive().optional(),
 });
 export type TripOptions = z.infer<typeof TripOptions>;
+
+/** The default is not in the schema, so that a config for scoring leaves the model's window as it is. */
+export const windowLength = ({ window = '90d' }: TripOptions): string => window;
 
 /** The keys of a config that describe a scorecard. Its model.json keeps them. */
 export const ScorecardOptions = z.object({

@@ -20,6 +20,8 @@ export type RunInput = z.infer<typeof RunInput>;
 export const PlanInput = RunInput.extend({
   task: Task,
   inputs: z.array(InputLocation).min(1),
+  /** A table with a row for each driver, which a scorecard joins to the input. */
+  drivers: z.array(InputLocation).min(1).optional(),
   /** The content of a config file, not yet checked. */
   options: z.unknown(),
   /** The model.json that `score` uses. */
@@ -43,6 +45,17 @@ const FitTask = z.object({ model: z.int().nonnegative(), percentiles: z.array(z.
 export type FitTask = z.infer<typeof FitTask>;
 export const FitInput = RunInput.extend(FitTask.shape);
 export type FitInput = z.infer<typeof FitInput>;
+
+/** What `inferSchema` returns. A list is empty where the run has no need of the steps that go over it. */
+export interface DealtTasks {
+  /** Of the table that has a row for each driver. */
+  readonly shards: readonly ShardTask[];
+  readonly tripShards: readonly ShardTask[];
+  /** The same as `shards`, where that table has yet to be made from trips. */
+  readonly joinShards: readonly ShardTask[];
+  /** One, where the run has a scorecard. */
+  readonly scorecards: readonly object[];
+}
 
 export const MAX_SHARDS = 200;
 

@@ -15,12 +15,14 @@ export interface Flow {
 export async function runFlow(flow: Flow, input: PlanInput, last?: StepName): Promise<void> {
   const all = stagesOf(input.task);
   const stages = last ? all.slice(0, all.findIndex(({ step }) => step === last) + 1) : all;
-  const lists: Partial<Record<TaskList, readonly object[]>> = {};
+  const lists: Record<string, unknown> = {};
+  const listAt = (path: TaskList): object[] =>
+    path.split('.').reduce<unknown>((within, key) => (within as typeof lists)[key], lists) as object[];
   for (const [k, stage] of stages.entries()) {
-    const items = stage.each ? (lists[stage.each] ?? []) : [{ ...input, workers: flow.workers }];
+    const items = stage.each ? listAt(stage.each) : [{ ...input, workers: flow.workers }];
     const run = (item: object): Promise<unknown> => flow.run(stage, { work: input.work, ...item }, stages.slice(k + 1));
     const [result] = await runEach(flow, stage.label, items, run);
-    if (stage.lists) lists[stage.lists] = result as object[];
+    if (stage.lists) lists[stage.lists] = result;
   }
 }
 
@@ -33,7 +35,7 @@ function runEach(
   let done = 0;
   const report = (): void =>
     onProgress?.(items.length > workers ? `${label} ${Math.floor((100 * done) / items.length)}%` : label);
-  report();
+  if (items.length > 0) report();
   async function counted(item: object): Promise<unknown> {
     const result = await run(item);
     done++;

@@ -2,7 +2,7 @@ import type { Formula } from '../config/formula.ts';
 import { type Acceptance, accept, type Rejection, rulesOf, weightRule } from '../model/encoding/acceptance.ts';
 import type { Encoding } from '../model/encoding/encoding.ts';
 import { type ByRole, mapRoles } from '../model/encoding/observations.ts';
-import type { OutputColumn } from '../table/types.ts';
+import type { IdColumn, OutputColumn } from '../table/types.ts';
 import { csvRows } from '../table/write.ts';
 import type { ColumnPlan } from './column-plan.ts';
 import type { TypedBlock } from './workspace/blocks.ts';
@@ -26,11 +26,18 @@ export function acceptBlock(
 }
 
 /** A block's lines of rejected.csv. */
-export function rejectedLines({ entry, ids }: TypedBlock, rejections: readonly Rejection[]): string {
+export function rejectedLines(
+  { entry, ids }: Pick<TypedBlock, 'entry'> & { readonly ids?: Pick<IdColumn, 'textAt'> },
+  rejections: readonly Rejection[],
+): string {
   let [origin, start] = [0, 0];
   const places = rejections.map(({ row }) => {
+    // Drivers who are known only from their trips have no row in any file.
+    if (entry.origins.length === 0) return { file: '', row: entry.rowsBefore + row + 1 };
     while (row >= start + entry.origins[origin].rows) start += entry.origins[origin++].rows;
-    return { file: entry.origins[origin].file, row: entry.origins[origin].rowsBefore + row - start + 1 };
+    const { file, rowsBefore, gaps = [] } = entry.origins[origin];
+    const inFile = gaps.reduce((at, [from, to]) => (at >= from ? at + to - from : at), rowsBefore + row - start);
+    return { file, row: inFile + 1 };
   });
   const columns: OutputColumn[] = [
     { name: 'file', values: places.map(({ file }) => file) },

@@ -1,9 +1,15 @@
 import type { FitTask, ShardTask, Task } from './contract.ts';
 import type { StepName } from './step-runner.ts';
 
-/** The lists that a step can fan out over, with the fields of their items. */
+const SHARD = ['shard'] satisfies (keyof ShardTask)[];
+
+/** The lists that a step can fan out over, by their paths among earlier results, with the fields of their items. */
 export const TASK_LISTS = {
-  shards: ['shard'] satisfies (keyof ShardTask)[],
+  inputShards: SHARD,
+  'dealt.shards': SHARD,
+  'dealt.tripShards': SHARD,
+  'dealt.joinShards': SHARD,
+  'dealt.scorecards': [],
   fits: ['model', 'percentiles'] satisfies (keyof FitTask)[],
 };
 export type TaskList = keyof typeof TASK_LISTS;
@@ -14,8 +20,8 @@ export interface Stage {
   readonly label: string;
   /** The step runs once for each item of this list. Without one it runs once. */
   readonly each?: TaskList;
-  /** The step returns this list, for later stages. */
-  readonly lists?: TaskList;
+  /** The step returns this list, or these lists, for later stages. */
+  readonly lists?: TaskList | 'dealt';
   /** It takes less time than handing it to another thread would. */
   readonly isBrief?: true;
 }
@@ -32,22 +38,24 @@ export const PHASES: readonly Phase[] = [
   {
     name: 'reading',
     stages: [
-      { step: 'plan', label: 'Starting', lists: 'shards', isBrief: true },
-      { step: 'parse', label: 'Reading', each: 'shards' },
-      { step: 'inferSchema', label: 'Reading', lists: 'shards', isBrief: true },
+      { step: 'plan', label: 'Starting', lists: 'inputShards', isBrief: true },
+      { step: 'parse', label: 'Reading', each: 'inputShards' },
+      { step: 'inferSchema', label: 'Reading', lists: 'dealt', isBrief: true },
+      { step: 'sortTrips', label: 'Checking trips', each: 'dealt.tripShards' },
+      { step: 'totalTrips', label: 'Totalling trips', each: 'dealt.joinShards' },
     ],
   },
   {
     name: 'fitting',
     skippedBy: 'score',
     stages: [
-      { step: 'filterRows', label: 'Checking', each: 'shards' },
+      { step: 'filterRows', label: 'Checking', each: 'dealt.shards' },
       { step: 'chooseAnchors', label: 'Choosing anchors', lists: 'fits' },
       { step: 'fit', label: 'Fitting', each: 'fits' },
       { step: 'reduce', label: 'Validating' },
     ],
   },
-  { name: 'scoring', skippedBy: 'fit', stages: [{ step: 'score', label: 'Scoring', each: 'shards' }] },
+  { name: 'scoring', skippedBy: 'fit', stages: [{ step: 'score', label: 'Scoring', each: 'dealt.shards' }] },
   { name: 'reporting', stages: [{ step: 'summarise', label: 'Writing the report', isBrief: true }] },
 ];
 

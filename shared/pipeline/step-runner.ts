@@ -8,9 +8,23 @@ import { parse } from './steps/parse.ts';
 import { plan } from './steps/plan.ts';
 import { reduce } from './steps/reduce.ts';
 import { score } from './steps/score.ts';
+import { sortTrips } from './steps/sort-trips.ts';
 import { summarise } from './steps/summarise.ts';
+import { totalTrips } from './steps/total-trips.ts';
 
-const STEPS = { plan, parse, inferSchema, filterRows, chooseAnchors, fit, reduce, score, summarise };
+const STEPS = {
+  plan,
+  parse,
+  inferSchema,
+  sortTrips,
+  totalTrips,
+  filterRows,
+  chooseAnchors,
+  fit,
+  reduce,
+  score,
+  summarise,
+};
 
 export type StepName = keyof typeof STEPS;
 

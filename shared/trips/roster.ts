@@ -1,14 +1,16 @@
 import { KeyCounts } from '../numeric/key-counts.ts';
 import { tidy } from '../table/names.ts';
 import { idColumn } from '../table/schema/id-column.ts';
-import type { IdColumn } from '../table/types.ts';
-import { utf8Texts } from '../table/utf8-texts.ts';
+import type { IdColumn, Utf8Texts } from '../table/types.ts';
+import { textAt, utf8Texts } from '../table/utf8-texts.ts';
 
 /** What a look-up gives in place of a driver's number. */
 export const [NO_SUCH_DRIVER, NO_DRIVER] = [-1, -2];
 
 /** Two words of hash and a value. An empty slot has the value NO_SUCH_DRIVER. */
 const SLOT = 3;
+/** Makes every answer of a look-up positive. */
+const KNOWN = 3;
 const MISSING = /^(|na|n\/a|#n\/a|<na>|nan|null|none|\\n)$/i;
 
 /** An id without what saving a file adds to it: spaces around it, or the `.0` of a column of floats. */
@@ -60,6 +62,8 @@ export class Roster {
   readonly exact: IdTable;
   /** Tried where no id is the same. It has NO_DRIVER where it would fit several drivers. */
   readonly loose: IdTable;
+  /** The answers for ids that had to be decoded, each plus KNOWN. */
+  private readonly spellings = new KeyCounts(1024);
 
   constructor(exact: IdTable, loose: IdTable) {
     this.exact = exact;
@@ -89,32 +93,55 @@ export class Roster {
   driversOf(ids: IdColumn): Int32Array {
     const hashes = ids.hashes();
     const drivers = new Int32Array(hashes.length / 2);
-    const missed: number[] = [];
+    const unknown: number[] = [];
     for (let row = 0; row < drivers.length; row++) {
       drivers[row] = this.exact.get(hashes, row);
-      if (drivers[row] === NO_SUCH_DRIVER) missed.push(row);
+      if (drivers[row] === NO_SUCH_DRIVER)
+        drivers[row] = this.spellings.get(hashes[2 * row] | 0, hashes[2 * row + 1] | 0) - KNOWN;
+      if (drivers[row] === -KNOWN) unknown.push(row);
     }
-    const plain = missed.map((row) => plainId(ids.textAt(row)));
+    const plain = unknown.map((row) => plainId(ids.textAt(row)));
     const [exact, loose] = [hashesOf(plain), hashesOf(plain.map(looseId))];
-    for (const [k, row] of missed.entries()) {
+    for (const [k, row] of unknown.entries()) {
       const same = this.exact.get(exact, k);
       if (isMissingId(plain[k])) drivers[row] = NO_DRIVER;
       else drivers[row] = same >= 0 ? same : Math.max(this.loose.get(loose, k), NO_SUCH_DRIVER);
+      const [high, low] = [hashes[2 * row] | 0, hashes[2 * row + 1] | 0];
+      if (this.spellings.get(high, low) === 0) this.spellings.add(high, low, drivers[row] + KNOWN);
     }
     return drivers;
   }
 }
 
-/** Gathers the different ids among some rows, as they are written. */
-export class DistinctIds {
-  readonly texts: string[] = [];
-  private readonly seen = new KeyCounts(1024);
-
-  add(ids: IdColumn): void {
-    const hashes = new Int32Array(ids.hashes().buffer);
-    for (let at = 0; at < hashes.length; at += 2) {
-      this.seen.add(hashes[at], hashes[at + 1]);
-      if (this.seen.size > this.texts.length) this.texts.push(ids.textAt(at / 2));
-    }
+/** The rows whose ids `seen` does not have yet. It has them afterwards. */
+export function rowsWithNewIds(ids: Utf8Texts, seen: KeyCounts): Int32Array {
+  const hashes = new Int32Array(idColumn(ids, 'text').hashes().buffer);
+  const rows: number[] = [];
+  for (let at = 0, size = seen.size; at < hashes.length; at += 2, size = seen.size) {
+    seen.add(hashes[at], hashes[at + 1]);
+    if (seen.size > size) rows.push(at / 2);
   }
+  return Int32Array.from(rows);
+}
+
+const [SPACE, ZERO, NINE, DELETE] = [32, 48, 57, 127];
+const LONGEST_MISSING = 4;
+
+/** The hashes of ids as `plainId` has them, with zeros for a missing one. Few need decoding for that. */
+export function plainHashes(ids: Utf8Texts): Uint32Array {
+  const { bytes, offsets } = ids;
+  const hashes = idColumn(ids, 'text').hashes();
+  const doubtful: number[] = [];
+  for (let row = 0; row < offsets.length - 1; row++) {
+    const [start, end] = [offsets[row], offsets[row + 1]];
+    const isClean = Math.min(bytes[start], bytes[end - 1]) > SPACE && Math.max(bytes[start], bytes[end - 1]) < DELETE;
+    const isShortWord =
+      end - start <= LONGEST_MISSING && !(end > start && bytes[start] >= ZERO && bytes[start] <= NINE);
+    if (!isClean || isShortWord || (bytes[end - 1] === ZERO && bytes[end - 2] < ZERO)) doubtful.push(row);
+  }
+  const plain = doubtful.map((row) => plainId(textAt(ids, row)));
+  const mended = hashesOf(plain);
+  for (const [k, row] of doubtful.entries())
+    hashes.set(isMissingId(plain[k]) ? [0, 0] : mended.subarray(2 * k, 2 * k + 2), 2 * row);
+  return hashes;
 }

@@ -20,16 +20,40 @@ export function recordLayout(values: number, hasKey: boolean): RecordLayout {
 
 /** Some records, seen both ways. */
 export class TripRecords {
+  readonly layout: RecordLayout;
   readonly count: number;
   readonly floats: Float64Array;
   readonly words: Int32Array;
 
-  constructor(bytes: Uint8Array, { size }: RecordLayout) {
+  constructor(bytes: Uint8Array, layout: RecordLayout) {
     const { buffer, byteOffset, length } = bytes.byteOffset % 8 === 0 ? bytes : new Uint8Array(bytes);
-    this.count = length / (8 * size);
+    this.layout = layout;
+    this.count = length / (8 * layout.size);
     this.floats = new Float64Array(buffer, byteOffset, length / 8);
     this.words = new Int32Array(buffer, byteOffset, length / 4);
   }
+
+  word(record: number, word: number): number {
+    return this.words[2 * this.layout.size * record + word];
+  }
+
+  distance(record: number): number {
+    return this.floats[this.layout.size * record + this.layout.firstValue];
+  }
+}
+
+/** Marks the records of drivers outside `first` up to `end`, and those that are longer than `longest`. */
+export function markRecords(
+  records: TripRecords,
+  { first, end, longest }: Record<'first' | 'end' | 'longest', number>,
+): Uint8Array {
+  const marks = new Uint8Array(records.count);
+  for (let i = 0; i < marks.length; i++) {
+    const driver = records.word(i, WORD.driver);
+    if (driver < first || driver >= end) marks[i] = MARK.otherDriver;
+    else if (records.distance(i) > longest) marks[i] = MARK.absurd;
+  }
+  return marks;
 }
 
 /** A block of trips, column by column. */

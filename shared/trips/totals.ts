@@ -1,4 +1,4 @@
-import { type RecordLayout, type TripRecords, WORD } from './sorted-trips.ts';
+import { type TripRecords, WORD } from './sorted-trips.ts';
 import { PART, PARTS } from './windows.ts';
 
 /** How a driver's trips give one value: added up, averaged by distance, or the last day's. */
@@ -25,8 +25,6 @@ export class Totals {
   private readonly drivers: number;
   /** For each driver and part: two numbers for each value. */
   private readonly cells: Float64Array;
-  /** How many trips each driver has, in both windows. */
-  readonly trips: Float64Array;
   readonly tripsByPart = new Float64Array(PARTS);
 
   /** There is a summary for each of a trip's values, the distance first. */
@@ -35,19 +33,17 @@ export class Totals {
     this.first = first;
     this.drivers = drivers;
     this.cells = new Float64Array(drivers * PARTS * 2 * summaries.length);
-    this.trips = new Float64Array(drivers);
   }
 
   /** Adds the records that have no mark. Those of other drivers must have one. */
-  add({ count, words, floats }: TripRecords, layout: RecordLayout, marks: Uint8Array, partOfDay: Uint8Array): void {
-    const { cells, summaries, first, trips, tripsByPart } = this;
+  add({ count, words, floats, layout }: TripRecords, marks: Uint8Array, partOfDay: Uint8Array): void {
+    const { cells, summaries, first, tripsByPart } = this;
     const width = summaries.length;
     for (let i = 0, at = 0; i < count; i++, at += layout.size) {
       if (marks[i] !== 0) continue;
       const driver = words[2 * at + WORD.driver] - first;
       const day = words[2 * at + WORD.day];
       const values = at + layout.firstValue;
-      trips[driver]++;
       tripsByPart[partOfDay[day]]++;
       for (let k = 0, cell = 2 * width * (PARTS * driver + partOfDay[day]); k < width; k++, cell += 2) {
         if (summaries[k] === 'latest') {

@@ -1,4 +1,4 @@
-import { sum } from '../numeric/vectors.ts';
+import { type Counts, quantileOfCounts } from '../numeric/counts.ts';
 import { DAY_MS, type DaySpan } from '../table/times/days.ts';
 
 /** The days that are scored, and as many before them to compare with. */
@@ -6,9 +6,6 @@ export interface Windows {
   readonly current: DaySpan;
   readonly previous: DaySpan;
 }
-
-/** How many trips each day has, by ascending day. */
-export type DayCounts = readonly (readonly [day: number, trips: number])[];
 
 /** The parts of the two windows that are totalled apart. The current window is its two halves. */
 export const PART = { firstHalf: 0, secondHalf: 1, previous: 2 } as const;
@@ -35,19 +32,12 @@ export function windowsEnding(last: number, length: string): Windows {
 }
 
 /** The day by which all but a stray share of the trips are done. The last day is no earlier. */
-export function bulkEnd(counts: DayCounts): number {
-  let later = STRAY_SHARE * sum(counts.map(([, trips]) => trips));
-  for (const [day, trips] of counts.toReversed()) {
-    later -= trips;
-    if (later < 0) return day;
-  }
-  return Number.NaN;
-}
+export const bulkEnd = (tripsByDay: Counts): number => quantileOfCounts(tripsByDay, 1 - STRAY_SHARE);
 
 /** The last day in the data, but for stray trips that come over a month after the rest. */
-export function lastDayIn(counts: DayCounts): number {
-  let last = bulkEnd(counts);
-  for (const [day] of counts) if (day > last && day - last <= LONGEST_PAUSE_DAYS) last = day;
+export function lastDayIn(tripsByDay: Counts): number {
+  let last = bulkEnd(tripsByDay);
+  for (const [day] of tripsByDay) if (day > last && day - last <= LONGEST_PAUSE_DAYS) last = day;
   return last;
 }
 
@@ -55,9 +45,9 @@ export function lastDayIn(counts: DayCounts): number {
  * The part that each day belongs to, from the first of the previous window on. Halves take turns by the week, as a
  * driver's days of one week are alike. Only days with trips count, so that monthly rows take turns too.
  */
-export function partsByDay({ current, previous }: Windows, counts: DayCounts): number[] {
+export function partsByDay({ current, previous }: Windows, tripsByDay: Counts): number[] {
   const parts = Array<number>(current[1] - previous[0] + 1).fill(PART.previous);
-  const days = counts.map(([day]) => day).filter((day) => day >= current[0] && day <= current[1]);
+  const days = tripsByDay.map(([day]) => day).filter((day) => day >= current[0] && day <= current[1]);
   const turn = days.length >= DAYS_FOR_WEEKS ? 7 : 1;
   for (const [k, day] of days.entries())
     parts[day - previous[0]] = Math.floor(k / turn) % 2 === 0 ? PART.firstHalf : PART.secondHalf;

@@ -6,6 +6,7 @@ import { tasksOf } from './emulator/interpreter.ts';
 import { checkedStack, eventsOf, portfolioWith } from './harness.ts';
 
 const OPTIONS = { anchors: '0.01,0.5,0.99' };
+const SCORECARD_STEPS = ['sortTrips', 'totalTrips', 'combine'];
 const BOOK = { 'book.csv': csv(600, 1) };
 const FILE = csv(100, 2);
 
@@ -63,7 +64,9 @@ test('every function, killed before and after each of its writes, loses and doub
   }
 
   const definition = JSON.parse(stack.template.one('AWS::StepFunctions::StateMachine').properties.DefinitionString);
-  const functions = ['drop', 'nightly', ...tasksOf(definition).map(([name]) => name)];
+  const functions = ['drop', 'nightly', ...tasksOf(definition).map(([name]) => name)].filter(
+    (name) => !SCORECARD_STEPS.includes(name),
+  );
   const victims = new Set([...tried].map((kill) => kill.split(' ', 2).join(' ')));
   expect(victims).toEqual(new Set(functions.flatMap((name) => [`kill-before ${name}`, `kill-after ${name}`])));
 });

@@ -151,7 +151,7 @@ describe('the state machine', () => {
     const results = {
       prepare: () => ({ run, work: `work/${run}/1/`, task: tasks.shift() }),
       plan: () => shards,
-      inferSchema: () => shards,
+      inferSchema: () => ({ shards, tripShards: [], joinShards: [], scorecards: [] }),
       chooseAnchors: () =>
         fitTasks(
           0,

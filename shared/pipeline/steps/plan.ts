@@ -49,7 +49,7 @@ export async function plan(store: ObjectStore, input: PlanInput): Promise<ShardT
   await Promise.all([
     model && writeModelFiles(space, model),
     incumbent && space.put('incumbent', incumbent),
-    space.put('inputs', { files, shards }),
+    space.put('inputs', { files, shards, firstShard: 0 }),
     space.put('plan', {
       task,
       options,

@@ -10,14 +10,19 @@ import type { Encoding } from '../../model/encoding/encoding.ts';
 import type { ByRole } from '../../model/encoding/observations.ts';
 import type { Model } from '../../model/model.ts';
 import type { InterpolationError } from '../../model/stored-evidence.ts';
+import type { Counts } from '../../numeric/counts.ts';
 import type { Frame } from '../../quantile/frame.ts';
 import type { LevelSums } from '../../quantile/kernel-density.ts';
 import type { BlockProfile } from '../../table/schema/cell-profile.ts';
 import type { ColumnFormat } from '../../table/schema/formats.ts';
 import type { Shard } from '../../table/shards.ts';
+import type { ByteRange } from '../../table/source.ts';
 import type { InputFile, Origin } from '../../table/types.ts';
+import type { TripLayout } from '../../trips/trip-checks.ts';
 import type { ColumnPlan } from '../column-plan.ts';
 import type { Task } from '../contract.ts';
+import type { JoinPlan } from '../scorecard/join-plan.ts';
+import type { Unread } from '../scorecard/trip-selection.ts';
 
 export interface Plan {
   readonly task: Task;
@@ -25,12 +30,26 @@ export interface Plan {
   /** One for each of `columns.models`. A run that applies a stored model has none. */
   readonly formulas: readonly Formula[];
   readonly columns: ColumnPlan;
+  /** Where `columns` are not the input's own, but those of its totals joined to a driver table. */
+  readonly join?: JoinPlan;
   readonly modelKey?: string;
   readonly hasIncumbent: boolean;
   readonly previousRows?: number;
   readonly workers?: number;
   readonly warnings: readonly string[];
   readonly startedAt: number;
+}
+
+/** One table's pinned files. Shards are numbered through both tables. */
+export interface TableInput {
+  readonly files: readonly InputFile[];
+  readonly shards: readonly Shard[];
+  readonly firstShard: number;
+  readonly unread?: Unread;
+}
+
+export interface Inputs extends TableInput {
+  readonly drivers?: TableInput;
 }
 
 export interface BlockEntry {
@@ -40,7 +59,13 @@ export interface BlockEntry {
   readonly rows: number;
   /** How many rows come before it: in the whole input, and for each run of rows, in its own file. */
   readonly rowsBefore: number;
-  readonly origins: readonly { readonly file: string; readonly rows: number; readonly rowsBefore: number }[];
+  readonly origins: readonly {
+    readonly file: string;
+    readonly rows: number;
+    readonly rowsBefore: number;
+    /** The file's rows that were passed over, which `rowsBefore` does not count. */
+    readonly gaps?: readonly ByteRange[];
+  }[];
 }
 
 /** How the whole input is typed, and how its blocks are dealt into shards. */
@@ -51,6 +76,35 @@ export interface InputSchema {
   /** The places of the columns to report by: those asked for, and the formula's categories. */
   readonly groups: readonly number[];
   readonly readAt: number;
+}
+
+/** The same for trips, and the drivers that they are totalled for. */
+export interface TripSchema extends TripLayout {
+  readonly shards: readonly (readonly BlockEntry[])[];
+  readonly rows: number;
+  /** The part that each day belongs to, from the first of the previous window on. */
+  readonly partOfDay: readonly number[];
+  readonly drivers: number;
+  /** The raw blocks of the driver table, each with its rows whose id is missing or repeated. */
+  readonly driverBlocks: readonly { readonly name: string; readonly refusedRows: readonly number[] }[];
+}
+
+/** What became of one shard's trips when they were checked. */
+export interface SortedShard {
+  /** For each block, where each range of drivers starts. */
+  readonly offsets: readonly (readonly number[])[];
+  readonly distances: Counts;
+  readonly rejections: readonly RejectionCount[];
+  readonly outside: number;
+}
+
+/** What became of the checked trips of one shard's drivers. */
+export interface TotalledShard {
+  /** The trips that count in each window. */
+  readonly current: number;
+  readonly previous: number;
+  readonly rejections: readonly RejectionCount[];
+  readonly maximumDistance?: number;
 }
 
 /** What one shard holds for one model's fit. */
@@ -96,20 +150,23 @@ export interface AnchorFit {
   readonly folds: readonly (readonly number[])[];
 }
 
-/** The JSON that steps leave for each other about the whole run. The last two have one for each shard. */
+/** The JSON that steps leave for each other about the whole run. Those from `parsed` on have one for each shard. */
 export interface RunRecords {
   plan: Plan;
-  inputs: { readonly files: readonly InputFile[]; readonly shards: readonly Shard[] };
+  inputs: Inputs;
   incumbent: Model;
   schema: InputSchema;
+  trips: TripSchema;
   review: { readonly findings: readonly Finding[]; readonly comparison?: Comparison; readonly fittedAt: number };
   parsed: {
     readonly blocks: readonly { readonly rows: number; readonly origins: readonly Origin[] }[];
     readonly profile: BlockProfile;
   };
+  sorted: SortedShard;
+  totalled: TotalledShard;
   tally: Tally & { readonly idOffsets?: readonly number[] };
 }
-export type RunArrays = 'raw' | 'ids' | 'rejected';
+export type RunArrays = 'raw' | 'newIds' | 'roster' | 'sorted' | 'ids' | 'rejected';
 
 /** The same about one model. There is a `filtered` for each shard, and a `fit` for each anchor. */
 export interface ModelRecords {

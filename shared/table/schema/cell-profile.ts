@@ -1,4 +1,5 @@
 import { extremesOf, placesOutside } from '../../numeric/column-sweeps.ts';
+import { type Counts, mergeCounts } from '../../numeric/counts.ts';
 import { LIMITS } from '../limits.ts';
 import { tidy } from '../names.ts';
 import {
@@ -12,7 +13,7 @@ import {
   Shape,
   shapeIn,
 } from '../raw-block.ts';
-import { countTimes, mergeTimeCounts, type TimeCounts } from '../times/time-format.ts';
+import { countTimes } from '../times/time-format.ts';
 import type { ColumnRequest } from '../types.ts';
 import { writtenValue } from './durations.ts';
 import { isFailedNumber, isMissingLabel, isMissingNumber, labelKey } from './spellings.ts';
@@ -34,7 +35,7 @@ export interface ColumnProfile {
   /** Each key with the spelling that sorts first. The list stops just past the limit on categories. */
   labels: [key: string, spelling: string][];
   /** In a column of times. */
-  times?: TimeCounts;
+  times?: Counts;
 }
 
 export interface BlockProfile {
@@ -164,7 +165,7 @@ export function mergeProfiles(parts: readonly ColumnProfile[]): ColumnProfile {
   for (const part of parts) {
     if (ID_TYPES.indexOf(part.idType) > ID_TYPES.indexOf(whole.idType)) whole.idType = part.idType;
     whole.shapes = whole.shapes.map((count, shape) => count + part.shapes[shape]);
-    if (part.times) whole.times = mergeTimeCounts([...(whole.times ?? []), ...part.times]);
+    if (part.times) whole.times = mergeCounts([...(whole.times ?? []), ...part.times]);
     whole.bareZeros += part.bareZeros;
     whole.padded += part.padded;
     whole.largest = Math.max(whole.largest, part.largest);

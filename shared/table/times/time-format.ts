@@ -1,17 +1,15 @@
 import { InputError } from '../../errors.ts';
+import { type Counts, countsIn, mergeCounts } from '../../numeric/counts.ts';
 import { type RawCells, rawText, Shape } from '../raw-block.ts';
 import type { NumberColumn } from '../types.ts';
 import type { TwoReadings } from './day-reader.ts';
 import { isoDay } from './days.ts';
 
-/** How many cells have each value, by ascending value. */
-export type TimeCounts = [value: number, cells: number][];
-
 export interface TimeFormat {
   readonly kind: 'time';
   /** Which reading of a date such as 03/04/2026 holds. */
   readonly order: keyof TwoReadings;
-  readonly days: TimeCounts;
+  readonly days: Counts;
 }
 
 /** Every day is under this, so a raw value that is not has two readings in it. A reading that is no date is 0. */
@@ -24,26 +22,19 @@ function dayIn(value: number, order: TimeFormat['order']): number {
   return order === 'dmy' ? value % READING : Math.floor(value / READING) - 1;
 }
 
-export function mergeTimeCounts(counts: Iterable<readonly [number, number]>): TimeCounts {
-  const merged = new Map<number, number>();
-  for (const [value, cells] of counts) merged.set(value, (merged.get(value) ?? 0) + cells);
-  return [...merged].sort(([a], [b]) => a - b);
-}
-
-export function countTimes({ values, shapes }: RawCells): TimeCounts {
+export function countTimes({ values, shapes }: RawCells): Counts {
   const byDay = new Int32Array(READING);
-  const counts: TimeCounts = [];
+  const doubtful: [number, number][] = [];
   for (let row = 0; row < values.length; row++) {
     if (shapes.length > 0 && shapes[row] === Shape.Text) continue;
     if (values[row] < READING) byDay[values[row]]++;
-    else if (values[row] >= READING) counts.push([values[row], 1]);
+    else if (values[row] >= READING) doubtful.push([values[row], 1]);
   }
-  for (let day = 0; day < READING; day++) if (byDay[day] > 0) counts.push([day, byDay[day]]);
-  return mergeTimeCounts(counts);
+  return mergeCounts([...countsIn(byDay), ...doubtful]);
 }
 
 /** A date past the 12th settles the order of day and month for the whole column. */
-export function inferTimeFormat(counts: TimeCounts, subject: string): TimeFormat {
+export function inferTimeFormat(counts: Counts, subject: string): TimeFormat {
   const orders = (['dmy', 'mdy'] as const).filter((order) => counts.every(([value]) => dayIn(value, order) > 0));
   const doubtful = counts.find(([value]) => dayIn(value, 'dmy') !== dayIn(value, 'mdy'));
   if (doubtful && orders.length !== 1) {
@@ -54,7 +45,7 @@ export function inferTimeFormat(counts: TimeCounts, subject: string): TimeFormat
     throw new InputError(`${subject} has ${problem}. Set "dateOrder" in the config's "trips" to "dmy" or "mdy".`);
   }
   const [order] = orders;
-  return { kind: 'time', order, days: mergeTimeCounts(counts.map(([value, cells]) => [dayIn(value, order), cells])) };
+  return { kind: 'time', order, days: mergeCounts(counts.map(([value, cells]) => [dayIn(value, order), cells])) };
 }
 
 /** The column's values are days. */

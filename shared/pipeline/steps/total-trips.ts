@@ -1,0 +1,182 @@
+import { countRejections, type RejectionCount } from '../../evidence/rejection-counts.ts';
+import type { Rejection } from '../../model/encoding/acceptance.ts';
+import { mergeCounts } from '../../numeric/counts.ts';
+import { sum } from '../../numeric/vectors.ts';
+import type { ObjectStore } from '../../storage/object-store.ts';
+import { packBlock, type RawBlock, type RawCells, type RawIds, Shape, unpackBlock } from '../../table/raw-block.ts';
+import type { ColumnFormat } from '../../table/schema/formats.ts';
+import type { Fault } from '../../table/types.ts';
+import { textAt } from '../../table/utf8-texts.ts';
+import { distanceLimit } from '../../trips/distance-limit.ts';
+import { markRepeats } from '../../trips/repeats.ts';
+import { isMissingId, plainId } from '../../trips/roster.ts';
+import { MARK, markRecords, rangeShift, recordLayout, TripRecords, WORD } from '../../trips/sorted-trips.ts';
+import { Totals } from '../../trips/totals.ts';
+import { PART } from '../../trips/windows.ts';
+import type { ShardInput } from '../contract.ts';
+import { rejectedLines } from '../rejections.ts';
+import type { JoinPlan } from '../scorecard/join-plan.ts';
+import { readAhead } from '../workspace/blocks.ts';
+import type { BlockEntry, TotalledShard, TripSchema } from '../workspace/records.ts';
+import { Workspace } from '../workspace/workspace.ts';
+
+/** Repeats are looked for among about so many trips at a time, all those of some drivers. */
+const TRIPS_AT_ONCE = 1_000_000;
+
+/** Totals the trips of one shard's drivers, and joins the totals to their rows of the driver table. */
+export async function totalTrips(store: ObjectStore, { work, shard }: ShardInput): Promise<void> {
+  const space = new Workspace(store, work);
+  const [{ join, options }, schema, trips] = await Promise.all([
+    space.get('plan'),
+    space.get('schema'),
+    space.get('trips'),
+  ]);
+  if (!join) throw new Error('The run has no trips to total.');
+  const sorted = await space.getEach('sorted', trips.shards.keys());
+  const longest =
+    options.trips &&
+    (options.trips.maximumDistance ?? distanceLimit(mergeCounts(sorted.flatMap(({ distances }) => distances))));
+  const totaller = new Totaller(
+    space,
+    trips,
+    sorted.flatMap(({ offsets }) => offsets),
+    longest,
+  );
+
+  const byPart: Float64Array[] = [];
+  for (const entry of schema.shards[shard]) {
+    const { name, refusedRows } = trips.driverBlocks[entry.index];
+    const drivers = unpackBlock(await space.read('raw', name));
+    const totals = new Totals(trips.summaries, entry.rowsBefore, entry.rows);
+    await space.write(
+      'rejected',
+      `totals-${entry.index}`,
+      totaller.fill(totals, entry, drivers.columns.at(-1) as RawIds),
+    );
+    await space.write('raw', entry.name, packBlock(joined(drivers, refusedRows, totals, join, trips)));
+    byPart.push(totals.tripsByPart);
+  }
+  const countOf = (part: number): number => sum(byPart.map((counts) => counts[part]));
+  const record: TotalledShard = {
+    current: countOf(PART.firstHalf) + countOf(PART.secondHalf),
+    previous: countOf(PART.previous),
+    rejections: totaller.rejections,
+    maximumDistance: longest,
+  };
+  await space.put('totalled', record, shard);
+}
+
+interface Batch {
+  readonly entry: BlockEntry;
+  readonly records: TripRecords;
+  readonly marks: Uint8Array;
+}
+
+/** Reads the sorted trips of some drivers from every block. */
+class Totaller {
+  rejections: RejectionCount[] = [];
+  private readonly space: Workspace;
+  private readonly trips: TripSchema;
+  /** For each block of trips, where each range of drivers starts. */
+  private readonly offsets: readonly (readonly number[])[];
+  private readonly longest?: number;
+
+  constructor(space: Workspace, trips: TripSchema, offsets: readonly (readonly number[])[], longest?: number) {
+    this.space = space;
+    this.trips = trips;
+    this.offsets = offsets;
+    this.longest = longest;
+  }
+
+  /** Adds the trips of a block's drivers to `totals`, and yields the lines of rejected.csv for those that do not count. */
+  async *fill(totals: Totals, drivers: BlockEntry, ids: RawIds): AsyncGenerator<Uint8Array> {
+    const partOfDay = Uint8Array.from(this.trips.partOfDay);
+    for await (const batch of this.batches(drivers)) {
+      totals.add(batch.records, batch.marks, partOfDay);
+      const rejected = this.rejectedIn(batch);
+      if (rejected.length === 0) continue;
+      this.rejections = countRejections([...this.rejections, ...rejected]);
+      const idOf = new Map(rejected.map(({ row, driver }) => [row, textAt(ids, driver - drivers.rowsBefore)]));
+      yield new TextEncoder().encode(
+        rejectedLines({ entry: batch.entry, ids: { textAt: (row) => idOf.get(row) ?? '' } }, rejected),
+      );
+    }
+  }
+
+  private async *batches({ rowsBefore, rows }: BlockEntry): AsyncGenerator<Batch> {
+    const { summaries, tripId, shards } = this.trips;
+    const layout = recordLayout(summaries.length, tripId !== undefined);
+    const shift = rangeShift(this.trips.drivers);
+    const wanted = { first: rowsBefore, end: rowsBefore + rows, longest: this.longest ?? Infinity };
+    for (const [from, to] of this.groups(rowsBefore >> shift, ((wanted.end - 1) >> shift) + 1)) {
+      const filled = shards.flat().filter(({ index }) => this.offsets[index][to] > this.offsets[index][from]);
+      const loaded = readAhead(filled, async (entry): Promise<Batch> => {
+        const [start, end] = [from, to].map((range) => 8 * layout.size * this.offsets[entry.index][range]);
+        const records = new TripRecords(await this.space.read('sorted', entry.index, [start, end]), layout);
+        return { entry, records, marks: markRecords(records, wanted) };
+      });
+      if (tripId === undefined) {
+        yield* loaded;
+        continue;
+      }
+      const all: Batch[] = [];
+      for await (const batch of loaded) all.push(batch);
+      markRepeats(all);
+      yield* all;
+    }
+  }
+
+  /** Cuts some ranges of drivers into groups that are read together. Without trip ids nothing is held, so one will do. */
+  private *groups(first: number, end: number): Generator<[from: number, to: number]> {
+    const most = this.trips.tripId === undefined ? Infinity : TRIPS_AT_ONCE;
+    const tripsIn = (from: number, to: number): number => sum(this.offsets.map((own) => own[to] - own[from]));
+    for (let from = first, to = first + 1; from < end; from = to++) {
+      while (to < end && tripsIn(from, to + 1) <= most) to++;
+      yield [from, to];
+    }
+  }
+
+  private rejectedIn({ records, marks }: Batch): (Rejection & { readonly driver: number })[] {
+    const { requests, tripId = 0, windows } = this.trips;
+    const rejected = [];
+    for (let i = 0; i < marks.length; i++) {
+      if (marks[i] !== MARK.absurd && marks[i] !== MARK.repeated) continue;
+      const fault =
+        marks[i] === MARK.absurd
+          ? { column: requests[0].name, value: String(records.distance(i)), reason: 'an absurd distance' }
+          : {
+              column: requests[tripId].name,
+              value: '',
+              reason: windows ? 'sent twice, and counted once' : 'the driver has another row',
+            };
+      rejected.push({ ...fault, row: records.word(i, WORD.row), driver: records.word(i, WORD.driver) });
+    }
+    return rejected.sort((a, b) => a.row - b.row);
+  }
+}
+
+function joined(
+  drivers: RawBlock,
+  refusedRows: readonly number[],
+  totals: Totals,
+  { sources }: JoinPlan,
+  { formats }: TripSchema,
+): RawBlock {
+  const refused = refusedRows.map((row): [number, Fault] => {
+    const value = textAt(drivers.columns.at(-1) as RawIds, row);
+    return [row, { value, reason: isMissingId(plainId(value)) ? 'no id' : 'the driver has an earlier row' }];
+  });
+  const columns = sources.map((source) =>
+    source.from === 'drivers'
+      ? drivers.columns[source.place]
+      : asCells(totals.column(source.place, source.period), formats[source.place]),
+  );
+  return { ...drivers, columns, malformed: [...refused, ...drivers.malformed] };
+}
+
+/** The totals of a category are its codes. */
+function asCells(values: Float64Array, format: ColumnFormat): RawCells {
+  if (format.kind !== 'label') return { values, shapes: new Uint8Array(), texts: [], declared: [] };
+  const shapes = Uint8Array.from(values, (code) => (Number.isNaN(code) ? Shape.Plain : Shape.Text));
+  return { values, shapes, texts: format.spellings.map(([, spelling]) => spelling), declared: [] };
+}
