@@ -1,80 +1,10 @@
 // AssemblyScript. Pointers are byte offsets of doubles, and matrices are row-major; shared/numeric/matrix.ts lays
-// them out. Doubles go in pairs, so a row of odd width is read one past its end, against a vector padded with 0.
-import { across, addRow } from './parts/sums';
-
-/** The sums of two pairs, as a pair. */
-function acrossBoth(a: v128, b: v128): v128 {
-  return f64x2.add(f64x2.shuffle(a, b, 0, 2), f64x2.shuffle(a, b, 1, 3));
-}
-
-/** out = matrix * vector. Four rows at a time share each load of the vector, so up to three more than `rows` are done. */
-export function project(matrix: usize, rows: i32, width: i32, vector: usize, out: usize): void {
-  const line = usize(width * 8);
-  for (let row = 0; row < rows; row += 4) {
-    let a = f64x2.splat(0);
-    let b = a;
-    let c = a;
-    let d = a;
-    const first = matrix + row * line;
-    const second = first + line;
-    const third = second + line;
-    const fourth = third + line;
-    for (let at: usize = 0; at < line; at += 16) {
-      const factor = v128.load(vector + at);
-      a = f64x2.add(a, f64x2.mul(factor, v128.load(first + at)));
-      b = f64x2.add(b, f64x2.mul(factor, v128.load(second + at)));
-      c = f64x2.add(c, f64x2.mul(factor, v128.load(third + at)));
-      d = f64x2.add(d, f64x2.mul(factor, v128.load(fourth + at)));
-    }
-    v128.store(out + row * 8, acrossBoth(a, b));
-    v128.store(out + row * 8, acrossBoth(c, d), 16);
-  }
-}
+// them out. Doubles go in pairs, so a row of odd width is read one past its end.
+import { addScaled, nonZeroAmong, squaredLength } from './parts/sums';
 
 export function squaredLengths(matrix: usize, rows: i32, width: i32, out: usize): void {
   const line = usize(width * 8);
-  for (let row = 0; row < rows; row++) {
-    let squares = f64x2.splat(0);
-    let at = matrix + row * line;
-    for (const end = at + line - 8; at < end; at += 16)
-      squares = f64x2.add(squares, f64x2.mul(v128.load(at), v128.load(at)));
-    const last = width & 1 ? load<f64>(at) : 0;
-    store<f64>(out + row * 8, across(squares) + last * last);
-  }
-}
-
-/** Takes from each row its factor times the vector. Rows whose factor is 0 cost nothing. */
-export function subtractOuter(matrix: usize, rows: i32, width: i32, factors: usize, vector: usize): void {
-  const line = usize(width * 8);
-  for (let row = 0; row < rows; row++) {
-    if (load<f64>(factors + row * 8) === 0) continue;
-    const factor = v128.load64_splat(factors + row * 8);
-    const start = matrix + row * line;
-    let at: usize = 0;
-    for (; at + 8 < line; at += 16)
-      v128.store(start + at, f64x2.sub(v128.load(start + at), f64x2.mul(factor, v128.load(vector + at))));
-    if (at < line)
-      store<f64>(start + at, load<f64>(start + at) - load<f64>(factors + row * 8) * load<f64>(vector + at));
-  }
-}
-
-/** A bit for each of the first 32 values, at most, that is not 0. A branch on each would be mispredicted. */
-function nonZeroAmong(values: usize, count: i32): i32 {
-  const size = min(count, 32);
-  let bits = 0;
-  for (let k = 0; k < size; k += 2) bits |= i64x2.bitmask(f64x2.ne(v128.load(values + (k << 3)), f64x2.splat(0))) << k;
-  return bits & (-1 >>> (32 - size));
-}
-
-/** Adds each row times its factor to a sum kept as `high + low`. Rows whose factor is 0 cost nothing. */
-export function accumulate(matrix: usize, rows: i32, width: i32, factors: usize, high: usize, low: usize): void {
-  const line = usize(width * 8);
-  for (let start = 0; start < rows; start += 32) {
-    for (let bits = nonZeroAmong(factors + start * 8, rows - start); bits !== 0; bits &= bits - 1) {
-      const row = start + ctz(bits);
-      addRow(matrix + row * line, line, load<f64>(factors + row * 8), high, low);
-    }
-  }
+  for (let row = 0; row < rows; row++) store<f64>(out + row * 8, squaredLength(matrix + row * line, line));
 }
 
 /** Adds `sum weight * row * row'` to the lower triangle of `out`, whose rows are `width + 1` apart. */
@@ -232,4 +162,49 @@ function storeRun(out: usize, a: v128, b: v128, c: v128, d: v128): void {
   v128.store(out, b, 16);
   v128.store(out, c, 32);
   v128.store(out, d, 48);
+}
+
+/** Takes the vector from each row. */
+export function subtractFromRows(matrix: usize, rows: i32, width: i32, vector: usize): void {
+  const line = usize(width * 8);
+  for (let row = 0; row < rows; row++) addScaled(matrix + row * line, -1, vector, line);
+}
+
+/**
+ * For each column, adds to three totals the weighted sums of its offsets from `origin` and of their squares, and the
+ * number of its zeros. Where an offset is not 0, neither is the column's entry of `moved`.
+ */
+export function addMoments(
+  matrix: usize,
+  rows: i32,
+  width: i32,
+  weights: usize,
+  origin: usize,
+  sums: usize,
+  squares: usize,
+  zeros: usize,
+  moved: usize,
+): void {
+  const line = usize(width * 8);
+  const zero = f64x2.splat(0);
+  for (let at: usize = 0; at < line; at += 16) {
+    const start = v128.load(origin + at);
+    let sum = v128.load(sums + at);
+    let square = v128.load(squares + at);
+    let count = v128.load(zeros + at);
+    let distance = v128.load(moved + at);
+    for (let row = 0; row < rows; row++) {
+      const value = v128.load(matrix + row * line + at);
+      const offset = f64x2.sub(value, start);
+      const weighted = f64x2.mul(offset, v128.load64_splat(weights + row * 8));
+      sum = f64x2.add(sum, weighted);
+      square = f64x2.add(square, f64x2.mul(weighted, offset));
+      count = f64x2.add(count, v128.and(f64x2.eq(value, zero), f64x2.splat(1)));
+      distance = f64x2.add(distance, f64x2.abs(offset));
+    }
+    v128.store(sums + at, sum);
+    v128.store(squares + at, square);
+    v128.store(zeros + at, count);
+    v128.store(moved + at, distance);
+  }
 }

@@ -1,6 +1,6 @@
 // AssemblyScript: sweeps over the residuals of a plane, whose fitted values are in `fitted`. parts/rows.ts has the
 // conventions.
-import { Rows, sidesAt } from './parts/rows';
+import { addRows, projectRows, Rows, sidesAt } from './parts/rows';
 import { across } from './parts/sums';
 
 /** Past this many bandwidths the Gaussian kernel is under 1e-8 of its peak. */
@@ -28,7 +28,7 @@ export function isContradicted(rows: Rows, first: i32, count: i32, perturbation:
  * Replaces `fitted` with each row's share of the gradient, beyond that of the side that it has, when its kink is
  * rounded off over a distance of `width`. Returns the sum of `w ||x||` over the rows within that distance.
  */
-export function soften(rows: Rows, first: i32, count: i32, perturbation: f64, width: f64): f64 {
+function soften(rows: Rows, first: i32, count: i32, perturbation: f64, width: f64): f64 {
   const one = f64x2.splat(1);
   const half = f64x2.splat(0.5);
   const sharpness = f64x2.splat(1 / width);
@@ -44,6 +44,18 @@ export function soften(rows: Rows, first: i32, count: i32, perturbation: f64, wi
     bend = f64x2.add(bend, v128.and(f64x2.lt(f64x2.abs(depth), one), f64x2.div(weight, inverseNorm)));
   }
   return across(bend);
+}
+
+/** Adds to the rows' `sum` what `soften` gives at a plane, for all of them, and returns the total that it does. */
+export function addSoftGradient(rows: Rows, count: i32, plane: usize, perturbation: f64, width: f64): f64 {
+  let bend: f64 = 0;
+  for (let first = 0; first < count; first += 64) {
+    const size = min(count - first, 64);
+    projectRows(rows, first, size, plane, rows.fitted);
+    bend += soften(rows, first, size, perturbation, width);
+    addRows(rows, first, size, rows.fitted);
+  }
+  return bend;
 }
 
 function addTo(totals: usize, place: i32, pair: v128): void {

@@ -1,5 +1,6 @@
-// AssemblyScript: the sweeps that fill the solver's rows. parts/rows.ts has the conventions.
-import { categoryOf, endWithBlank, indicatorOf, Rows } from './parts/rows';
+// AssemblyScript: the sweeps that fill the solver's rows, and sum them. parts/rows.ts has the conventions.
+import { addRows, categoryOf, endWithBlank, indicatorOf, projectRows, Rows, xOf } from './parts/rows';
+import { addRow, addTerm } from './parts/sums';
 
 /** A row shorter than this, as one of zeros is, counts as this long. */
 const SHORTEST: f64 = 1e-30;
@@ -75,6 +76,29 @@ export function copy(rows: Rows, first: i32, count: i32, source: Rows, picked: u
   endWithBlank(rows, first + count);
 }
 
+export function project(rows: Rows, first: i32, count: i32, plane: usize, out: usize): void {
+  projectRows(rows, first, count, plane, out);
+}
+
+export function addToSum(rows: Rows, first: i32, count: i32, factors: usize): void {
+  addRows(rows, first, count, factors);
+}
+
+/**
+ * Adds each row's weighted indicator times itself, and times x, to its category's line of `high + low`. A line has
+ * those entries and one to spare.
+ */
+export function addCategorySquares(rows: Rows, first: i32, count: i32, weights: usize, high: usize, low: usize): void {
+  for (let k = 0; k < count; k++) {
+    const category = categoryOf(rows, first + k);
+    const multiple = load<f64>(weights + (k << 3)) * indicatorOf(rows, category);
+    if (multiple === 0) continue;
+    const at = category * (rows.line + 16);
+    addTerm(multiple * indicatorOf(rows, category), high + at, low + at);
+    addRow(xOf(rows, first + k), rows.line, multiple, high + at + 8, low + at + 8);
+  }
+}
+
 /** Puts in `fitted` each row's weight times a smooth wave in its response and length, which is cheaper than a sine. */
 export function waves(rows: Rows, first: i32, count: i32): void {
   for (let k = 0; k < count; k += 2) {
@@ -87,4 +111,27 @@ export function waves(rows: Rows, first: i32, count: i32): void {
     const wave = f64x2.mul(offset, f64x2.sub(f64x2.splat(0.25), f64x2.mul(offset, offset)));
     v128.store(rows.fitted + (k << 3), f64x2.mul(v128.load(rows.weight + at), wave));
   }
+}
+
+/**
+ * Lists about `rate` of the rows, those of high leverage more readily, with the multiples that make them stand for
+ * the same loss on a smaller scale. Returns their number.
+ */
+export function drawByLeverage(rows: Rows, count: i32, rate: f64, picked: usize, multiples: usize): i32 {
+  const columns = f64(rows.categories + (rows.line >> 3));
+  let found = 0;
+  // One random draw for each row taken, not for each row seen.
+  let wait = 0.5 + f64x2.extract_lane(noiseAt(count), 0);
+  for (let row = 0; row < count; row++) {
+    const inverseNorm = load<f64>(rows.inverseNorm + (row << 3));
+    let chance = rate * load<f64>(rows.weight + (row << 3)) * (0.5 + 0.5 / (columns * inverseNorm * inverseNorm));
+    if (chance < 1) {
+      wait -= chance;
+      if (wait > 0) continue;
+      wait += 1 + f64x2.extract_lane(noiseAt(~row), 0);
+    } else chance = 1;
+    store<i32>(picked + (found << 2), row);
+    store<f64>(multiples + (found++ << 3), rate / chance);
+  }
+  return found;
 }

@@ -1,6 +1,7 @@
 // AssemblyScript, shared by the solver's kernels. A sweep takes the rows from `first` on, two at a time; after an odd
-// last row comes a blank one that changes no result. Entries of `fitted` and `other` count from `first`.
-import { addRow, addTerm } from './sums';
+// last row comes a blank one that changes no result. Entries of `fitted` and `other` count from `first`. A plane, and a
+// sum of rows, has an entry for each of a factor's categories and then one for each column of x.
+import { addRow, addTerm, multiply, nonZeroAmong } from './sums';
 
 /** Where the arrays of a `Rows` are. shared/quantile/rows.ts says what they hold, and fills this in the same order. */
 @unmanaged
@@ -21,6 +22,8 @@ export class Rows {
   other: usize;
   crossedHigh: usize;
   crossedLow: usize;
+  sumHigh: usize;
+  sumLow: usize;
   category: usize;
   indicators: usize;
 }
@@ -33,15 +36,50 @@ export function indicatorOf(rows: Rows, category: usize): f64 {
   return load<f64>(rows.indicators + (category << 3));
 }
 
+export function xOf(rows: Rows, row: i32): usize {
+  return rows.x + row * rows.line;
+}
+
+/** Puts a plane's value at each row in `out`. */
+export function projectRows(rows: Rows, first: i32, count: i32, plane: usize, out: usize): void {
+  multiply(xOf(rows, first), count, rows.line, plane + (rows.categories << 3), out);
+  if (rows.categories === 0) return;
+  for (let k = 0; k < count; k++) {
+    const category = categoryOf(rows, first + k);
+    const height = indicatorOf(rows, category) * load<f64>(plane + (category << 3));
+    store<f64>(out + (k << 3), load<f64>(out + (k << 3)) + height);
+  }
+}
+
+function addMultiple(rows: Rows, row: i32, multiple: f64, high: usize, low: usize): void {
+  const skipped = rows.categories << 3;
+  addRow(xOf(rows, row), rows.line, multiple, high + skipped, low + skipped);
+  if (skipped === 0) return;
+  const category = categoryOf(rows, row);
+  addTerm(multiple * indicatorOf(rows, category), high + (category << 3), low + (category << 3));
+}
+
+/** Adds each row times its factor to the rows' `sum`. Rows whose factor is 0 cost nothing. */
+export function addRows(rows: Rows, first: i32, count: i32, factors: usize): void {
+  for (let start = 0; start < count; start += 32) {
+    for (let bits = nonZeroAmong(factors + (start << 3), count - start); bits !== 0; bits &= bits - 1) {
+      const k = start + ctz(bits);
+      addMultiple(rows, first + k, load<f64>(factors + (k << 3)), rows.sumHigh, rows.sumLow);
+    }
+  }
+}
+
+/** Moves a row to the other side of the plane. */
 export function flip(rows: Rows, row: i32): void {
   const wasBelow = i32(load<u8>(rows.below + row));
   store<u8>(rows.below + row, wasBelow ^ 1);
-  const change = f64(1 - 2 * wasBelow) * load<f64>(rows.weight + (row << 3));
-  const skipped = rows.categories << 3;
-  addRow(rows.x + row * rows.line, rows.line, change, rows.crossedHigh + skipped, rows.crossedLow + skipped);
-  if (skipped === 0) return;
-  const category = categoryOf(rows, row);
-  addTerm(change * indicatorOf(rows, category), rows.crossedHigh + (category << 3), rows.crossedLow + (category << 3));
+  addMultiple(
+    rows,
+    row,
+    f64(1 - 2 * wasBelow) * load<f64>(rows.weight + (row << 3)),
+    rows.crossedHigh,
+    rows.crossedLow,
+  );
 }
 
 /** 1 for each of two rows that is below the plane, and 0 for one above. */

@@ -5,6 +5,9 @@ const TILE = 8;
 /** So many values, in and out together, stay in the nearest cache. */
 const SPAN_VALUES = 4096;
 
+/** How many rows of this many values to take at once. */
+export const spanRowsFor = (values: number): number => Math.max(2 * Math.floor(SPAN_VALUES / 2 / (values || 1)), 32);
+
 /** Multiplies rows, less a centre, by the transpose of a matrix, whose rows may stop short. Zeros in a row cost nothing. */
 export class RowProjector {
   readonly arena: Arena;
@@ -22,7 +25,7 @@ export class RowProjector {
   constructor(matrix: readonly ArrayLike<number>[], centre: ArrayLike<number>, arena = new Arena()) {
     const tiles = Math.ceil(matrix.length / TILE);
     this.arena = arena;
-    this.spanRows = Math.max(2 * Math.floor(SPAN_VALUES / 2 / (centre.length + matrix.length || 1)), 32);
+    this.spanRows = spanRowsFor(centre.length + matrix.length);
     this.out = new Matrix(arena, this.spanRows, matrix.length);
     this.rows = new Matrix(arena, this.spanRows, centre.length);
     this.centre = arena.floats(centre.length);

@@ -20,11 +20,12 @@ export function between(from: ArrayLike<number>, to: ArrayLike<number>, share: n
   return plusScaled(from, share, plusScaled(to, -1, from));
 }
 
-export function distanceToSegment(point: Float64Array, from: Float64Array, to: Float64Array): number {
+/** The vector to a point from the nearest one on a segment. */
+export function offsetFromSegment(point: Float64Array, from: Float64Array, to: Float64Array): Float64Array {
   const along = plusScaled(to, -1, from);
   const offset = plusScaled(point, -1, from);
   const share = Math.min(Math.max(dot(offset, along) / dot(along, along) || 0, 0), 1);
-  return norm(plusScaled(offset, -share, along));
+  return plusScaled(offset, -share, along);
 }
 
 /** Writes to `out` the product of `vector` with `count` rows of a row-major matrix, from row `first` on. */

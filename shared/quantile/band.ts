@@ -1,7 +1,7 @@
-import type { Arena } from '../numeric/arena.ts';
+import type { Arena, Pointer } from '../numeric/arena.ts';
 import { WASM } from '../numeric/band.generated.ts';
 import { mix } from '../numeric/hash.ts';
-import { norm, VectorSum } from '../numeric/vectors.ts';
+import { norm, offsetFromSegment, VectorSum } from '../numeric/vectors.ts';
 import { onceFor } from './once-for.ts';
 import { CHUNK, type Rows } from './rows.ts';
 
@@ -19,20 +19,21 @@ export interface BandRequest {
 }
 
 const BINS = 1024;
-const ALWAYS = 2 ** 24;
-/** The far rows are sampled at this share of the quota for each factor of e in their rank. */
-const FAR_SHARE = 0.1;
 
 /** The bins are counted on enough rows to put about this many within the quota. */
 const COUNTED_IN_QUOTA = 100;
-const DRAWN_AT_ONCE = 8 * CHUNK;
 
 const toolsIn = onceFor((arena: Arena) => ({
   kernel: arena.kernel(WASM),
+  picked: arena.allocate(Int32Array, CHUNK),
+  multiples: arena.floats(CHUNK),
+}));
+
+/** The kernel's `Bins`, which go with the storage from one band to the next. */
+const binsOf = onceFor(({ arena }: Rows) => ({
+  fields: arena.allocate(Uint32Array, 4),
   counts: arena.allocate(Int32Array, BINS),
   odds: arena.allocate(Int32Array, BINS),
-  picked: arena.allocate(Int32Array, DRAWN_AT_ONCE),
-  multiples: arena.floats(DRAWN_AT_ONCE),
 }));
 
 /**
@@ -47,8 +48,7 @@ export class Band {
   radius = Infinity;
   /** What the offered rows add to the gradient, on the sides where they lie. */
   readonly folded: VectorSum;
-  private readonly counts = new Int32Array(BINS);
-  private readonly odds = new Int32Array(BINS);
+  private readonly bins: Pointer;
   private offered = 0;
   private counted = 0;
   /** The odds stand until this many rows are kept. */
@@ -59,90 +59,80 @@ export class Band {
     this.request = request;
     this.rows = storage;
     this.folded = new VectorSum(storage.columns);
+    const { fields, counts, odds } = binsOf(storage);
+    const { plane, otherPlane } = storage;
+    this.bins = fields.pointer;
+    fields.values.set([
+      counts.pointer,
+      odds.pointer,
+      plane.pointer,
+      (request.to === request.from ? plane : otherPlane).pointer,
+    ]);
+    counts.values.fill(0);
+    plane.values.set(request.from);
+    otherPlane.values.set(request.to);
     storage.clear();
   }
 
   /** The rows must be in the same arena as the storage. */
   offer(rows: Rows): void {
-    this.locate(rows);
-    this.folded.add(rows.crossed.value());
-    this.offered += rows.count;
     this.count(rows);
     if (this.rows.count >= this.reviseAt) this.setOdds();
     this.keep(rows);
+    this.folded.add(rows.crossed.value());
+    this.offered += rows.count;
   }
 
-  /** Finds each row's side and bin. */
-  private locate(rows: Rows): void {
-    const { kernel } = toolsIn(rows.arena);
-    const { from, to, perturbation } = this.request;
-    const atTo = to === from ? rows.fitted : rows.other;
-    const chunks = rows.chunks();
-    for (let k = 0; k < chunks.length; k++) {
-      rows.project(chunks[k], from);
-      if (to !== from) rows.project(chunks[k], to, atTo);
-      kernel.locate(rows.pointer, chunks[k].first, chunks[k].count, atTo.pointer, perturbation);
-    }
+  /** A plane nearer than `radius` leaves every folded row on its side. */
+  distanceOf(plane: Float64Array): number {
+    const offset = offsetFromSegment(plane, this.request.from, this.request.to);
+    // A row has only one of a factor's columns, so only the largest move among those counts.
+    const categories = this.rows.indicators.length;
+    return Math.hypot(norm(offset.subarray(categories)), Math.max(0, ...offset.subarray(0, categories).map(Math.abs)));
   }
 
   /** The counts only steer which rows are kept: the radius follows from the odds, whatever they are. */
   private count(rows: Rows): void {
-    const { kernel, counts } = toolsIn(rows.arena);
-
-    const { quota, rows: all } = this.request;
-    const stride = Math.min((quota * Math.sqrt(rows.count / all)) / COUNTED_IN_QUOTA, 31) | 1;
-    counts.values.set(this.counts);
-    this.counted += kernel.countBins(rows.pointer, rows.count, stride, counts.pointer);
-    this.counts.set(counts.values);
+    const { quota, rows: all, perturbation } = this.request;
+    const stride = Math.min((quota * Math.sqrt(rows.count / all)) / COUNTED_IN_QUOTA, 63) | 1;
+    this.counted += toolsIn(rows.arena).kernel.countBins(rows.pointer, rows.count, stride, this.bins, perturbation);
   }
 
-  /** Sets each bin's chance of being kept from its rank, and makes room for the rows that this should keep. */
+  /** Sets each bin's chance of being kept, and makes room for the rows that this should keep. */
   private setOdds(): void {
-    const { counts, odds } = this;
     const { kernel } = toolsIn(this.rows.arena);
     const { from, perturbation, quota, crossedQuota, rows } = this.request;
-    // Rows that tie with the plane have a quota of their own, or they would crowd out all others.
-    const firstUntied = kernel.binOf(4 * perturbation * (1 + norm(from))) + 1;
     const multiple = rows / this.counted;
-    odds[0] = Math.ceil(Math.min((crossedQuota + quota) / (counts[0] * multiple), 1) * ALWAYS);
-    const kept =
-      (counts[0] * odds[0]) / ALWAYS +
-      fillOdds(odds, counts, 1, firstUntied, quota / multiple) +
-      fillOdds(odds, counts, firstUntied, BINS, quota / multiple);
+    const kept = kernel.setOdds(
+      this.bins,
+      quota / multiple,
+      crossedQuota / multiple,
+      4 * perturbation * (1 + norm(from)),
+    );
     // Early in a sorted input the expectation can be far too high.
     this.rows.reserve(Math.min(1.1 * kept * multiple + 64, 3 * (quota + crossedQuota), rows));
     this.reviseAt = this.rows.count + quota / 16;
-    let firstThinned = 0;
-    while (odds[firstThinned] === ALWAYS) firstThinned++;
-    if (firstThinned < BINS)
-      this.radius = Math.min(this.radius, Math.min(kernel.floorOf(firstThinned), 1e30) * (1 - 1e-6));
+    this.radius = Math.min(this.radius, kernel.radiusOf(this.bins));
   }
 
+  /** Rows are copied a chunk at a time, while they are still in the processor's cache. */
   private keep(rows: Rows): void {
-    const { kernel, odds, picked, multiples } = toolsIn(rows.arena);
-    odds.values.set(this.odds);
-    for (let first = 0; first < rows.count; first += DRAWN_AT_ONCE) {
-      const count = Math.min(DRAWN_AT_ONCE, rows.count - first);
-      const seed = mix(this.request.quota + this.offered + first);
-      const found = kernel.draw(rows.pointer, first, count, odds.pointer, seed, picked.pointer, multiples.pointer);
+    const { kernel, picked, multiples } = toolsIn(rows.arena);
+    const { quota, perturbation } = this.request;
+    for (let first = 0; first < rows.count; first += CHUNK) {
+      const count = Math.min(CHUNK, rows.count - first);
+      const seed = mix(quota + this.offered + first);
+      const found = kernel.draw(
+        rows.pointer,
+        first,
+        count,
+        this.bins,
+        perturbation,
+        seed,
+        picked.pointer,
+        multiples.pointer,
+      );
       this.rows.append(rows, picked, multiples, found);
     }
   }
-}
-
-/** For a run of bins that share a quota of counted rows. Returns how many of those it should keep. */
-function fillOdds(odds: Int32Array, counts: Int32Array, first: number, end: number, quota: number): number {
-  let rank = 0;
-  let kept = 0;
-  let chance = 1;
-  for (let bin = first; bin < end; bin++) {
-    if (counts[bin] > 0) {
-      rank += counts[bin];
-      const ratio = quota / rank;
-      chance = Math.min(Math.max(ratio * ratio * ratio * ratio, FAR_SHARE * ratio), 1);
-      kept += counts[bin] * chance;
-    }
-    odds[bin] = Math.ceil(chance * ALWAYS);
-  }
-  return kept;
 }

@@ -11,10 +11,7 @@ const TELLING_REPEATS = 8;
  */
 export function withoutDuplicates(rows: Rows): Rows {
   const { arena, count } = rows;
-  const gap = Math.sqrt(count) / 4;
-  const sampled = Array.from({ length: count / gap }, (_, k) => Math.floor(unitHash(k) * count));
-  const twinOf = twinFinder(rows);
-  if ([...new Set(sampled)].filter((row) => twinOf(row) !== row).length < TELLING_REPEATS) return rows;
+  if (repeatsInSample(rows) < TELLING_REPEATS) return rows;
 
   const picked = arena.allocate(Int32Array, count);
   const multiples = arena.floats(count);
@@ -22,6 +19,13 @@ export function withoutDuplicates(rows: Rows): Rows {
   const merged = new Rows(arena, rows, distinct);
   merged.append(rows, picked, multiples, distinct);
   return merged;
+}
+
+/** Identical rows have the same response and length, and few others do. */
+function repeatsInSample({ count, y, inverseNorm }: Rows): number {
+  const sampled = new Set(Array.from({ length: 4 * Math.sqrt(count) }, (_, k) => Math.floor(unitHash(k) * count)));
+  const [responses, inverseNorms] = [y.values, inverseNorm.values];
+  return sampled.size - new Set(Array.from(sampled, (row) => responses[row] + Math.PI * inverseNorms[row])).size;
 }
 
 /** Lists the first of each set of identical rows, and the set's weight as a multiple of its own. */

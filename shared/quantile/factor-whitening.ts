@@ -5,7 +5,6 @@ import {
   type Dependency,
   type Design,
   earlierColumnsIn,
-  type Intercept,
   mattersIn,
   scalesOf,
   type Whitening,
@@ -34,17 +33,13 @@ interface Relation {
 }
 
 /** Undefined if the baseline has rows but no intercept gives it a height, or if the intercept comes after the factor. */
-export function factorWhiteningOf(
-  design: Design,
-  factor: Span,
-  intercept?: Intercept,
-): (Whitening & { factor: WhitenedFactor }) | undefined {
-  if (intercept && intercept.column >= factor.first) return undefined;
+export function factorWhiteningOf(design: Design, factor: Span): (Whitening & { factor: WhitenedFactor }) | undefined {
   const others = splitDesign(design, factor);
   const sizes = Array.from(countInto(new Float64Array(factor.count + 1), others.categories, design.weights));
-  if (!intercept && sizes[0] > 0) return undefined;
+  const scales = scalesOf(others);
+  const { intercept } = scales;
+  if (intercept ? intercept.column >= factor.first : sizes[0] > 0) return undefined;
   const total = sum(sizes);
-  const scales = scalesOf(others, intercept);
   const means = meansOf(others, sizes);
   centreByCategory(others, means);
   const within = whitened(others, { ...scales, centre: scales.centre.map(() => 0) });
@@ -100,6 +95,7 @@ export function factorWhiteningOf(
     for (const row of matrix)
       if (row[column] !== 0) for (let j = 0; j <= column; j++) row[j] -= row[column] * relation[j];
   return {
+    intercept,
     centre: merged(scales.centre, zeros),
     matrix: matrix.map((row) => Array.from(row)),
     dependencies,

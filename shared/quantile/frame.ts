@@ -6,11 +6,10 @@ import { dot, norm, sum } from '../numeric/vectors.ts';
 import { centreByCategory, splitDesign } from './factor.ts';
 import { factorWhiteningOf, type WhitenedFactor } from './factor-whitening.ts';
 import { Rows, rowsKernel, type Shape } from './rows.ts';
-import { type Design, type Intercept, interceptOf, scalesOf, type Whitening, whitened } from './whitening.ts';
+import { type Design, scalesOf, type Whitening, whitened } from './whitening.ts';
 
 /** The coordinates that the solver works in, where no column's units or offset matter. Plain JSON. */
 export interface Frame extends Whitening {
-  readonly intercept?: Intercept;
   readonly factor?: WhitenedFactor;
   readonly responseCentre: number;
   /** The median of the non-zero absolute deviations from the median; 0 for a constant response. */
@@ -34,14 +33,13 @@ function listDeviations(values: Float64Array, centre: number, out: Float64Array)
 /** `factor` must be one in every design that is put into the frame, and not only in this one. */
 export function frameOf(design: Design, factor?: Span): Frame {
   const { y, weights } = design;
-  const intercept = interceptOf(design);
+  const whitening = (factor && factorWhiteningOf(design, factor)) ?? whitened(design, scalesOf(design));
   const deviations = y.slice();
-  const responseCentre = intercept ? weightedMedian(deviations, weights) : 0;
+  const responseCentre = whitening.intercept ? weightedMedian(deviations, weights) : 0;
   const deviationWeights = weights?.filter((_, i) => y[i] !== responseCentre);
   const count = listDeviations(y, responseCentre, deviations);
   return {
-    ...((factor && factorWhiteningOf(design, factor, intercept)) ?? whitened(design, scalesOf(design, intercept))),
-    intercept,
+    ...whitening,
     responseCentre,
     responseScale: count === 0 ? 0 : weightedMedian(deviations.subarray(0, count), deviationWeights),
     meanWeight: weights ? sum(weights) / y.length : 1,

@@ -1,4 +1,5 @@
 import { plusScaled } from '../numeric/vectors.ts';
+import type { Shape } from './rows.ts';
 
 /** `linear'b + sum w max(x'b - y, 0)`, with rows that were below when added counted in `linear` already. */
 export interface Objective {
@@ -22,6 +23,8 @@ export function pinballObjective(level: number, rows: number, total: Float64Arra
  * How many rows a band needs to hold the optimum, when the guess is off as a fit of `variance` per column would be,
  * counted in levels squared: `level (1 - level) / m` for a fit on m rows.
  */
-export function quotaFor(rows: number, columns: number, variance: number): number {
-  return 2 * rows * Math.sqrt(columns * variance) * (Math.sqrt(columns) + 2);
+export function quotaFor(rows: number, { columns, indicators }: Shape, variance: number): number {
+  // Of a factor's columns only the furthest off counts, and that is about four standard errors off.
+  const reach = Math.sqrt(columns - indicators.length + Math.min(indicators.length, 16)) + 2;
+  return 2 * rows * Math.sqrt(columns * variance) * reach;
 }

@@ -25,7 +25,11 @@ export function* polish(
   { arena, shape, rows, tilt, sampleRows, maxQuota }: Population,
 ): Passes<Solution> {
   const columns = guess.length;
-  const needed = quotaFor(rows, columns, level * (1 - level) * (1 / sampleRows - 1 / rows));
+  const needed = quotaFor(
+    rows,
+    shape ?? { columns, indicators: [] },
+    level * (1 - level) * (1 / sampleRows - 1 / rows),
+  );
   const total = new VectorSum(columns);
   const search = refine(
     { rows, storage: new Rows(arena, shape ?? { columns, indicators: [] }) },

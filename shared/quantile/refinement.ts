@@ -1,5 +1,5 @@
 import type { Arena } from '../numeric/arena.ts';
-import { distanceToSegment, norm, plusScaled } from '../numeric/vectors.ts';
+import { norm, plusScaled } from '../numeric/vectors.ts';
 import { Band } from './band.ts';
 import type { Objective } from './objective.ts';
 import { onceFor } from './once-for.ts';
@@ -98,11 +98,10 @@ export function within(band: Band, { linear, flatness }: Objective): Objective {
 /** Returns nothing if a band's solution is optimal for all the rows offered to it, or else where to go on from. */
 export function* certify(band: Band, solution: Solution): Passes<Guess | undefined> {
   const { radius, request } = band;
-  const distanceOf = (plane: Float64Array): number => distanceToSegment(plane, request.from, request.to);
   // A row further than the radius from the segment keeps its side for every plane within the radius.
   const largestJitter = request.perturbation * (1 + norm(solution.vertex) + radius);
-  if (radius === Infinity || distanceOf(solution.vertex) + largestJitter < radius) return undefined;
-  if (solution.perturbation !== request.perturbation || !(distanceOf(solution.point) < radius)) return solution;
+  if (radius === Infinity || band.distanceOf(solution.vertex) + largestJitter < radius) return undefined;
+  if (solution.perturbation !== request.perturbation || !(band.distanceOf(solution.point) < radius)) return solution;
   // On a mass point the jitter decided the folded rows' sides, so they are checked against the true y.
   let contradicted = false;
   yield (block) => {

@@ -1,7 +1,7 @@
 import type { Floats } from '../numeric/arena.ts';
 import { GramSum } from '../numeric/gram-sum.ts';
 import { RowSum, type Span } from '../numeric/matrix.ts';
-import { categoriesKernel, type Rows } from './rows.ts';
+import { type Rows, rowsKernel } from './rows.ts';
 
 /** The sum of `weight * z z'` over whitened rows, in which a factor's zeros cost nothing. */
 export class RowGram {
@@ -24,7 +24,7 @@ export class RowGram {
     const { high, low } = this.byCategory;
     this.others.addRows(rows.x, span, weights.pointer);
     if (this.categories > 0)
-      categoriesKernel(rows.arena).gram(
+      rowsKernel(rows.arena).addCategorySquares(
         rows.pointer,
         span.first,
         span.count,

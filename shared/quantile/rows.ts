@@ -1,14 +1,12 @@
 import type { Arena, Floats, Pointer, Slab } from '../numeric/arena.ts';
-import { WASM as CATEGORIES } from '../numeric/categories.generated.ts';
 import { Matrix, RowSum, type Span, spansOf } from '../numeric/matrix.ts';
 import { WASM } from '../numeric/rows.generated.ts';
 import { plusScaled } from '../numeric/vectors.ts';
 
 /** Rows are swept in chunks this long, so that what one sweep writes is at hand for the next. */
-export const CHUNK = 512;
+export const CHUNK = 2048;
 
 export const rowsKernel = (arena: Arena) => arena.kernel(WASM);
-export const categoriesKernel = (arena: Arena) => arena.kernel(CATEGORIES);
 
 /** The whitened columns. A factor's come first, and a row has a value in only one of those: its category's. */
 export interface Shape {
@@ -54,23 +52,26 @@ export class Rows implements Shape {
   readonly crossed: RowSum;
   /** For any sweep to use. */
   readonly sum: RowSum;
+  /** Where any sweep may put the planes that it gives a kernel. */
+  readonly plane: Floats;
+  readonly otherPlane: Floats;
   /** What kernels are given: a table of where the arrays are. */
   readonly pointer: Pointer;
   private readonly table: Slab<Uint32Array>;
   private readonly storedIndicators: Floats;
-  private readonly heights: Floats;
   private summed?: Float64Array;
 
   constructor(arena: Arena, { columns, indicators }: Shape, capacity = 0) {
     this.arena = arena;
     this.columns = columns;
     this.indicators = indicators;
-    this.heights = arena.floats(indicators.length);
+    this.plane = arena.floats(columns);
+    this.otherPlane = arena.floats(columns);
     this.storedIndicators = arena.floats(indicators.length);
     this.storedIndicators.values.set(indicators);
     this.crossed = new RowSum(arena, columns);
     this.sum = new RowSum(arena, columns);
-    this.table = arena.allocate(Uint32Array, 16);
+    this.table = arena.allocate(Uint32Array, 18);
     this.pointer = this.table.pointer;
     this.allocate(capacity);
   }
@@ -92,28 +93,15 @@ export class Rows implements Shape {
 
   /** Puts a plane's values on a span of the rows in `fitted`, or in `other`. */
   project(span: Span, plane: Float64Array, out = this.fitted): Float64Array {
-    const { heights } = this;
-    if (heights.length === 0) return this.x.project(span, plane, out);
-    this.x.project(span, plane.subarray(heights.length), out);
-    heights.values.set(plane.subarray(0, heights.length));
-    categoriesKernel(this.arena).project(this.pointer, span.first, span.count, heights.pointer, out.pointer);
+    this.plane.values.set(plane);
+    rowsKernel(this.arena).project(this.pointer, span.first, span.count, this.plane.pointer, out.pointer);
     return out.values;
   }
 
   /** Adds to `sum` each row of a span times its entry of `factors`. */
   addToSum(span: Span, factors: Floats): RowSum {
-    const { sum, indicators } = this;
-    const { first, count } = span;
-    if (indicators.length > 0)
-      categoriesKernel(this.arena).accumulate(
-        this.pointer,
-        first,
-        count,
-        factors.pointer,
-        sum.high.pointer,
-        sum.low.pointer,
-      );
-    return sum.add(this.x, span, factors.pointer);
+    rowsKernel(this.arena).addToSum(this.pointer, span.first, span.count, factors.pointer);
+    return this.sum;
   }
 
   /** As a new array. */
@@ -172,6 +160,8 @@ export class Rows implements Shape {
       other,
       crossed.high,
       crossed.low,
+      this.sum.high,
+      this.sum.low,
       this.category,
       this.storedIndicators,
     ];

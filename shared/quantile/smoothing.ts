@@ -11,18 +11,14 @@ const STEPS = 8;
  * With many columns a step costs far less than the pivots that it saves. It only chooses where the simplex starts.
  */
 export function smoothed(rows: Rows, { linear }: Objective, start: Guess, width: number): Guess {
-  const { soften } = residualKernel(rows.arena);
+  const { addSoftGradient } = residualKernel(rows.arena);
   const known = plusScaled(linear, 1, rows.crossed.value());
-  const chunks = rows.chunks();
   let bend = 0;
 
   function gradientAt(point: Float64Array): Float64Array {
     rows.sum.clear();
-    for (let k = 0; k < chunks.length; k++) {
-      rows.project(chunks[k], point);
-      bend += soften(rows.pointer, chunks[k].first, chunks[k].count, start.perturbation, width);
-      rows.addToSum(chunks[k], rows.fitted);
-    }
+    rows.plane.values.set(point);
+    bend = addSoftGradient(rows.pointer, rows.count, rows.plane.pointer, start.perturbation, width);
     return plusScaled(known, 1, rows.sum.value());
   }
 

@@ -1,12 +1,11 @@
-import { unitHash } from '../numeric/hash.ts';
 import { between } from '../numeric/vectors.ts';
 import { Band } from './band.ts';
 import { withoutDuplicates } from './duplicates.ts';
 import { pinballObjective, quotaFor } from './objective.ts';
 import { inMemory } from './passes.ts';
 import { type Attempt, certify, coreQuota, minimise, within } from './refinement.ts';
-import { Rows } from './rows.ts';
-import { PERTURBATION, type Solution } from './solution.ts';
+import { Rows, rowsKernel } from './rows.ts';
+import { type Guess, PERTURBATION, type Solution } from './solution.ts';
 
 /** Levels at most this far apart predict each other better than a pilot sample does. */
 const NEIGHBOURLY = 0.025;
@@ -17,6 +16,9 @@ const LOOK_BACK = 2;
 /** Quantiles are nearer to linear in this than in the level. */
 const stretch = (level: number): number => level ** 0.14 - (1 - level) ** 0.14;
 
+/** Whether a band is likely to hold the optimum near a guess. */
+const serves = (band: Band, { point }: Guess): boolean => band.distanceOf(point) <= 0.6 * band.radius;
+
 /** Exact solutions for rows in memory, one level after another, after Chernozhukov, Fernandez-Val and Melly (2020). */
 export class Sweep {
   private readonly rows: Rows;
@@ -24,9 +26,10 @@ export class Sweep {
   /** The latest run of neighbouring levels. */
   private run: { level: number; point: Float64Array }[] = [];
   /** Serves several levels, which spares each a pass over all the rows. */
-  private shared?: { band: Band; lastLevel: number };
+  private shared?: Band;
   private readonly sharedStorage: Rows;
   private pilot?: Sweep;
+  private readonly pilotPoints = new Map<number, Float64Array | undefined>();
 
   constructor(rows: Rows, tilt: ArrayLike<number>) {
     this.rows = withoutDuplicates(rows);
@@ -54,15 +57,20 @@ export class Sweep {
         ? this.fromPilot(level)
         : {
             start: { point: this.extrapolate(level, LOOK_BACK), perturbation: PERTURBATION },
-            quota: quotaFor(rows.count, rows.columns, (1.5 * gap) / rows.count),
+            quota: quotaFor(rows.count, rows, (1.5 * gap) / rows.count),
           };
-    const band = this.sharedBand(level, ahead);
-    let solution = band && minimise(band.rows, within(band, objective), attempt);
-    if (band && solution) {
-      const start = inMemory(rows, certify(band, solution));
-      if (start) [solution, attempt] = [undefined, { ...attempt, start }];
+    let solution: Solution | undefined;
+    if (this.shared && !serves(this.shared, attempt.start)) this.shared = undefined;
+    // If the band in hand proves too narrow, the next is drawn from its solution.
+    for (let tries = this.shared ? 2 : 1; tries > 0 && !solution; tries--) {
+      const band = this.shared ?? this.sharedBand(attempt.start, ahead);
+      if (!band) break;
+      const found = minimise(band.rows, within(band, objective), attempt);
+      const start = found && inMemory(rows, certify(band, found));
+      if (start) attempt = { ...attempt, start };
+      else solution = found;
+      this.shared = solution && band;
     }
-    if (!solution) this.shared = undefined;
     solution ??= minimise(rows, objective, attempt);
     if (solution) this.run.push({ level, point: solution.point });
     return solution;
@@ -75,34 +83,35 @@ export class Sweep {
     return between(earlier.point, last.point, share);
   }
 
-  private sharedBand(level: number, ahead: readonly number[]): Band | undefined {
-    if (this.shared && level <= this.shared.lastLevel) return this.shared.band;
-    this.shared = undefined;
-    const served = ahead.slice(0, this.run.length);
-    if (served.length < 3) return undefined;
-    const { count, columns } = this.rows;
-    const lastLevel = served[served.length - 1];
-    const span = lastLevel - this.run[this.run.length - 1].level;
-    const quota = 1.5 * quotaFor(count, columns, (2 * span) / count);
-    if (quota > count / 4) return undefined;
-    const [from, to] = [this.extrapolate(level, LOOK_BACK), this.extrapolate(lastLevel, served.length)];
+  /** A band for the levels ahead, if there are several and it would leave out most rows. */
+  private sharedBand({ point: from }: Guess, ahead: readonly number[]): Band | undefined {
+    if (ahead.length < 3) return undefined;
+    const { rows } = this;
+    const lastLevel = ahead[ahead.length - 1];
+    const span = lastLevel - 2 * ahead[0] + ahead[1];
+    // A short run cannot see so far ahead.
+    const piloted = this.run.length < ahead.length / 2 ? ahead.map((level) => this.fromPilot(level)).at(-1) : undefined;
+    const quota = piloted?.quota ?? 1.25 * quotaFor(rows.count, rows, (2 * span) / rows.count);
+    if (quota > rows.count / 4) return undefined;
+    const to = piloted?.start.point ?? this.extrapolate(lastLevel, ahead.length);
     const band = new Band(
-      { from, to, perturbation: PERTURBATION, quota, crossedQuota: 2 * span * count, rows: count },
+      { from, to, perturbation: PERTURBATION, quota, crossedQuota: 2 * span * rows.count, rows: rows.count },
       this.sharedStorage,
     );
-    band.offer(this.rows);
-    this.shared = { band, lastLevel };
+    band.offer(rows);
     return band;
   }
 
+  /** The pilot must meet levels in ascending order. */
   private fromPilot(level: number): Attempt {
     const { count, columns } = this.rows;
     const size = Math.min((count * columns) ** (2 / 3), count / 4);
     if (size > coreQuota(columns)) this.pilot ??= new Sweep(sampleOf(this.rows, size), new Float64Array(columns));
-    const point = this.pilot?.solve(level, [])?.point;
+    if (!this.pilotPoints.has(level)) this.pilotPoints.set(level, this.pilot?.solve(level, [])?.point);
+    const point = this.pilotPoints.get(level);
     return {
       start: { point: point ?? new Float64Array(columns), perturbation: PERTURBATION },
-      quota: point ? quotaFor(count, columns, (level * (1 - level)) / size) : count,
+      quota: point ? quotaFor(count, this.rows, (level * (1 - level)) / size) : count,
     };
   }
 }
@@ -111,27 +120,15 @@ export class Sweep {
 function sampleOf(rows: Rows, size: number): Rows {
   const picked = rows.arena.allocate(Int32Array, rows.count);
   const multiples = rows.arena.floats(rows.count);
-  const count = drawByLeverage(rows, size / rows.count, picked.values, multiples.values);
+  const count = rowsKernel(rows.arena).drawByLeverage(
+    rows.pointer,
+    rows.count,
+    size / rows.count,
+    picked.pointer,
+    multiples.pointer,
+  );
   const sample = new Rows(rows.arena, rows, count);
   sample.append(rows, picked, multiples, count);
   sample.below.values.fill(0);
   return sample;
-}
-
-function drawByLeverage(rows: Rows, rate: number, picked: Int32Array, multiples: Float64Array): number {
-  const { columns, count } = rows;
-  const weight = rows.weight.values;
-  const inverseNorm = rows.inverseNorm.values;
-  let found = 0;
-  // One random draw for each row taken, not for each row seen.
-  let wait = unitHash(count);
-  for (let i = 0; i < count; i++) {
-    const chance = Math.min(rate * weight[i] * (0.5 + 0.5 / (columns * inverseNorm[i] * inverseNorm[i])), 1);
-    if (chance < 1) wait -= chance;
-    if (chance < 1 && wait > 0) continue;
-    if (chance < 1) wait += 0.5 + unitHash(i);
-    picked[found] = i;
-    multiples[found++] = rate / chance;
-  }
-  return found;
 }

@@ -1,6 +1,8 @@
+import { Arena, type Pointer } from '../numeric/arena.ts';
 import { cholesky } from '../numeric/cholesky.ts';
 import { GramSum } from '../numeric/gram-sum.ts';
-import { RowProjector } from '../numeric/row-projector.ts';
+import { Matrix, matrixKernel, spansOf } from '../numeric/matrix.ts';
+import { RowProjector, spanRowsFor } from '../numeric/row-projector.ts';
 import { sum } from '../numeric/vectors.ts';
 
 /** A row-major design matrix with its response. Weights are positive, and count as copies of a row. */
@@ -13,6 +15,7 @@ export interface Design {
 
 /** Turns the columns into uncorrelated ones of mean square 1, leaving out those that earlier ones determine. */
 export interface Whitening {
+  readonly intercept?: Intercept;
   /** Subtracted first. All 0 without an intercept. */
   readonly centre: readonly number[];
   /** For each whitened column, its multiples of the centred columns. No list is shorter than the one before. */
@@ -41,17 +44,9 @@ export interface Intercept {
   readonly value: number;
 }
 
-/** The first column that holds one value, other than 0, throughout. */
-export function interceptOf({ x, columns }: Design): Intercept | undefined {
-  for (let j = 0; j < columns; j++) {
-    let at = j;
-    while (at < x.length && x[at] === x[j]) at += columns;
-    if (at >= x.length && x[j] !== 0) return { column: j, value: x[j] };
-  }
-  return undefined;
-}
-
 export interface Scales {
+  /** The first column that holds one value, other than 0, throughout. */
+  readonly intercept?: Intercept;
   readonly centre: readonly number[];
   /** Each column's standard deviation, or its root mean square if there is no intercept. */
   readonly spreads: readonly number[];
@@ -60,29 +55,43 @@ export interface Scales {
 }
 
 /** Columns that are mostly 0, such as categories, stay uncentred: they lose no accuracy, and are quicker to project. */
-export function scalesOf({ x, y, columns, weights }: Design, intercept?: Intercept): Scales {
-  const origin = intercept ? x.slice(0, columns) : new Float64Array(columns);
-  const sums = new Float64Array(columns);
-  const squares = new Float64Array(columns);
-  const zeros = new Int32Array(columns);
-  let total = 0;
-  for (let i = 0; i < y.length; i++) {
-    const weight = weights ? weights[i] : 1;
-    total += weight;
-    for (let j = 0, at = i * columns; j < columns; j++, at++) {
-      const offset = x[at] - origin[j];
-      sums[j] += weight * offset;
-      squares[j] += weight * offset * offset;
-      zeros[j] += +(x[at] === 0);
-    }
-  }
-  const shifts = Array.from(sums, (sum) => (intercept ? sum / total : 0));
-  const spreads = shifts.map((shift, j) => Math.sqrt(Math.max(squares[j] / total - shift * shift, 0)));
-  const centre = shifts.map((shift, j) =>
-    j === intercept?.column || (zeros[j] > y.length / 2 && !weights) ? 0 : origin[j] + shift,
+export function scalesOf(design: Design): Scales {
+  const { y, columns, weights } = design;
+  const arena = new Arena();
+  const [origin, ...totals] = Array.from({ length: 5 }, () => arena.floats(columns));
+  const [sums, squares, zeros, moved] = totals;
+  const first = design.x.subarray(0, columns);
+  origin.values.set(first);
+  inSpans(design, arena, (x, count, weight) =>
+    matrixKernel(arena).addMoments(
+      x.rowAt(0),
+      count,
+      columns,
+      weight,
+      origin.pointer,
+      sums.pointer,
+      squares.pointer,
+      zeros.pointer,
+      moved.pointer,
+    ),
   );
-  // The second term is the rounding in the values themselves.
-  return { centre, spreads, tolerances: centre.map((c, j) => REDUNDANT * spreads[j] + 1e-14 * Math.abs(c)) };
+  const total = totalWeightOf(design);
+  const column = first.findIndex((value, j) => value !== 0 && moved.values[j] === 0);
+  const means = Array.from(first, (value, j) => value + sums.values[j] / total);
+  const spreads = means.map((mean, j) => {
+    const variance = Math.max(squares.values[j] / total - (sums.values[j] / total) ** 2, 0);
+    return Math.sqrt(column < 0 ? variance + mean * mean : variance);
+  });
+  const centre = means.map((mean, j) =>
+    column < 0 || j === column || (zeros.values[j] > y.length / 2 && !weights) ? 0 : mean,
+  );
+  return {
+    intercept: column < 0 ? undefined : { column, value: first[column] },
+    centre,
+    spreads,
+    // The second term is the rounding in the values themselves.
+    tolerances: centre.map((c, j) => REDUNDANT * spreads[j] + 1e-14 * Math.abs(c)),
+  };
 }
 
 /** Whether a column's multiple in a relation stands out from the relation's tolerance. */
@@ -97,9 +106,9 @@ export const earlierColumnsIn = (
 ): number[] => relation.slice(0, -1).flatMap((multiple, j) => (mattersIn(multiple, spreads[j], tolerance) ? [j] : []));
 
 /** Cholesky on the Gram matrix, repeated on its own output until it is accurate. */
-export function whitened(design: Design, { centre, spreads, tolerances }: Scales): Whitening {
+export function whitened(design: Design, { intercept, centre, spreads, tolerances }: Scales): Whitening {
   let matrix: number[][] = centre.map((_, j) => Array.from({ length: j + 1 }, (_, k) => Number(k === j)));
-  let gram = gramOf(design, centre, matrix);
+  let gram = gramOf(design, centre);
   const dependencies: Dependency[] = [];
   for (;;) {
     const size = matrix.length;
@@ -120,7 +129,7 @@ export function whitened(design: Design, { centre, spreads, tolerances }: Scales
       dependencies.push({ column, relation, on, tolerance: tolerances[column] });
     });
     if (kept.length === size && unexplained.every((share) => share >= WELL_CONDITIONED)) {
-      return { centre, matrix: kept, dependencies: dependencies.sort((a, b) => a.column - b.column) };
+      return { intercept, centre, matrix: kept, dependencies: dependencies.sort((a, b) => a.column - b.column) };
     }
     // What was factored beside a redundant column may lean on its noise, so that round is done again without it.
     matrix = kept.length === size ? kept : matrix.filter((_, i) => kept.includes(next[i]));
@@ -128,17 +137,38 @@ export function whitened(design: Design, { centre, spreads, tolerances }: Scales
   }
 }
 
-/** The mean of `w z z'`, where z is a row's matrix. */
-function gramOf({ x, y, weights }: Design, centre: readonly number[], matrix: Whitening['matrix']): Float64Array {
-  const projector = new RowProjector(matrix, centre);
-  const gram = new GramSum(matrix.length, projector.arena);
-  const own = projector.arena.floats(projector.spanRows);
+const totalWeightOf = ({ y, weights }: Design): number => (weights ? sum(weights) : y.length);
+
+/** Copies one span of the rows after another, with their weights, to where kernels can see it. */
+function inSpans(
+  { x, y, columns, weights }: Design,
+  arena: Arena,
+  visit: (x: Matrix, count: number, weights: Pointer) => void,
+): void {
+  const most = spanRowsFor(2 * columns);
+  const room = new Matrix(arena, most, columns);
+  const own = arena.floats(most);
   own.values.fill(1);
-  for (const span of projector.spans(y.length)) {
-    projector.project(x, span);
-    if (weights) own.values.set(weights.subarray(span.first, span.first + span.count));
-    gram.addRows(projector.out, { first: 0, count: span.count }, own.pointer);
+  for (const { first, count } of spansOf(y.length, most)) {
+    room.cells.values.set(x.subarray(first * columns, (first + count) * columns));
+    if (weights) own.values.set(weights.subarray(first, first + count));
+    visit(room, count, own.pointer);
   }
-  const total = weights ? sum(weights) : y.length;
+}
+
+/** The mean of `w z z'`, where z is a centred row, times the matrix if there is one. */
+function gramOf(design: Design, centre: readonly number[], matrix?: Whitening['matrix']): Float64Array {
+  const arena = new Arena();
+  const gram = new GramSum((matrix ?? centre).length, arena);
+  const vector = arena.floats(centre.length);
+  vector.values.set(centre);
+  const projector = matrix && new RowProjector(matrix, centre, arena);
+  inSpans(design, arena, (x, count, weights) => {
+    const span = { first: 0, count };
+    if (projector) projector.project(x.cells.values, span);
+    else matrixKernel(arena).subtractFromRows(x.rowAt(0), count, x.width, vector.pointer);
+    gram.addRows(projector?.out ?? x, span, weights);
+  });
+  const total = totalWeightOf(design);
   return gram.value().map((value) => value / total);
 }

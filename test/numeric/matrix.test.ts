@@ -1,9 +1,10 @@
 import { describe, expect, it } from 'vitest';
 import { Arena } from '../../shared/numeric/arena.ts';
 import { GramSum } from '../../shared/numeric/gram-sum.ts';
-import { Matrix, RowSum } from '../../shared/numeric/matrix.ts';
+import { matrixKernel } from '../../shared/numeric/matrix.ts';
 import { seededRandom } from '../../shared/numeric/random.ts';
 import { RowProjector } from '../../shared/numeric/row-projector.ts';
+import { Rows } from '../../shared/quantile/rows.ts';
 
 const total = (values) => values.reduce((a, b) => a + b, 0);
 const times = (a, b) => total(b.map((value, j) => value * a[j]));
@@ -18,36 +19,36 @@ describe.each([1, 2, 3, 8, 9, 17])('kernels at width %i', (width) => {
   const plain = (values, length = values.length) => [...values.subarray(0, length)].map((value) => value + 0);
   function setUp() {
     const arena = new Arena();
-    const [matrix, out, multiples] = [new Matrix(arena, 15, width), arena.floats(11), arena.floats(11)];
+    const stored = new Rows(arena, { columns: width, indicators: [] }, 15);
+    const [matrix, out, multiples] = [stored.x, arena.floats(11), arena.floats(11)];
     matrix.cells.values.set(rows.flat());
     multiples.values.set(factors);
     // Growing the memory must not lose what is in it.
     arena.floats(1e6);
-    return { arena, matrix, out, multiples };
+    return { arena, stored, matrix, out, multiples };
   }
 
   it('projects and measures rows', () => {
-    const { matrix, out } = setUp();
-    expect(plain(matrix.project(span, vector, out))).toEqual(inSpan.map((row) => times(row, vector)));
+    const { stored, matrix, out } = setUp();
+    expect(plain(stored.project(span, vector, out))).toEqual(inSpan.map((row) => times(row, vector)));
     expect(plain(matrix.squaredLengths(span, out))).toEqual(inSpan.map((row) => times(row, row)));
   });
 
-  it('subtracts an outer product from a span and nothing else', () => {
-    const { matrix, multiples } = setUp();
-    matrix.subtractOuter(span, multiples, vector);
+  it('subtracts a vector from a span and nothing else', () => {
+    const { arena, stored, matrix } = setUp();
+    stored.plane.values.set(vector);
+    matrixKernel(arena).subtractFromRows(matrix.rowAt(2), 11, width, stored.plane.pointer);
     expect(plain(matrix.cells.values, 15 * width)).toEqual(
-      rows.flatMap((row, i) => row.map((value, j) => value - (factors[i - 2] ?? 0) * vector[j] + 0)),
+      rows.flatMap((row) => row.map((value, j) => value - (inSpan.includes(row) ? vector[j] : 0))),
     );
   });
 
   it('sums rows and their outer products', () => {
-    const { arena, matrix, multiples } = setUp();
+    const { arena, stored, matrix, multiples } = setUp();
     const gram = new GramSum(width, arena);
     gram.addRows(matrix, span, multiples.pointer);
     const column = (j) => inSpan.map((row) => row[j]);
-    expect(plain(new RowSum(arena, width).add(matrix, span, multiples.pointer).value())).toEqual(
-      vector.map((_, j) => times(column(j), factors)),
-    );
+    expect(plain(stored.addToSum(span, multiples).value())).toEqual(vector.map((_, j) => times(column(j), factors)));
     expect(plain(gram.value())).toEqual(
       vector.flatMap((_, j) =>
         vector.map((_, k) =>
@@ -77,9 +78,9 @@ describe.each([1, 2, 3, 8, 9, 17])('kernels at width %i', (width) => {
 });
 
 it('sums a million rows without gathering rounding', () => {
-  const arena = new Arena();
-  const [matrix, ones] = [new Matrix(arena, 1e6, 1), arena.floats(1e6)];
-  matrix.cells.values.fill(0.1);
-  ones.values.fill(1);
-  expect(new RowSum(arena, 1).add(matrix, { first: 0, count: 1e6 }, ones.pointer).value()[0]).toBe(100_000);
+  const rows = new Rows(new Arena(), { columns: 1, indicators: [] }, 1e6);
+  rows.count = 1e6;
+  rows.x.cells.values.fill(0.1);
+  rows.weight.values.fill(1);
+  expect(rows.total()[0]).toBe(100_000);
 });
