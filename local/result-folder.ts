@@ -3,6 +3,7 @@ import path from 'node:path';
 import * as z from 'zod';
 import { InputError } from '../shared/errors.ts';
 import { MANIFEST, outputPrefix } from '../shared/pipeline/contract.ts';
+import { makeFolders } from '../shared/storage/folder-store.ts';
 
 /** Lists the files of both results while one replaces the other, so that a crash leaves none of them ownerless. */
 const JOURNAL = '.tauscore-replacing.json';
@@ -53,7 +54,7 @@ export class ResultFolder {
   /** The prefix for the steps. The result, with its manifest, is expected under `outputPrefix(work)`. */
   readonly work: string;
   private readonly folder: string;
-  private readonly created?: string;
+  private readonly created: readonly string[];
   private readonly onExit = (): void => this.discard();
 
   /** `expected` names files that the result will have, so that a clash is found before the work and not after. */
@@ -76,7 +77,8 @@ export class ResultFolder {
         );
     }
     this.refuseClashes([MANIFEST, ...expected]);
-    this.created = fs.mkdirSync(folder, { recursive: true });
+    this.created = makeFolders(folder);
+    fs.accessSync(folder, fs.constants.W_OK);
     for (const name of fs.readdirSync(folder)) {
       const pid = WORK.exec(name)?.[1];
       if (pid && !isRunning(Number(pid))) fs.rmSync(path.join(folder, name), { recursive: true, force: true });
@@ -114,12 +116,7 @@ export class ResultFolder {
   discard(): void {
     process.off('exit', this.onExit);
     fs.rmSync(this.work, { recursive: true, force: true, maxRetries: 3 });
-    for (
-      let folder = path.resolve(this.folder);
-      this.created && isInside(folder, this.created);
-      folder = path.dirname(folder)
-    )
-      removeIfEmpty(folder);
+    for (const folder of this.created.toReversed()) removeIfEmpty(folder);
   }
 
   /** The manifest comes first, as it must be the first to go. */

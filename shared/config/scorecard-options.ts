@@ -69,7 +69,7 @@ interface Config extends ScorecardOptions {
 /** Checks that the keys go together. */
 export function checkScorecard(config: Config): void {
   const faults = config.behaviours ? faultsOfScorecard(config) : faultsOfFormula(config);
-  if (faults.length > 0) throw new InputError(faults.join('\n'));
+  if (faults.length > 0) throw new InputError(faults);
 }
 
 function faultsOfFormula(config: Config): string[] {

@@ -1,6 +1,7 @@
 import { LEVEL_COUNT } from '../config/levels.ts';
 import { InputError } from '../errors.ts';
 import type { Cells } from '../model/encoding/cells.ts';
+import { quoted } from '../table/names.ts';
 import { addLists } from './calibration.ts';
 
 /** Sums at each score, over rows with a usable claim count and exposure. */
@@ -11,19 +12,25 @@ export interface ClaimTally {
 }
 
 const ANSWERS = new Map([
-  ...['no', 'n', 'false'].map((word) => [word, 0] as const),
-  ...['yes', 'y', 'true'].map((word) => [word, 1] as const),
+  ...['no', 'n', 'false', 'f'].map((word) => [word, 0] as const),
+  ...['yes', 'y', 'true', 't'].map((word) => [word, 1] as const),
 ]);
+
+const countOf = (key: string): number => ANSWERS.get(key) ?? Number(key);
+
+/** Refuses a column of words of which none is a count or an answer. */
+export function checkClaimKeys(column: string, keys: readonly string[]): void {
+  if (keys.length === 0 || !keys.map(countOf).every(Number.isNaN)) return;
+  throw new InputError(
+    `--claims needs counts, or yes and no, but ${quoted(column)} holds values such as ${quoted(keys[0])}.`,
+  );
+}
 
 /** NaN where a cell is missing. */
 export function claimCounts(column: string, cells: Cells): Float64Array {
   if (cells.kind === 'number') return cells.values;
-  const counts = cells.keys.map((key) => ANSWERS.get(key) ?? Number(key));
-  if (counts.length > 0 && counts.every(Number.isNaN)) {
-    throw new InputError(
-      `--claims needs counts, or yes and no, but "${column}" holds values such as "${cells.labels[0]}".`,
-    );
-  }
+  checkClaimKeys(column, cells.keys);
+  const counts = cells.keys.map(countOf);
   return Float64Array.from(cells.codes, (code) => counts[code] ?? Number.NaN);
 }
 

@@ -27,7 +27,11 @@ export async function listInputs(store: ObjectStore, sources: readonly InputLoca
       .map((object) => ({ ...object, name: object.key, relativePath: object.key.slice(start) }))
       .filter(({ key, relativePath }) => !isFolder || !(key.endsWith('/') || isHidden(relativePath)));
     if (found.length === 0) throw new InputError(`The folder ${source.key} holds no data files.`);
-    for (const file of found) files.set(file.key, file);
+    for (const { identity, ...file } of found) {
+      // Of a file's names its own is kept, and not a link's, as the folders in it may be columns.
+      const isOwnName = identity?.endsWith(`/${file.relativePath}`) ?? true;
+      if (isOwnName || !files.has(identity ?? file.key)) files.set(identity ?? file.key, file);
+    }
   }
   return [...files.values()].sort((a, b) => (a.key < b.key ? -1 : 1));
 }

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import { createWriteStream, type Stats } from 'node:fs';
+import { createWriteStream, existsSync, mkdirSync, type Stats } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { InputError } from '../errors.ts';
-import type { Body, ObjectStore, ReadOptions, StoredObject } from './object-store.ts';
+import { type Body, isHidden, type ObjectStore, type ReadOptions, type StoredObject } from './object-store.ts';
 
 const WRITE_BYTES = 2 ** 24;
 
@@ -19,21 +19,58 @@ async function statOf(file: string): Promise<Stats | undefined> {
   }
 }
 
+/** The same for every name of one file. */
+async function identityOf(file: string, stats: Stats): Promise<string> {
+  return stats.nlink > 1 ? `${stats.dev}:${stats.ino}:${versionOf(stats)}` : fs.realpath(file);
+}
+
+/** Makes a folder and any that it lies in, and returns those it made. Node's own way hides why it failed, or never ends. */
+export function makeFolders(folder: string): string[] {
+  const whole = path.resolve(folder);
+  if (existsSync(whole)) return [];
+  const made = path.dirname(whole) === whole ? [] : makeFolders(path.dirname(whole));
+  try {
+    mkdirSync(whole);
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    // Another thread may have made it meanwhile.
+    if (code === 'EEXIST' && existsSync(whole)) return made;
+    throw code === 'ENOENT'
+      ? new InputError(`${path.dirname(whole)} cannot be written to. Choose another folder.`)
+      : error;
+  }
+  return [...made, whole];
+}
+
 /** The file system as an object store. A key is a path: absolute, or relative to `root`. */
 export function folderStore(root = '.'): ObjectStore {
   const pathOf = (key: string): string => path.resolve(root, key);
 
-  async function head(key: string): Promise<StoredObject | undefined> {
-    const stats = await statOf(pathOf(key));
-    return stats?.isFile() ? { key, size: stats.size, version: versionOf(stats) } : undefined;
+  async function objectOf(key: string, stats?: Stats): Promise<StoredObject | undefined> {
+    if (!stats?.isFile()) return undefined;
+    return { key, size: stats.size, version: versionOf(stats), identity: await identityOf(pathOf(key), stats) };
+  }
+
+  /** Follows links, but not into a folder that it is already within. */
+  async function walk(prefix: string, within: readonly string[]): Promise<StoredObject[]> {
+    const real = await fs.realpath(pathOf(prefix));
+    if (within.includes(real)) return [];
+    const found = (await fs.readdir(real, { withFileTypes: true })).map(async (entry) => {
+      const key = prefix + entry.name;
+      const stats = await statOf(pathOf(key));
+      if (!stats && entry.isSymbolicLink() && !isHidden(entry.name))
+        throw new InputError(`${key} is a link to something that does not exist. Restore that, or remove the link.`);
+      return stats?.isDirectory() ? walk(`${key}/`, [...within, real]) : ((await objectOf(key, stats)) ?? []);
+    });
+    return (await Promise.all(found)).flat();
   }
 
   async function list(prefix: string): Promise<StoredObject[]> {
     if (!(await statOf(pathOf(prefix)))?.isDirectory()) return [];
-    const names = await fs.readdir(pathOf(prefix), { recursive: true });
-    const keys = names.map((name) => prefix + name.replaceAll(path.sep, '/')).sort();
-    return (await Promise.all(keys.map(head))).filter((object) => object !== undefined);
+    return (await walk(prefix, [])).sort((a, b) => (a.key < b.key ? -1 : 1));
   }
+
+  const head = async (key: string): Promise<StoredObject | undefined> => objectOf(key, await statOf(pathOf(key)));
 
   async function read(key: string, { version, range }: ReadOptions = {}): Promise<Uint8Array> {
     const file = await fs.open(pathOf(key));
@@ -59,7 +96,7 @@ export function folderStore(root = '.'): ObjectStore {
   async function write(key: string, body: Body): Promise<void> {
     const target = pathOf(key);
     const partial = path.join(path.dirname(target), `.${randomUUID()}.partial`);
-    await fs.mkdir(path.dirname(target), { recursive: true });
+    makeFolders(path.dirname(target));
     try {
       // A stream hands the system all the pieces that are waiting in one call.
       const pieces = typeof body === 'string' || body instanceof Uint8Array ? [body] : body;

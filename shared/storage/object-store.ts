@@ -3,6 +3,8 @@ export interface StoredObject {
   readonly key: string;
   readonly size: number;
   readonly version: string;
+  /** Where a file can have several names: the same for all of them, and its real path if it has just one. */
+  readonly identity?: string;
 }
 
 export interface ReadOptions {

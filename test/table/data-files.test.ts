@@ -42,3 +42,21 @@ test('an id is refused as a covariate', () => {
   const run = tauscore('fit', writeCsv(drivers(300)), '--formula', 'speeding ~ km + driver', '--out', scratch());
   expect(run).toMatchObject({ status: 2, stderr: expect.stringMatching(/"driver" has 300 different values.*--id/) });
 });
+
+test('a file with several names is read once, under its own', async () => {
+  const root = folderOf('t/year=2026/a.csv', 't/b.csv');
+  fs.symlinkSync('year=2026', path.join(root, 't/latest'));
+  fs.symlinkSync('year=2026/a.csv', path.join(root, 't/z.csv'));
+  fs.symlinkSync('.', path.join(root, 't/loop'));
+  fs.linkSync(path.join(root, 't/b.csv'), path.join(root, 't/c.csv'));
+  const files = await inputsIn(root, 't/', 't/z.csv');
+  expect(files.map(({ relativePath }) => relativePath)).toEqual(['b.csv', 'year=2026/a.csv']);
+});
+
+test('a link to a missing part is an error, unless it is hidden', async () => {
+  const root = folderOf('t/a.csv');
+  fs.symlinkSync('nobody', path.join(root, 't/.#a.csv'));
+  expect(await inputsIn(root, 't/')).toHaveLength(1);
+  fs.symlinkSync('gone.csv', path.join(root, 't/b.csv'));
+  await expect(inputsIn(root, 't/')).rejects.toMatchObject(refusal(/^t\/b.csv is a link/));
+});

@@ -1,3 +1,4 @@
+import { checkClaimKeys } from '../../evidence/claims.ts';
 import type { ObjectStore } from '../../storage/object-store.ts';
 import { type LabelFormat, refuseIdAsCovariate } from '../../table/schema/label-format.ts';
 import { type DealtTasks, type RunInput, shardTasks } from '../contract.ts';
@@ -20,6 +21,13 @@ export async function inferSchema(store: ObjectStore, { work }: RunInput): Promi
     const { name, keys } = columns.requests[place];
     if (!keys) refuseIdAsCovariate(name, formats[place] as LabelFormat, rows);
   }
+  // A fit alone counts no claims, but its model remembers the column, and could then score nothing.
+  const claims = formats[columns.claims ?? -1];
+  if (options.claims && claims?.kind === 'label')
+    checkClaimKeys(
+      options.claims,
+      claims.spellings.map(([key]) => key),
+    );
   const groups = options.evidence === 'on' ? [...new Set([...columns.groups, ...categories])] : [];
   const shards = dealt(blocks);
   await Promise.all([
