@@ -1,19 +1,27 @@
+import type { ExplainJob } from './local/explain-job.ts';
 import type { PriceJob } from './local/price-job.ts';
 import type { StudyJob } from './local/study-job.ts';
 import type { SynthJob } from './local/synth-job.ts';
+import type { DriverExplanation } from './shared/evidence/account/explained.ts';
 import type { Study } from './shared/evidence/study/experiment.ts';
 import type { PriceMetrics } from './shared/pricing/price-metrics.ts';
 import type { Synthesis } from './shared/synthetic/comparison/synthesis.ts';
 
 export { type Job, runJob } from './local/jobs.ts';
 export { InputError, isInputError } from './shared/errors.ts';
+export { driverStatement } from './shared/evidence/account/statement.ts';
 export type { Metrics } from './shared/evidence/metrics.ts';
 export { type Model, parseModel } from './shared/model/model.ts';
 export * from './shared/model/scoring/scorer.ts';
 export { fitQuantiles, type QuantileFit } from './shared/quantile/fit-quantiles.ts';
 export type { Design } from './shared/quantile/whitening.ts';
 
-export type { PriceJob, PriceMetrics, Study, StudyJob, Synthesis, SynthJob };
+export type { DriverExplanation, ExplainJob, PriceJob, PriceMetrics, Study, StudyJob, Synthesis, SynthJob };
+
+/** Does what `tauscore explain RESULT` does. Its code is loaded on first use. */
+export async function explainDriver(job: ExplainJob): Promise<DriverExplanation> {
+  return (await import('./local/explain-job.ts')).explainDriver(job);
+}
 
 /** Does what `tauscore price` does, and returns the content of metrics.json. Its code is loaded on first use. */
 export async function runPriceJob(job: PriceJob): Promise<PriceMetrics> {

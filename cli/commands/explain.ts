@@ -1,84 +1,117 @@
-import type { Command } from 'commander';
-import type { DriverResult } from '../../shared/model/scoring/drivers.ts';
-import { type Explanation, FLAG_MEANINGS } from '../../shared/model/scoring/explanation.ts';
-import { significant } from '../../shared/wording.ts';
-import { addOptionFlags, examples, optionsOf, READ_FLAGS } from '../flags.ts';
-import { aligned, print, withProgress } from '../terminal.ts';
+import fs from 'node:fs';
+import { type Command, InvalidArgumentError } from 'commander';
+import { flagOf } from '../../shared/config/options.ts';
+import { InputError } from '../../shared/errors.ts';
+import { accountOf } from '../../shared/evidence/account/account.ts';
+import type { Labels } from '../../shared/evidence/account/amounts.ts';
+import type { DriverExplanation, ExplainedDriver, Subject } from '../../shared/evidence/account/explained.ts';
+import { FLAG_MEANINGS } from '../../shared/model/scoring/explanation.ts';
+import { addOptionFlags, examples, optionsOf, READ_FLAGS, somePath } from '../flags.ts';
+import { HELD, section } from '../summary.ts';
+import { print, withProgress } from '../terminal.ts';
 
 interface Flags {
-  readonly model: string;
+  readonly model?: string;
   readonly driver: string;
+  readonly previous?: string;
+  readonly label?: Labels;
+  readonly html?: string;
   readonly json?: boolean;
 }
 
-const signed = (value: number): string => (value > 0 ? '+' : '') + significant(value);
+function addLabel(text: string, earlier: Labels = {}): Labels {
+  const [, column, words] = /^([^=]+)=(.+)$/s.exec(text) ?? [];
+  if (!column) throw new InvalidArgumentError('Give a column and its words, as in brakes="harsh brakes".');
+  return { ...earlier, [column]: words };
+}
 
 export function addExplainCommand(program: Command): void {
   const command = program
     .command('explain')
-    .description("explain one driver's score")
-    .argument('<input...>', 'files or folders that hold the driver')
-    .requiredOption('--model <model.json>', 'written by run or fit')
+    .description("explain one driver's score, from a result or from an input and a model")
+    .argument('<result-or-input...>', 'the --out folder of run or score; or, with --model, files that hold the driver')
     .requiredOption('--driver <id>', "the driver's id, or row number where the model has no id")
-    .option('--json', 'print JSON: a list, with one entry for each row of the driver');
+    .option('--html <file>', 'also write a one-page statement for the driver', somePath)
+    .option('--label <column=words>', 'what to call a column, as in brakes="harsh brakes"; may be repeated', addLabel)
+    .option('--previous <result>', 'an earlier result, to say what the score was last time', somePath)
+    .option('--json', 'print JSON: a list, with one entry for each row of the driver')
+    .option('--model <model.json>', 'score the driver afresh with this model; the options below go with it', somePath);
   addOptionFlags(command, ['id', 'threads', ...READ_FLAGS])
-    .addHelpText('after', examples('explain drivers.csv --model result/model.json --driver D000042'))
-    .action(async (inputs: string[], { model, driver, json }: Flags) => {
-      const [{ inspect }, { explain }] = await Promise.all([
-        import('../../local/jobs.ts'),
-        import('../../shared/pipeline/queries/explain.ts'),
-      ]);
-      const job = { task: 'score', inputs, model, options: optionsOf(command) } as const;
-      const results = await withProgress((onProgress) =>
-        inspect({ ...job, onProgress }, (store, work) => explain(store, { work, driver })),
-      );
-      if (json) console.log(JSON.stringify(results, null, 2));
-      else print(results.flatMap((result, k) => [...(k > 0 ? [''] : []), ...linesOf(result)]));
+    .addHelpText(
+      'after',
+      examples(
+        'explain june --driver D000042',
+        'explain june --driver D000042 --label brakes="harsh brakes" --html statement.html',
+        'explain drivers.csv --model june/model.json --driver D000042',
+      ),
+    )
+    .action(async (inputs: string[], flags: Flags) => {
+      const explanation = await (flags.model ? fromInput : fromResult)(inputs, flags, optionsOf(command));
+      const { subject, rows } = explanation;
+      if (flags.html) await writeStatement(flags.html, explanation, flags.label);
+      if (flags.json) console.log(JSON.stringify(rows, null, 2));
+      else print(rows.flatMap((row, k) => [...(k > 0 ? [''] : []), ...linesOf(row, subject, flags.label)]));
+      if (!subject.held) return;
+      console.error('These scores were HELD. Check their input before passing this on.');
+      process.exitCode = HELD;
     });
 }
 
-/** With enough digits that rounding cannot change a score, however narrow the peers' range. */
-function precise(value: number, range: number): string {
-  const digits = Math.ceil(Math.log10(Math.abs(value / range))) + 3;
-  return digits > 4 && digits < 16 ? String(Number(value.toPrecision(digits))) : significant(value);
+async function fromResult(inputs: string[], { driver, previous }: Flags, options: object): Promise<DriverExplanation> {
+  if (inputs.length > 1 || !fs.statSync(inputs[0]).isDirectory())
+    throw new InputError('Give one result folder, or give --model to explain a driver from an input.');
+  const [needless] = Object.keys(options);
+  if (needless) throw new InputError(`${flagOf(needless)} is for an input and --model. A result needs no options.`);
+  return (await import('../../local/explain-job.ts')).explainDriver({ result: inputs[0], driver, previous });
 }
 
-function linesOf(result: DriverResult): string[] {
-  if ('rejected' in result) {
-    const { column, value, reason } = result.rejected;
-    return [`Driver ${result.id} has no score: ${column || 'row'}: ${reason}${value ? ` ("${value}")` : ''}.`];
-  }
-  const { id, score, scoreLow, scoreHigh, observed, peerMedian, peerP90, flags, explanation } = result;
-  const shown = (value: number): string => precise(value, peerP90 - peerMedian);
-  return [
-    `Driver ${id} scores ${score} of 99${scoreLow ? ` (90% interval ${scoreLow} to ${scoreHigh})` : ''}. Higher is riskier.`,
-    ...flags.map((flag) => FLAG_MEANINGS[flag]),
-    '',
-    ...aligned([
-      ['Observed', String(observed)],
-      ["Peers' median", shown(peerMedian)],
-      ["Peers' 90th percentile", shown(peerP90)],
-      ...(explanation?.targets ?? []).map(({ score, value }) => [
-        `To score ${score}`,
-        value === null ? 'out of reach' : shown(value),
-      ]),
-    ]),
-    ...(explanation ? contributionLines(explanation) : []),
-  ];
+async function fromInput(
+  inputs: string[],
+  { model, driver, previous }: Flags,
+  options: object,
+): Promise<DriverExplanation> {
+  if (previous) throw new InputError('--previous compares two results, so leave out --model and give a result folder.');
+  const [{ inspect }, { explain }] = await Promise.all([
+    import('../../local/jobs.ts'),
+    import('../../shared/pipeline/queries/explain.ts'),
+  ]);
+  return withProgress((onProgress) =>
+    inspect({ task: 'score', inputs, model, options, onProgress }, (store, work) => explain(store, { work, driver })),
+  );
 }
 
-function contributionLines({ scale, average, contributions, crossing }: Explanation): string[] {
-  const parts = [
-    ...contributions.toSorted((a, b) => Math.abs(b.value) - Math.abs(a.value)),
-    ...(crossing ? [{ term: '(sorting crossed quantiles)', value: crossing }] : []),
-  ];
+async function writeStatement(file: string, explanation: DriverExplanation, labels?: Labels): Promise<void> {
+  const [{ driverStatement, STATEMENT_TITLE }, { folderStore }] = await Promise.all([
+    import('../../shared/evidence/account/statement.ts'),
+    import('../../shared/storage/folder-store.ts'),
+  ]);
+  const store = folderStore();
+  const start = fs.existsSync(file) ? new TextDecoder().decode(await store.read(file, { range: [0, 2000] })) : '';
+  if (start !== '' && !start.includes(`<title>${STATEMENT_TITLE}</title>`))
+    throw new InputError(`${file} is not a statement, so it will not be replaced. Choose another --html.`);
+  await store.write(file, driverStatement(explanation, labels));
+}
+
+/** What is for the insurer, and not for the driver. */
+function technicalNotes(driver: ExplainedDriver): string[] {
+  if (!('observed' in driver)) return [];
+  const { scoreLow, scoreHigh, flags = [] } = driver;
+  const interval =
+    `The model's own error could put the score at ${scoreLow} to ${scoreHigh} (90%). ` +
+    "That leaves out luck, so it is no range for the driver's long-run percentile, which is far less certain.";
+  return [...flags.map((flag) => FLAG_MEANINGS[flag]), ...(scoreLow ? [interval] : [])];
+}
+
+function linesOf(driver: ExplainedDriver, subject: Subject, labels?: Labels): string[] {
+  const { period, behaviours, score, meaning, remarks, advice } = accountOf(driver, subject, labels);
+  const when = period ? ` for ${period}` : '';
+  if (score === undefined) return [`Driver ${driver.id} has no score${when}. ${meaning}`];
   return [
+    ...behaviours.map(({ sentence, conduct }) => sentence + (behaviours.length > 1 ? ` Scores ${conduct.score}.` : '')),
     '',
-    `What sets the peers' median, in ${scale}:`,
-    ...aligned([
-      ['The average driver', significant(average)],
-      ...parts.map(({ term, value }) => [term, signed(value)]),
-      ["This driver's peers", significant(parts.reduce((total, { value }) => total + value, average))],
-    ]),
+    `Driver ${driver.id} scores ${score} of 99${when}. ${meaning}`,
+    ...remarks,
+    ...section('What would lower it, with the same amount of driving:', advice),
+    ...section('Notes:', technicalNotes(driver)),
   ];
 }

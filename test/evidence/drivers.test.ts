@@ -77,9 +77,9 @@ describe('an explanation', () => {
     const place = scores.findLastIndex(({ score }) => score > 85);
     const { stdout } = tauscore('explain', input, '--model', out, '--driver', drivers[place].driver);
     expect(stdout).toContain(`Driver ${drivers[place].driver} scores ${scores[place].score} of 99`);
-    const mended = [...stdout.matchAll(/To score \d+ +(\S+)/g)].map(([, speeding]) => ({
+    const mended = [...stdout.matchAll(/At most (\S+) speeding would bring the score to \d+/g)].map(([, speeding]) => ({
       ...drivers[place],
-      speeding,
+      speeding: speeding.replaceAll(',', ''),
     }));
     expect(
       createScorer(model)
@@ -116,7 +116,9 @@ describe('an explanation', () => {
 
   it('says why a rejected driver has no score, and refuses an unknown one', () => {
     const input = writeCsv([{ ...DRIVERS[0], km: -5 }, ...DRIVERS.slice(1, 9)]);
-    expect(tauscore('explain', input, '--model', result.out, '--driver', 'D1').stdout).toContain('D1 has no score: km');
+    expect(tauscore('explain', input, '--model', result.out, '--driver', 'D1').stdout).toContain(
+      'D1 has no score. The record could not be used. km',
+    );
     expect(explain('nobody')).toMatchObject({
       status: 2,
       stderr: expect.stringContaining('No row has the driver "nobody"'),

@@ -62,6 +62,20 @@ figure, p, tr, .verdict, .facts { break-inside: avoid; }
 .legend { display: flex; flex-wrap: wrap; gap: 0 1rem; margin: .15rem 0; font-size: .85rem; }
 .legend svg { margin-right: .3rem; }
 
+.narrow { max-width: 32rem; padding-top: 1.5rem; }
+.narrow h2 { margin-top: 1.5rem; }
+.narrow main { margin-top: 1.25rem; }
+.narrow ul { padding-left: 1.2rem; }
+.narrow footer { margin-top: 1.5rem; }
+.conduct { margin: .6rem 0; padding: .3rem .9rem; border-radius: 4px; background: var(--wash); font-size: 1.1rem; }
+.conduct .note { margin: 0 0 .3rem; }
+.score { margin: 0; color: var(--muted); }
+.score b { color: var(--ink); font-size: 3.2rem; line-height: 1.2; }
+.scale { display: block; width: 100%; height: 20px; }
+.scale line { stroke: var(--rule); stroke-width: 6; stroke-linecap: round; }
+.scale .middle { stroke: var(--muted); stroke-width: 2; }
+.ends { display: flex; justify-content: space-between; color: var(--muted); font-size: .85rem; }
+
 @media screen and (max-width: 52rem) {
   td small { display: block; min-width: 0; }
 }

@@ -138,20 +138,20 @@ function bookOf(scored: Scores, { ids, ...columns }: Policies, join: Join): Book
 }
 
 function* priceParts(ids: Ids, { scores }: Book, ranges: readonly RatedRange[]): Generator<OutputColumn[]> {
-  const places = bandsByScore(ranges);
-  const bandAt = [Number.NaN, ...places.map((place) => place + 1)];
-  const relativityAt = [1, ...places.map((place) => ranges[place].relativity)];
+  const bandAt = [0, ...bandsByScore(ranges).map((place) => place + 1)];
+  const relativityAt = [1, ...ranges.map(({ relativity }) => relativity)];
   let first = 0;
   for (const { rows, values } of ids.blocks) {
-    const [bands, relativities] = [new Float64Array(rows), new Float64Array(rows)];
+    const [integers, defined, relativities] = [new Int32Array(rows), new Uint8Array(rows), new Float64Array(rows)];
     for (let row = 0; row < rows; row++) {
-      bands[row] = bandAt[scores[first + row]];
-      relativities[row] = relativityAt[scores[first + row]];
+      integers[row] = bandAt[scores[first + row]];
+      defined[row] = +(integers[row] > 0);
+      relativities[row] = relativityAt[integers[row]];
     }
     first += rows;
     yield [
       { name: ids.name, values: values() },
-      { name: 'band', values: bands },
+      { name: 'band', values: { integers, defined } },
       { name: 'relativity', values: relativities },
     ];
   }
