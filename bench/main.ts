@@ -19,6 +19,7 @@ const PARTS: Record<string, (setting: Setting) => unknown> = {
   scorer: async (setting) => (await import('./scorer.ts')).benchScorer(setting),
   cloud: async ({ seed }) => (await import('./cloud.ts')).benchCloud(seed),
   synth: async ({ seed, python }) => (await import('./synth.ts')).benchSynth(seed, python()),
+  pricing: async (setting) => (await import('./pricing.ts')).benchPricing(setting),
   growth: benchGrowth,
   steps: benchSteps,
 };

@@ -1,5 +1,5 @@
 import { type Book, isTested } from './book.ts';
-import type { Join } from './id-join.ts';
+import { type Join, rowsWhere } from './id-join.ts';
 
 /** What exceptions.csv may say of a row, and what follows for it. */
 export const EXCEPTIONS = {
@@ -20,11 +20,7 @@ function rowsWith(
   drivers: Int32Array,
   tests: Partial<Record<Exception, (driver: number, row: number) => boolean>>,
 ): ExceptionRows['scores'] {
-  return Object.entries(tests).map(([exception, applies]): [Exception, number[]] => {
-    const rows: number[] = [];
-    for (let row = 0; row < drivers.length; row++) if (applies(drivers[row], row)) rows.push(row);
-    return [exception as Exception, rows];
-  });
+  return Object.entries(tests).map(([exception, applies]) => [exception as Exception, rowsWhere(drivers, applies)]);
 }
 
 export function exceptionRows(join: Join, book: Book): ExceptionRows {

@@ -1,5 +1,14 @@
 import { KeyCounts } from '../numeric/key-counts.ts';
-import { keysOfIds } from '../table/id-keys.ts';
+import { idColumn } from '../table/schema/id-column.ts';
+import { utf8Texts } from '../table/utf8-texts.ts';
+import { Roster } from '../trips/roster.ts';
+
+/** A table's ids. */
+export interface KeyedIds {
+  /** Two words for each row, as `keysOfIds` gives them. */
+  readonly keys: Int32Array;
+  textAt(row: number): string;
+}
 
 /** How the rows of a result and of a policy table pair up. Drivers are numbered from 1, and 0 is a blank id. */
 export interface Join {
@@ -9,15 +18,19 @@ export interface Join {
   /** Each driver's number of rows. */
   readonly resultRows: Int32Array;
   readonly policyRows: Int32Array;
-  /** Each driver's score, or 0 for none. A driver who is given two different scores has none. */
-  readonly scores: Int32Array;
 }
 
-/** `scores` has one for each of the result's rows, and 0 for none. */
-export function joinIds(resultKeys: Int32Array, scores: Int32Array, policyKeys: Int32Array): Join {
+export function rowsWhere(drivers: Int32Array, applies: (driver: number, row: number) => boolean): number[] {
+  const rows: number[] = [];
+  for (let row = 0; row < drivers.length; row++) if (applies(drivers[row], row)) rows.push(row);
+  return rows;
+}
+
+export function joinIds(result: KeyedIds, policies: KeyedIds): Join {
   // The "count" of a key is its driver's number plus 1.
-  const known = new KeyCounts(Math.max(resultKeys.length, policyKeys.length) / 2);
-  function driversOf(keys: Int32Array): Int32Array {
+  const known = new KeyCounts(Math.max(result.keys.length, policies.keys.length) / 2);
+  known.add(0, 0);
+  const [resultDrivers, policyDrivers] = [result, policies].map(({ keys }) => {
     const drivers = new Int32Array(keys.length / 2);
     for (let row = 0; row < drivers.length; row++) {
       const found = known.get(keys[2 * row], keys[2 * row + 1]);
@@ -25,15 +38,54 @@ export function joinIds(resultKeys: Int32Array, scores: Int32Array, policyKeys: 
       if (found === 0) known.add(keys[2 * row], keys[2 * row + 1], known.size + 1);
     }
     return drivers;
-  }
-  driversOf(keysOfIds(['']));
-  const [resultDrivers, policyDrivers] = [driversOf(resultKeys), driversOf(policyKeys)];
-  const [resultRows, policyRows, byDriver] = [0, 1, 2].map(() => new Int32Array(known.size));
-  for (let row = 0; row < resultDrivers.length; row++) {
+  });
+  const [resultRows, policyRows] = [resultDrivers, policyDrivers].map((drivers) => {
+    const rows = new Int32Array(known.size);
+    for (let row = 0; row < drivers.length; row++) rows[drivers[row]]++;
+    return rows;
+  });
+  const join = { resultDrivers, policyDrivers, resultRows, policyRows };
+  joinLeftovers(join, result, policies);
+  return join;
+}
+
+/** Pairs the ids left over on both sides that differ only in letter case or leading zeros, as trips are paired. */
+function joinLeftovers(
+  { resultDrivers, policyDrivers, resultRows, policyRows }: Join,
+  result: KeyedIds,
+  policies: KeyedIds,
+): void {
+  const spare = rowsWhere(resultDrivers, (driver) => driver > 0 && policyRows[driver] === 0);
+  const unscored = rowsWhere(policyDrivers, (driver) => driver > 0 && resultRows[driver] === 0);
+  if (spare.length === 0 || unscored.length === 0) return;
+  const roster = Roster.withRoomFor(spare.length);
+  roster.add(spare.map(result.textAt), 0);
+  roster.driversOf(idColumn(utf8Texts(unscored.map(policies.textAt)), 'text')).forEach((place, k) => {
+    if (place < 0) return;
+    policyDrivers[unscored[k]] = resultDrivers[spare[place]];
+    policyRows[resultDrivers[spare[place]]]++;
+  });
+}
+
+/**
+ * Each policy's score, or 0 for none, and a hash of the id as the result has it. A driver who is given two different
+ * scores has none.
+ */
+export function scoresOfPolicies(
+  { resultDrivers, policyDrivers, resultRows }: Join,
+  { keys }: KeyedIds,
+  given: Int32Array,
+): { scores: Int32Array; hashes: Int32Array } {
+  const [scoreOf, hashOf] = [new Int32Array(resultRows.length).fill(-1), new Int32Array(resultRows.length)];
+  for (let row = 0; row < given.length; row++) {
     const driver = resultDrivers[row];
-    byDriver[driver] = resultRows[driver]++ === 0 || byDriver[driver] === scores[row] ? scores[row] : 0;
+    scoreOf[driver] = driver > 0 && (scoreOf[driver] < 0 || scoreOf[driver] === given[row]) ? given[row] : 0;
+    hashOf[driver] = keys[2 * row];
   }
-  for (let row = 0; row < policyDrivers.length; row++) policyRows[policyDrivers[row]]++;
-  byDriver[0] = 0;
-  return { resultDrivers, policyDrivers, resultRows, policyRows, scores: byDriver };
+  const [scores, hashes] = [new Int32Array(policyDrivers.length), new Int32Array(policyDrivers.length)];
+  for (let row = 0; row < scores.length; row++) {
+    scores[row] = Math.max(scoreOf[policyDrivers[row]], 0);
+    hashes[row] = hashOf[policyDrivers[row]];
+  }
+  return { scores, hashes };
 }

@@ -1,4 +1,5 @@
 import { KeyCounts } from '../numeric/key-counts.ts';
+import { withoutGuards } from '../table/csv/csv-writer.ts';
 import { tidy } from '../table/names.ts';
 import { idColumn } from '../table/schema/id-column.ts';
 import type { IdColumn, Utf8Texts } from '../table/types.ts';
@@ -13,8 +14,8 @@ const SLOT = 3;
 const KNOWN = 3;
 const MISSING = /^(|na|n\/a|#n\/a|<na>|nan|null|none|\\n)$/i;
 
-/** An id without what saving a file adds to it: spaces around it, or the `.0` of a column of floats. */
-export const plainId = (text: string): string => tidy(text).replace(/^(-?\d+)\.0+$/, '$1');
+/** An id without what saving a file adds to it: spaces around it, the `.0` of a float, or our CSV's apostrophes. */
+export const plainId = (text: string): string => tidy(withoutGuards(text)).replace(/^(-?\d+)\.0+$/, '$1');
 
 /** The same for ids that differ only in letter case, or in the zeros that a spreadsheet drops. */
 const looseId = (plain: string): string => plain.toLowerCase().replace(/^0+(?=\d+$)/, '');
@@ -124,7 +125,7 @@ export function rowsWithNewIds(ids: Utf8Texts, seen: KeyCounts): Int32Array {
   return Int32Array.from(rows);
 }
 
-const [SPACE, ZERO, NINE, DELETE] = [32, 48, 57, 127];
+const [SPACE, APOSTROPHE, ZERO, NINE, DELETE] = [32, 39, 48, 57, 127];
 const LONGEST_MISSING = 4;
 
 /** The hashes of ids as `plainId` has them, with zeros for a missing one. Few need decoding for that. */
@@ -132,12 +133,14 @@ export function plainHashes(ids: Utf8Texts): Uint32Array {
   const { bytes, offsets } = ids;
   const hashes = idColumn(ids, 'text').hashes();
   const doubtful: number[] = [];
+  const hasApostrophes = bytes.includes(APOSTROPHE);
   for (let row = 0; row < offsets.length - 1; row++) {
     const [start, end] = [offsets[row], offsets[row + 1]];
     const isClean = Math.min(bytes[start], bytes[end - 1]) > SPACE && Math.max(bytes[start], bytes[end - 1]) < DELETE;
     const isShortWord =
       end - start <= LONGEST_MISSING && !(end > start && bytes[start] >= ZERO && bytes[start] <= NINE);
-    if (!isClean || isShortWord || (bytes[end - 1] === ZERO && bytes[end - 2] < ZERO)) doubtful.push(row);
+    const isGuarded = hasApostrophes && bytes.subarray(start, end).includes(APOSTROPHE);
+    if (!isClean || isGuarded || isShortWord || (bytes[end - 1] === ZERO && bytes[end - 2] < ZERO)) doubtful.push(row);
   }
   const plain = doubtful.map((row) => plainId(textAt(ids, row)));
   const mended = hashesOf(plain);

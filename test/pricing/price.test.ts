@@ -109,6 +109,14 @@ test.each(['csv', 'parquet'])('ids that look like formulas, or are padded, match
   expect(prices[0].policy).toBe("'=1+1  ");
 });
 
+test('ids that a spreadsheet or a float has changed still match, where that is unambiguous', async () => {
+  const scored = ROWS.map(({ score }, i) => ({ driver: ['ab', 'x', 'X', '012', '0012'][i] ?? `00${i + 100}`, score }));
+  const table = ROWS.map((row, i) => ({ ...row, driver: ['AB', 'X', 'x', '12', 'NA'][i] ?? `${i + 100}.0` }));
+  const { metrics, prices } = await price({ result: resultOf(scored), inputs: [writeCsv(table)], ...TESTED });
+  expect(prices.flatMap(({ driver, band }) => (band ? [] : driver))).toEqual(['12', 'NA']);
+  expect(metrics.exceptions).toEqual({ blank_id: 1, not_in_result: 1, not_in_table: 2 });
+});
+
 test('a result of 0.1.0 is priced', async () => {
   const { metrics } = await price({
     result: `${RELEASED}/smooth`,

@@ -4,9 +4,10 @@ import type { CardDriver, DriverExplanation, ExplainedDriver, Subject } from '..
 import { distancePlace } from '../../model/distance-column.ts';
 import type { Flag } from '../../model/scoring/batch-scorer.ts';
 import type { ObjectStore } from '../../storage/object-store.ts';
-import { keysOfColumns, keysOfIds } from '../../table/id-keys.ts';
 import { quoted } from '../../table/names.ts';
 import type { ColumnRequest, IdColumn, InputFile } from '../../table/types.ts';
+import { keysOfColumn, keysOfIds } from '../../trips/id-keys.ts';
+import { isMissingId, plainId } from '../../trips/roster.ts';
 import { openResult, readOwnFiles, resultFile, resultJson, type StoredResult } from './stored-result.ts';
 
 export const MOST_ROWS = 100;
@@ -47,8 +48,7 @@ async function subjectOf(store: ObjectStore, { folder, manifest }: StoredResult)
 async function couldHold(store: ObjectStore, { key }: InputFile, driver: string): Promise<boolean> {
   if (!key.endsWith('.csv')) return true;
   const [word = ''] =
-    driver
-      .replace(/\.0+$/, '')
+    plainId(driver)
       .match(/\w+/g)
       ?.sort((a, b) => b.length - a.length) ?? [];
   const bytes = await store.read(key);
@@ -71,7 +71,7 @@ async function rowsOf(
   for (const file of files) {
     if (!(await couldHold(store, file, driver))) continue;
     const matches = (await readOwnFiles(store, [file], requests.slice(0, 1))).map((block) => {
-      const [keys, rows] = [keysOfColumns([block.columns[0] as IdColumn]), [] as number[]];
+      const [keys, rows] = [keysOfColumn(block.columns[0] as IdColumn, block.rows), [] as number[]];
       for (let row = 0; row < block.rows; row++)
         if (keys[2 * row] === high && keys[2 * row + 1] === low) rows.push(row);
       return rows;
@@ -153,7 +153,7 @@ export interface ExplainResultInput {
 /** Looks one driver up in a result. Nothing is scored again. */
 export async function explainResult(store: ObjectStore, input: ExplainResultInput): Promise<DriverExplanation> {
   const driver = input.driver.trim();
-  if (driver === '') throw new InputError("--driver is empty. Give the driver's id.");
+  if (isMissingId(plainId(driver))) throw new InputError(`--driver ${quoted(driver)} stands for a missing id.`);
   const result = await openResult(store, input.result);
   const subject = await subjectOf(store, result);
   const scored = (await rowsOf(store, result.parts, result.columns, driver)).map((row) =>

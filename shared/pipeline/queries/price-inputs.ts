@@ -5,14 +5,15 @@ import { claimCounts } from '../../evidence/claims.ts';
 import { type Cells, joinCells, valuesOf } from '../../model/encoding/cells.ts';
 import { joinArrays, sum } from '../../numeric/vectors.ts';
 import type { Book, Measure } from '../../pricing/book.ts';
+import type { KeyedIds } from '../../pricing/id-join.ts';
 import type { PriceOptions } from '../../pricing/options.ts';
 import type { ObjectStore } from '../../storage/object-store.ts';
 import { readBlocks } from '../../table/blocks.ts';
 import { columnFinder } from '../../table/header.ts';
-import { everyRow, keysOfColumns, keysOfIds } from '../../table/id-keys.ts';
 import { quoted } from '../../table/names.ts';
 import { listColumns } from '../../table/shards.ts';
 import type { Block, ColumnRequest, IdColumn, InputFile, OutputValues } from '../../table/types.ts';
+import { everyRow, keysOfColumn, keysOfIds } from '../../trips/id-keys.ts';
 import { listed, whole } from '../../wording.ts';
 import { groupRequest } from '../column-plan.ts';
 import { noRows } from '../inputs.ts';
@@ -21,12 +22,10 @@ import { readOwnFiles, resultJson, type StoredResult } from './stored-result.ts'
 const MOST_ROWS = 20_000_000;
 
 /** The ids of a table that is held in blocks. */
-export interface Ids {
+export interface Ids extends KeyedIds {
   readonly name: string;
-  readonly keys: Int32Array;
   /** Each block's, in the type that they came in. */
   readonly blocks: readonly { readonly rows: number; readonly values: () => OutputValues }[];
-  textAt(row: number): string;
 }
 
 export interface Scores {
@@ -59,7 +58,10 @@ function idsOf(name: string, blocks: readonly Block[]): Ids {
   const columns = blocks.map((block) => block.columns.at(-1) as IdColumn);
   return {
     name,
-    keys: keysOfColumns(columns),
+    keys: joinArrays(
+      Int32Array,
+      blocks.map(({ rows }, k) => keysOfColumn(columns[k], rows)),
+    ),
     blocks: blocks.map(({ rows }, k) => ({ rows, values: () => columns[k].take(everyRow(rows)) })),
     textAt(row) {
       let [block, rest] = [0, row];

@@ -5,7 +5,7 @@ import { bandColumns, readBandFile } from '../../pricing/band-file.ts';
 import type { Book } from '../../pricing/book.ts';
 import { type ExceptionRows, exceptionRows } from '../../pricing/exceptions.ts';
 import { exhibit } from '../../pricing/exhibit.ts';
-import { type Join, joinIds } from '../../pricing/id-join.ts';
+import { type Join, joinIds, scoresOfPolicies } from '../../pricing/id-join.ts';
 import { DEFAULT_LIMITS, type PriceOptions } from '../../pricing/options.ts';
 import type { PriceMetrics } from '../../pricing/price-metrics.ts';
 import { applyTable, deriveTable } from '../../pricing/pricing.ts';
@@ -59,7 +59,7 @@ export async function price(store: ObjectStore, input: PriceInput): Promise<Pric
   const policies = read ?? policiesOf(scores);
 
   onProgress?.('Pricing');
-  const join = joinIds(scores.ids.keys, scores.values, policies.ids.keys);
+  const join = joinIds(scores.ids, policies.ids);
   const book = bookOf(scores, policies, join);
   const { bands = DEFAULT_LIMITS.bands, min = DEFAULT_LIMITS.min, max = DEFAULT_LIMITS.max } = options;
   const table = book.claims
@@ -124,13 +124,8 @@ function bookOf(scored: Scores, { ids, ...columns }: Policies, join: Join): Book
     throw new InputError(
       `The id column cannot be called "${ids.name}", as the prices have a column of that name. Rename it.`,
     );
-  const drivers = join.policyDrivers;
-  const [scores, hashes] = [new Int32Array(drivers.length), new Int32Array(drivers.length)];
-  for (let row = 0; row < drivers.length; row++) {
-    scores[row] = join.scores[drivers[row]];
-    hashes[row] = ids.keys[2 * row];
-  }
-  if (scores.some((score) => score > 0)) return { ...columns, scores, drivers, hashes };
+  const { scores, hashes } = scoresOfPolicies(join, scored.ids, scored.values);
+  if (scores.some((score) => score > 0)) return { ...columns, scores, hashes, drivers: join.policyDrivers };
   throw new InputError(
     `No policy has a score. The policies' ids look like ${quoted(ids.textAt(0))}, and those of the scores like ` +
       `${quoted(scored.ids.textAt(0))}. --id names the policy table's id column.`,

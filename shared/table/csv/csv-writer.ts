@@ -21,6 +21,9 @@ function textCell(text: string): string {
   return /^\s|[",;\t\r\n]|\s$/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
 }
 
+/** Takes those apostrophes out again. */
+export const withoutGuards = (text: string): string => text.replace(/(^|[;\t\r\n])'(?=[ "]*[=+\-@])/g, '$1');
+
 function cellWriter(values: OutputValues): (row: number) => string {
   if ('codes' in values) {
     const cells = values.labels.map(textCell);
