@@ -1,16 +1,18 @@
 import type { Cells } from '../model/encoding/cells.ts';
 
+export const FOLDS = 10;
+
 /** The column of a result that is priced on. */
 export type Measure = 'habit' | 'score';
 
 /** The policy table, joined to its scores. Each array has a value for each row, and NaN where the cell is unusable. */
 export interface Book {
   /** 1 to 99, or 0 for none. */
-  readonly scores: Int32Array;
+  readonly scores: Uint8Array;
   /** The same number for the rows of one driver. */
   readonly drivers: Int32Array;
-  /** A hash of the id, which picks the driver's fold whatever the order of the rows. */
-  readonly hashes: Int32Array;
+  /** Under `FOLDS`, and the same for the rows of one driver. */
+  readonly folds: Uint8Array;
   /** The tariff's expected claims or, without a tariff, the exposure. */
   readonly tariff: Float64Array;
   readonly claims?: Float64Array;

@@ -21,8 +21,8 @@ import { percentTick } from '../evidence/report/scoring/axes.ts';
 import { THIN_CATEGORY } from '../model/encoding/encoding.ts';
 import { counted } from '../wording.ts';
 import type { Band } from './bands.ts';
+import { FOLDS } from './book.ts';
 import { conclusionOf, exceptionLines, formatChange } from './conclusion.ts';
-import { FOLDS } from './experience.ts';
 import type { GroupImpacts } from './impact.ts';
 import type { PriceMetrics } from './price-metrics.ts';
 

@@ -1,8 +1,6 @@
 import { LEVEL_COUNT } from '../config/levels.ts';
 import { plusScaled, sum } from '../numeric/vectors.ts';
-import { type Book, isTested } from './book.ts';
-
-export const FOLDS = 10;
+import { type Book, FOLDS, isTested } from './book.ts';
 
 /** Sums at each score from 1 to 99. They are all that a Poisson fit on the score needs to know of the rows. */
 export interface Experience {
@@ -32,12 +30,12 @@ export const sumOver = (byScore: Float64Array, { from, to }: { from: number; to:
   sum(byScore.subarray(from - 1, to));
 
 export function experienceOf(book: Book, claims: Float64Array): BookExperience {
-  const { scores, tariff, hashes } = book;
+  const { scores, tariff } = book;
   const unscaled = Array.from({ length: FOLDS }, blank);
   const isSeen = new Uint8Array(driverCount(book));
   for (let row = 0; row < scores.length; row++) {
     if (!isTested(book, row)) continue;
-    const fold = unscaled[(hashes[row] >>> 0) % FOLDS];
+    const fold = unscaled[book.folds[row]];
     fold.claims[scores[row] - 1] += claims[row];
     fold.expected[scores[row] - 1] += tariff[row];
     isSeen[book.drivers[row]] = 1;

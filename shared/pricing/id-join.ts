@@ -1,12 +1,12 @@
-import { KeyCounts } from '../numeric/key-counts.ts';
 import { idColumn } from '../table/schema/id-column.ts';
 import { utf8Texts } from '../table/utf8-texts.ts';
-import { Roster } from '../trips/roster.ts';
+import { IdTable, Roster } from '../trips/roster.ts';
+import { type Book, FOLDS } from './book.ts';
 
 /** A table's ids. */
 export interface KeyedIds {
   /** Two words for each row, as `keysOfIds` gives them. */
-  readonly keys: Int32Array;
+  readonly keys: Uint32Array;
   textAt(row: number): string;
 }
 
@@ -27,20 +27,21 @@ export function rowsWhere(drivers: Int32Array, applies: (driver: number, row: nu
 }
 
 export function joinIds(result: KeyedIds, policies: KeyedIds): Join {
-  // The "count" of a key is its driver's number plus 1.
-  const known = new KeyCounts(Math.max(result.keys.length, policies.keys.length) / 2);
-  known.add(0, 0);
+  const known = IdTable.withRoomFor((result.keys.length + policies.keys.length) / 2 + 1);
+  known.set(new Uint32Array(2), 0, 0);
+  let count = 1;
   const [resultDrivers, policyDrivers] = [result, policies].map(({ keys }) => {
     const drivers = new Int32Array(keys.length / 2);
     for (let row = 0; row < drivers.length; row++) {
-      const found = known.get(keys[2 * row], keys[2 * row + 1]);
-      drivers[row] = found > 0 ? found - 1 : known.size;
-      if (found === 0) known.add(keys[2 * row], keys[2 * row + 1], known.size + 1);
+      drivers[row] = known.get(keys, row);
+      if (drivers[row] >= 0) continue;
+      drivers[row] = count++;
+      known.set(keys, row, drivers[row]);
     }
     return drivers;
   });
   const [resultRows, policyRows] = [resultDrivers, policyDrivers].map((drivers) => {
-    const rows = new Int32Array(known.size);
+    const rows = new Int32Array(count);
     for (let row = 0; row < drivers.length; row++) rows[drivers[row]]++;
     return rows;
   });
@@ -68,24 +69,24 @@ function joinLeftovers(
 }
 
 /**
- * Each policy's score, or 0 for none, and a hash of the id as the result has it. A driver who is given two different
- * scores has none.
+ * Each policy's score, or 0 for none, and its fold, by a hash of the id as the result has it. A driver who is given two
+ * different scores has none.
  */
 export function scoresOfPolicies(
   { resultDrivers, policyDrivers, resultRows }: Join,
   { keys }: KeyedIds,
   given: Int32Array,
-): { scores: Int32Array; hashes: Int32Array } {
-  const [scoreOf, hashOf] = [new Int32Array(resultRows.length).fill(-1), new Int32Array(resultRows.length)];
+): Pick<Book, 'scores' | 'folds'> {
+  const [scoreOf, foldOf] = [new Int8Array(resultRows.length).fill(-1), new Uint8Array(resultRows.length)];
   for (let row = 0; row < given.length; row++) {
     const driver = resultDrivers[row];
     scoreOf[driver] = driver > 0 && (scoreOf[driver] < 0 || scoreOf[driver] === given[row]) ? given[row] : 0;
-    hashOf[driver] = keys[2 * row];
+    foldOf[driver] = keys[2 * row] % FOLDS;
   }
-  const [scores, hashes] = [new Int32Array(policyDrivers.length), new Int32Array(policyDrivers.length)];
+  const [scores, folds] = [new Uint8Array(policyDrivers.length), new Uint8Array(policyDrivers.length)];
   for (let row = 0; row < scores.length; row++) {
     scores[row] = Math.max(scoreOf[policyDrivers[row]], 0);
-    hashes[row] = hashOf[policyDrivers[row]];
+    folds[row] = foldOf[policyDrivers[row]];
   }
-  return { scores, hashes };
+  return { scores, folds };
 }

@@ -9,13 +9,13 @@ export function everyRow(rows: number): Int32Array {
 }
 
 /** Two words for each id, the same for all that have one `plainId`, and zeros for a missing one. */
-export const keysOfIds = (ids: readonly string[]): Int32Array => new Int32Array(plainHashes(utf8Texts(ids)).buffer);
+export const keysOfIds = (ids: readonly string[]): Uint32Array => plainHashes(utf8Texts(ids));
 
 /** `keysOfIds` for the id column of a block of `rows` rows. */
-export function keysOfColumn(column: IdColumn, rows: number): Int32Array {
+export function keysOfColumn(column: IdColumn, rows: number): Uint32Array {
   const ids = column.take(everyRow(rows));
-  if ('offsets' in ids) return new Int32Array(plainHashes(ids).buffer);
-  const keys = new Int32Array(column.hashes().buffer);
+  if ('offsets' in ids) return plainHashes(ids);
+  const keys = column.hashes();
   if ('defined' in ids) for (let row = 0; row < rows; row++) if (!ids.defined[row]) keys.fill(0, 2 * row, 2 * row + 2);
   return keys;
 }

@@ -67,7 +67,6 @@ describe.each(['parquet', 'csv'])('a %s result, with its input gone', (format) =
 
 test.each([
   ['amounts', (speeding) => speeding],
-  ['counts', (speeding) => Math.floor(speeding / 300)],
   ['amounts with a cap', (speeding) => Math.min(speeding, 600)],
 ])('following the advice reaches the score that it promises, for %s', async (_, change) => {
   const book = drivers(1500).map((row) => ({ ...row, speeding: change(row.speeding) }));

@@ -10,9 +10,9 @@ const share = (items, holds) => items.filter(holds).length / items.length;
 const seeds = (count) => Array.from({ length: count }, (_, seed) => seed + 1);
 
 const bookOf = (rows) => ({
-  scores: Int32Array.from(rows, ({ score }) => score),
+  scores: Uint8Array.from(rows, ({ score }) => score),
   drivers: Int32Array.from(rows, ({ driver }) => Number(driver.slice(1))),
-  hashes: Int32Array.from(rows, ({ driver }) => hashText(driver)),
+  folds: Uint8Array.from(rows, ({ driver }) => (hashText(driver) >>> 0) % 10),
   tariff: Float64Array.from(rows, ({ tariff }) => tariff),
   claims: Float64Array.from(rows, ({ claims }) => claims),
   groups: [],

@@ -34,7 +34,7 @@ export interface Scores {
   readonly values: Int32Array;
 }
 
-export interface Policies extends Omit<Book, 'scores' | 'drivers' | 'hashes'> {
+export interface Policies extends Omit<Book, 'scores' | 'drivers' | 'folds'> {
   readonly ids: Ids;
   readonly warnings: readonly string[];
 }
@@ -59,7 +59,7 @@ function idsOf(name: string, blocks: readonly Block[]): Ids {
   return {
     name,
     keys: joinArrays(
-      Int32Array,
+      Uint32Array,
       blocks.map(({ rows }, k) => keysOfColumn(columns[k], rows)),
     ),
     blocks: blocks.map(({ rows }, k) => ({ rows, values: () => columns[k].take(everyRow(rows)) })),

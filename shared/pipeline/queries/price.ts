@@ -124,8 +124,8 @@ function bookOf(scored: Scores, { ids, ...columns }: Policies, join: Join): Book
     throw new InputError(
       `The id column cannot be called "${ids.name}", as the prices have a column of that name. Rename it.`,
     );
-  const { scores, hashes } = scoresOfPolicies(join, scored.ids, scored.values);
-  if (scores.some((score) => score > 0)) return { ...columns, scores, hashes, drivers: join.policyDrivers };
+  const { scores, folds } = scoresOfPolicies(join, scored.ids, scored.values);
+  if (scores.some((score) => score > 0)) return { ...columns, scores, folds, drivers: join.policyDrivers };
   throw new InputError(
     `No policy has a score. The policies' ids look like ${quoted(ids.textAt(0))}, and those of the scores like ` +
       `${quoted(scored.ids.textAt(0))}. --id names the policy table's id column.`,
