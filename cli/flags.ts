@@ -7,7 +7,15 @@ import { ReadOptions } from '../shared/table/read-options.ts';
 type Key = keyof Options;
 
 export const READ_FLAGS = Object.keys(ReadOptions.shape) as (keyof ReadOptions)[];
-export const MODEL_FLAGS: readonly Key[] = ['formula', 'id', 'weights', 'anchors', 'interpolation', 'scoreRule'];
+export const MODEL_FLAGS: readonly Key[] = [
+  'formula',
+  'id',
+  'weights',
+  'method',
+  'anchors',
+  'interpolation',
+  'scoreRule',
+];
 export const REPORT_FLAGS: readonly Key[] = [
   'format',
   'quantiles',

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { Metrics } from '../shared/evidence/metrics.ts';
+import { methodLines } from '../shared/model/method.ts';
 import { counted, whole } from '../shared/wording.ts';
 
 /** The exit status when results are written, but should not be used yet. */
@@ -20,6 +21,7 @@ export function summaryOf(metrics: Metrics, out: string, files: readonly string[
     .map(({ column, reason, rows }) => `${whole(rows)}: ${column ? `${column}: ` : ''}${reason}`);
   return [
     `${task === 'fit' ? 'Fitted on' : 'Scored'} ${whole(rows.scored)} of ${counted(rows.read, 'row')}, and rejected ${whole(rows.rejected)}, in ${metrics.timings.total.toFixed(1)} s.`,
+    ...methodLines(metrics.method),
     `Anchors: ${anchors.length === 99 ? 'all 99 levels' : `${anchors.length}, at percentiles ${anchors.join(' ')}`}.`,
     `Interpolation error: ${interpolation.rmse.toFixed(2)} points RMSE, at most ${interpolation.maxError}, on ${counted(interpolation.rows, 'training row')}.`,
     ...(validation ? [heldOutLine(validation)] : []),

@@ -50,13 +50,14 @@ function midrank(sorted: usize, y: f64, tolerance: f64, below: i32, upTo: i32): 
 }
 
 /**
- * Sorts each row's 99 quantiles in place, and writes three integers for it: its score, and how many quantiles are
+ * Sorts each row's 99 quantiles in place, raises them to its bound, and writes three integers for it: its score, and how many quantiles are
  * under its response, and under or tied with it. Returns the number of rows whose quantiles crossed.
  */
 export function rank(
   quantiles: usize,
   rows: i32,
   responses: usize,
+  bounds: usize,
   tolerance: f64,
   isPaperRule: bool,
   out: usize,
@@ -67,6 +68,8 @@ export function rank(
     const y = load<f64>(responses + row * 8);
     const nearest = isPaperRule ? nearestLevel(own, y) : 0;
     crossed += i32(sort(own) > tolerance);
+    const bound = load<f64>(bounds + row * 8);
+    for (let at = own; at < own + LINE && load<f64>(at) < bound; at += 8) store<f64>(at, bound);
     const upTo = countUpTo(own, y + tolerance);
     let below = upTo;
     while (below > 0 && load<f64>(own + (below - 1) * 8) >= y - tolerance) below--;

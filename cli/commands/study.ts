@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { Command } from 'commander';
 import type { Study, Trial } from '../../shared/evidence/study/experiment.ts';
+import { methodLines } from '../../shared/model/method.ts';
 import { counted, whole } from '../../shared/wording.ts';
 import { addOptionFlags, examples, optionsOf, READ_FLAGS } from '../flags.ts';
 import { aligned, print, withProgress } from '../terminal.ts';
@@ -11,7 +12,7 @@ export function addStudyCommand(program: Command): void {
     .description('measure how few anchors your data needs, as the paper did')
     .argument('<input...>', 'Parquet, CSV or xlsx files, or folders of them')
     .requiredOption('--out <folder>', 'where the result goes; it replaces an earlier one there');
-  addOptionFlags(command, ['formula', 'id', 'weights', 'scoreRule', 'threads', ...READ_FLAGS])
+  addOptionFlags(command, ['formula', 'id', 'weights', 'method', 'scoreRule', 'threads', ...READ_FLAGS])
     .addHelpText('after', examples('study drivers.csv --formula "log(speeding) ~ log(km) + region" --out study'))
     .action(async (inputs: string[], { out }: { out: string }) => {
       const { runStudyJob } = await import('../../local/study-job.ts');
@@ -21,7 +22,7 @@ export function addStudyCommand(program: Command): void {
     });
 }
 
-function linesOf({ rows, methods, auto }: Study): string[] {
+function linesOf({ rows, method, methods, auto }: Study): string[] {
   const timed = (trials: readonly Trial[]): Trial[] => trials.filter(({ seconds }) => seconds !== undefined);
   const counts = timed(methods[0].trials).map(({ anchors }) => String(anchors.length));
   const errors = methods.map(({ placement, interpolation, trials }) => [
@@ -30,6 +31,7 @@ function linesOf({ rows, methods, auto }: Study): string[] {
   ]);
   return [
     `Studied ${whole(rows.studied)} of ${counted(rows.read, 'row')}, and rejected ${whole(rows.rejected)}.`,
+    ...methodLines(method),
     '',
     'Mean square error of the scores against 99 exact fits, by the number of anchors:',
     ...aligned([['', ...counts], ...errors]),

@@ -5,7 +5,7 @@ import type { Variable } from './variable.ts';
 export interface Formula {
   readonly response: Variable;
   readonly variables: readonly Variable[];
-  /** Each is the product of some variables, by index. Main effects come first, and the intercept is implied. */
+  /** Each is the product of some variables, by index. Main effects come first, and the intercept is implied. An offset is in none. */
   readonly terms: readonly (readonly number[])[];
 }
 
@@ -25,7 +25,7 @@ const MAX_DEPTH = 20;
 const MAX_TERMS = 1000;
 const MAX_SPLINE = 30;
 const TOKEN = /\s*(?:`([^`]+)`|(\d+(?![\p{L}\p{N}_.]))|([\p{L}\p{M}\p{N}_.]+)|(\S))/guy;
-const FUNCTIONS = 'log, log1p, sqrt, factor and ns';
+const FUNCTIONS = 'log, log1p, sqrt, factor, ns and offset';
 
 /** Reads R's formula notation. */
 export function parseFormula(text: string, otherColumns: OtherColumns = () => []): Formula {
@@ -70,8 +70,10 @@ class Parser {
 
   formula(): Formula {
     const response = this.variable(0);
-    if (response.factor || response.spline) this.fail('the response must be a number, or its log, log1p or sqrt', 0);
+    if (response.factor || response.spline || response.offset)
+      this.fail('the response must be a number, or its log, log1p or sqrt', 0);
     this.responseColumn = response.column;
+    if (this.peek().text === '/') throw this.rateOnTheLeft(response);
     this.expect('~');
     const terms = this.sum(0).filter((term) => term.length > 0);
     if (this.peek().text === '^')
@@ -82,8 +84,22 @@ class Parser {
     if (variables.some(({ column }) => nameKey(column) === nameKey(response.column))) {
       throw new InputError(`The formula has "${response.column}" on both sides. Remove it from the right.`);
     }
+    if (terms.some((term) => term.length > 1 && term.some((index) => this.variables[index].offset)))
+      throw new InputError('An offset cannot be part of an interaction. Add it on its own, as in + offset(log(km)).');
     const renumbered = terms.map((term) => term.map((index) => used.indexOf(index)).sort((a, b) => a - b));
-    return { response, variables, terms: renumbered.sort((a, b) => a.length - b.length) };
+    const fitted = renumbered.filter(([index]) => !variables[index].offset);
+    return { response, variables, terms: fitted.sort((a, b) => a.length - b.length) };
+  }
+
+  /** A rate of 0 says far less over 5 km than over 5,000, so the count and the distance must stay apart. */
+  private rateOnTheLeft({ column }: Variable): InputError {
+    const written = (name: string): string => (/^[\p{L}_][\p{L}\p{N}_.]*$/u.test(name) ? name : `\`${name}\``);
+    const after = this.tokens[this.next + 1];
+    const [events, distance] = [written(column), after.kind === 'name' ? written(after.text) : 'km'];
+    return new InputError(
+      `The response cannot be a ratio. Keep the count on the left and its distance on the right: write "${events} ~ log(${distance}) + ...", ` +
+        `or "log(${events}) ~ offset(log(${distance})) + ..." to hold it in proportion to the distance.`,
+    );
   }
 
   private sum(depth: number): Terms {
@@ -150,15 +166,21 @@ class Parser {
     if (kind !== 'name') this.fail('expected the name of a column');
     this.next++;
     if (!this.take('(')) return { column: text, transform: 'identity' };
-    if (!['log', 'log1p', 'sqrt', 'factor', 'ns'].includes(text)) {
+    if (!['log', 'log1p', 'sqrt', 'factor', 'ns', 'offset'].includes(text)) {
       this.fail(`"${text}" is not among the functions ${FUNCTIONS}. A name with brackets goes in \`backticks\``, at);
     }
-    if (depth > 1) this.fail('only ns can hold another function', at);
+    if (depth > 1) this.fail('only ns and offset can hold another function', at);
     const inner = this.variable(depth + 1);
-    if (inner.factor || inner.spline || (inner.transform !== 'identity' && text !== 'ns')) {
-      this.fail('only ns can hold another function, and only log, log1p or sqrt', at);
+    if (
+      inner.factor ||
+      inner.spline ||
+      inner.offset ||
+      (inner.transform !== 'identity' && text !== 'ns' && text !== 'offset')
+    ) {
+      this.fail('only ns and offset can hold another function, and only log, log1p or sqrt', at);
     }
     const variable = this.applied(text, inner);
+    if (this.peek().text === '/' && this.responseColumn === '') throw this.rateOnTheLeft(inner);
     if (!this.take(')'))
       this.fail(`expected ")": ${text} takes one column${text === 'log' ? ', and log1p(x) is log(x + 1)' : ''}`);
     return variable;
@@ -167,6 +189,7 @@ class Parser {
   private applied(name: string, inner: Variable): Variable {
     if (name === 'log' || name === 'log1p' || name === 'sqrt') return { ...inner, transform: name };
     if (name === 'factor') return { ...inner, factor: true };
+    if (name === 'offset') return { ...inner, offset: true };
     if (!this.take(',')) this.fail('ns needs its degrees of freedom, as in ns(age, 4)');
     if (this.peek().text === 'df') {
       this.next++;
@@ -179,7 +202,13 @@ class Parser {
   }
 
   private intern(variable: Variable): number {
-    const key = JSON.stringify([nameKey(variable.column), variable.transform, variable.factor, variable.spline]);
+    const key = JSON.stringify([
+      nameKey(variable.column),
+      variable.transform,
+      variable.factor,
+      variable.spline,
+      variable.offset,
+    ]);
     const index = this.indexOf.get(key) ?? this.variables.push(variable) - 1;
     this.indexOf.set(key, index);
     return index;

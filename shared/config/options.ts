@@ -42,6 +42,10 @@ export const Options = z.strictObject({
   formula: z.string().optional().describe('the model in R\'s notation, as in "log(speeding) ~ log(km) + region"'),
   id: column.optional().describe('the column that identifies a driver (default: rows are numbered)'),
   weights: column.optional().describe('a column of weights: 3 counts as three copies of a row, 0 as none'),
+  method: z
+    .enum(['auto', 'plain'])
+    .optional()
+    .describe('auto (default) adapts to counts, zeros, caps and thin categories; plain fits the formula as written'),
   anchors: z
     .preprocess(
       (value) => (typeof value === 'number' || Array.isArray(value) ? String(value) : value),
@@ -77,6 +81,10 @@ export const Options = z.strictObject({
 });
 export type Options = z.infer<typeof Options>;
 
+/** The paper's rule has no meaning for a model with a first stage, so asking for it asks for the paper's model too. */
+export const methodOf = ({ method, scoreRule }: Options): 'auto' | 'plain' =>
+  method ?? (scoreRule === 'paper' ? 'plain' : 'auto');
+
 export const flagOf = (key: string): string => `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 
 /** Checks all that can be checked without the data, and reports every fault at once. */
@@ -86,6 +94,8 @@ export function parseOptions(raw: unknown): Options {
   parseAnchorChoice(data.anchors);
   checkScorecard(data);
   if (data.formula !== undefined) parseFormula(data.formula);
+  if (data.method === 'auto' && data.scoreRule === 'paper')
+    throw new InputError('--score-rule paper applies to the formula as written, so it needs --method plain.');
   if (data.exposure && !data.claims) throw new InputError('--exposure is the exposure of --claims, so give that too.');
   return data;
 }

@@ -9,11 +9,14 @@ export const Variable = z.object({
   factor: z.boolean().optional(),
   /** The degrees of freedom, inside `ns()`. */
   spline: z.int().positive().optional(),
+  /** Inside `offset()`. */
+  offset: z.boolean().optional(),
 });
 export type Variable = z.infer<typeof Variable>;
 
 /** As coefficients.csv writes it. */
-export function variableName({ column, transform, spline }: Variable): string {
+export function variableName({ column, transform, spline, offset }: Variable): string {
   const inner = transform === 'identity' ? column : `${transform}(${column})`;
+  if (offset) return `offset(${inner})`;
   return spline ? `ns(${inner}, ${spline})` : inner;
 }

@@ -1,5 +1,5 @@
 import { LEVEL_COUNT, LEVELS } from '../config/levels.ts';
-import type { Standings } from '../model/scoring/quantile-ranker.ts';
+import type { Standings } from '../model/scoring/standings.ts';
 import type { LevelCalibration } from '../model/stored-evidence.ts';
 import { countInto, sum } from '../numeric/vectors.ts';
 
@@ -43,7 +43,7 @@ export function calibrationOf({ below, upTo, pinball }: ScoreTally): LevelCalibr
     tau,
     coverage: sum(below.slice(0, k + 1)) / weight,
     strictCoverage: sum(upTo.slice(0, k + 1)) / weight,
-    pinballLoss: pinball[k] / weight,
+    pinballLoss: pinball.some((loss) => loss > 0) ? pinball[k] / weight : undefined,
   }));
 }
 

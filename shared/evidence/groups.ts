@@ -1,19 +1,19 @@
 import normalQuantile from '@stdlib/stats-base-dists-normal-quantile';
 import { type Cells, compareKeys, firstSpelling, type LabelCells } from '../model/encoding/cells.ts';
-import type { Standings } from '../model/scoring/quantile-ranker.ts';
+import type { Standings } from '../model/scoring/standings.ts';
 import type { Grouping } from '../model/stored-evidence.ts';
-import { countUpTo } from '../numeric/order-statistics.ts';
-import { significant } from '../wording.ts';
 import { addLists, missOf, samplingError } from './calibration.ts';
 import { TOLERATED_MISS } from './tolerances.ts';
 
 const PERCENTILES = [10, 50, 90];
 const HIGH_SCORE = 90;
 /** A numeric column with more values than this is reported in bands. */
-const MAX_VALUES = 12;
+export const MAX_VALUES = 12;
 const BANDS = 5;
 /** The chance that some group of a column is said to differ when none does. */
 const FALSE_ALARM = 0.01;
+/** The standard deviation of scores that are true percentiles, at its largest. */
+const SCORE_SPREAD = 100 / Math.sqrt(12);
 const MISSING = '(missing)';
 
 // The places in a group's sums. Coverage and strict coverage follow, for each percentile.
@@ -63,7 +63,7 @@ function addRows(
 }
 
 /** Rounds numbers to a few thousand values at most, which can be counted in parts and banded at the end. */
-function asLabels(values: Float64Array): Omit<LabelCells, 'kind'> {
+export function asLabels(values: Float64Array): Omit<LabelCells, 'kind'> {
   const codeOf = new Map<number, number>();
   const codes = new Int32Array(values.length).fill(-1);
   values.forEach((value, i) => {
@@ -76,32 +76,6 @@ function asLabels(values: Float64Array): Omit<LabelCells, 'kind'> {
   });
   const keys = [...codeOf.keys()].map((value) => String(Number(value.toPrecision(4))));
   return { codes, keys, labels: keys };
-}
-
-const CUT_SAMPLE = 2000;
-
-/** Cuts numbers that are all at hand into fifths, or fewer where they tie. The values' order must be arbitrary. */
-export function inFifths(values: Float64Array): LabelCells {
-  const stride = Math.ceil(values.length / CUT_SAMPLE);
-  const sorted = Float64Array.from({ length: values.length / stride }, (_, k) => values[k * stride]).sort();
-  const cuts = Array.from({ length: BANDS - 1 }, (_, k) => {
-    const at = Math.floor(((k + 1) * sorted.length) / BANDS);
-    // The least value cannot start a second band, so the next one does.
-    return sorted[Math.max(at, countUpTo(sorted, sorted[0]))] ?? Infinity;
-  });
-  const starts = [...new Set(cuts)].filter(Number.isFinite);
-  const codes = new Int32Array(values.length);
-  for (const start of starts) countFrom(start, values, codes);
-  const texts = starts.map((start) => significant(start));
-  const labels = [
-    texts.length > 0 ? `under ${texts[0]}` : 'all',
-    ...texts.map((text, k) => (k + 1 < texts.length ? `${text} to under ${texts[k + 1]}` : `${text} and over`)),
-  ];
-  return { kind: 'label', codes, keys: labels.map((_, k) => String(k)), labels };
-}
-
-function countFrom(start: number, values: Float64Array, counts: Int32Array): void {
-  for (let i = 0; i < values.length; i++) counts[i] += +(values[i] >= start);
 }
 
 export function mergeGroupTallies(a: GroupTally, b: GroupTally): GroupTally {
@@ -131,8 +105,11 @@ export function groupingOf({ column, isNumeric, groups }: GroupTally): Grouping 
       }));
       // Kish's count: how many equally weighted rows would be as precise.
       const rows = sums[WEIGHT] ** 2 / sums[SQUARED_WEIGHT] || 0;
-      const calibrated = levels.every(
-        (level) => missOf(level) <= samplingError(level.tau, rows, standardErrors) + TOLERATED_MISS / 100,
+      // A true mid-rank has a mean of 50 however many drivers tie, where ties let coverage pass almost anything.
+      const miss = Math.max(
+        0,
+        Math.abs(share(SCORE) - 50) - (standardErrors * SCORE_SPREAD) / Math.sqrt(rows || 1e-9),
+        ...levels.map((level) => 100 * (missOf(level) - samplingError(level.tau, rows || 1e-9, standardErrors))),
       );
       const meanScoreError = Math.sqrt(Math.max(share(SQUARED_SCORE) - share(SCORE) ** 2, 0) / (rows || 1));
       return {
@@ -142,7 +119,8 @@ export function groupingOf({ column, isNumeric, groups }: GroupTally): Grouping 
         meanScoreError,
         highShare: share(HIGH),
         levels,
-        calibrated,
+        miss,
+        calibrated: miss <= TOLERATED_MISS,
       };
     }),
   };

@@ -1,3 +1,4 @@
+import type { Model } from '../model/model.ts';
 import type { Flag } from '../model/scoring/batch-scorer.ts';
 import type { Grouping, InterpolationError, LevelCalibration, Validation } from '../model/stored-evidence.ts';
 import type { Lift } from './lift.ts';
@@ -26,6 +27,7 @@ export interface Metrics {
   readonly rejections: readonly RejectionCount[];
 
   // From the model's training.
+  readonly method: Model['method'];
   readonly anchors: readonly number[];
   readonly interpolation: InterpolationError;
   readonly pseudoR1?: readonly { readonly tau: number; readonly value: number }[];

@@ -1,11 +1,11 @@
-import { TRANSFORMS } from '../config/transforms.ts';
+import { PERCENTILES } from '../config/levels.ts';
 import type { Cells } from '../model/encoding/cells.ts';
 import { Encoder } from '../model/encoding/encoder.ts';
 import type { CategoryVariable, EncodedVariable } from '../model/encoding/encoding.ts';
 import { byRole } from '../model/encoding/observations.ts';
 import type { Model } from '../model/model.ts';
 import { rankerOf } from '../model/scoring/quantile-ranker.ts';
-import { dot } from '../numeric/vectors.ts';
+import { sum } from '../numeric/vectors.ts';
 
 const STEPS = 40;
 const MOST_CATEGORIES = 12;
@@ -41,15 +41,16 @@ export class PeerCurves {
 
   /** The places of the variables that vary, from the one that moves the quantiles most. */
   byInfluence(): number[] {
-    const planes = TELLING_PERCENTILES.map((percentile) => this.model.coefficients[percentile - 1]);
     const swings = this.typical.map((_, k) => {
       const settings = this.settingsOf(k, 4);
       if (new Set(settings).size < 2) return -1;
-      const { x, columns } = this.designOf(k, settings);
-      return planes.reduce((swing, plane) => {
-        const fitted = settings.map((_, i) => dot(plane, x.subarray(i * columns)));
-        return swing + Math.max(...fitted) - Math.min(...fitted);
-      }, 0);
+      const quantiles = this.quantilesAt(k, settings);
+      return sum(
+        TELLING_PERCENTILES.map((percentile) => {
+          const own = quantiles.map((sorted) => sorted[percentile - 1]);
+          return Math.max(...own) - Math.min(...own);
+        }),
+      );
     });
     return [...swings.keys()].filter((k) => swings[k] >= 0).sort((a, b) => swings[b] - swings[a]);
   }
@@ -64,11 +65,10 @@ export class PeerCurves {
   }
 
   private quantilesAt(place: number, settings: readonly number[]): number[][] {
-    const { invert } = TRANSFORMS[this.model.encoding.response.transform];
     const [design, ranker] = [this.designOf(place, settings), rankerOf(this.model)];
     return settings.map((_, row) => {
       ranker.predict(design, row);
-      return Array.from(ranker.sorted, (value) => invert(value));
+      return PERCENTILES.map((percentile) => ranker.quantileOf(design, row, percentile));
     });
   }
 

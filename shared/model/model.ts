@@ -5,8 +5,9 @@ import { hashText, toHex } from '../numeric/hash.ts';
 import { Encoding } from './encoding/encoding.ts';
 import { InterpolationError, LevelInference, Leverage, Reference, Validation } from './stored-evidence.ts';
 import { StoredOptions } from './stored-options.ts';
+import { fromVersion1 } from './version-1.ts';
 
-export const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 2;
 
 const numbers = z.array(z.number());
 const percentile = z.int().min(1).max(LEVEL_COUNT);
@@ -14,6 +15,8 @@ const percentile = z.int().min(1).max(LEVEL_COUNT);
 const Content = z.object({
   formatVersion: z.literal(FORMAT_VERSION),
   options: StoredOptions,
+  /** `scale` is what the anchors are quantiles of. `adjustments` say how the model differs from the formula as written. */
+  method: z.object({ name: z.enum(['auto', 'plain']), scale: z.string(), adjustments: z.array(z.string()) }),
   /** Of the training rows' values, whatever their order or file format. */
   dataHash: z.string(),
   /** `rows` were fitted: those read, less those rejected and those of weight 0. */
@@ -78,9 +81,10 @@ export function parseModel(source: unknown, name = 'model.json'): Model {
       `${name} has format version ${envelope.formatVersion}, from a newer tauscore. This one reads up to version ${FORMAT_VERSION}: upgrade it.`,
     );
   }
-  const { data: model, error } = Content.safeParse(raw);
+  // The checksum is of the file's own values, not of what a migration or the schema makes of them.
+  const isIntact = (raw as { checksum?: unknown }).checksum === checksumOf(raw as object);
+  const { data: model, error } = Content.safeParse(envelope.formatVersion === 1 ? fromVersion1(raw) : raw);
   if (error) return refuse(`"${error.issues[0].path.join('.')}" is missing or wrong`);
-  // The checksum is of the file's own values, not of what the schema makes of them.
-  if (model.checksum !== checksumOf(raw as object)) refuse('its content does not match its checksum');
-  return model;
+  if (!isIntact) refuse('its content does not match its checksum');
+  return envelope.formatVersion === FORMAT_VERSION ? model : { ...model, checksum: checksumOf(model) };
 }

@@ -20,13 +20,15 @@ export const LevelCalibration = z.object({
   coverage: z.number(),
   /** P(y < q), which should be at most tau. The two differ where responses tie with the quantile. */
   strictCoverage: z.number(),
-  /** The mean, on the model's scale. */
-  pinballLoss: z.number(),
+  /** The mean, on the model's scale. A model with a first stage has it only from validation, on the square root. */
+  pinballLoss: z.number().optional(),
 });
 export type LevelCalibration = z.infer<typeof LevelCalibration>;
 
 export const Grouping = z.object({
   column: z.string(),
+  /** A numeric covariate with so few whole values that each is a group. */
+  isDiscrete: z.boolean().optional(),
   groups: z.array(
     z.object({
       label: z.string(),
@@ -37,7 +39,11 @@ export const Grouping = z.object({
       /** The share scoring over 90. */
       highShare: z.number(),
       levels: z.array(z.object({ tau: z.number(), coverage: z.number(), strictCoverage: z.number() })),
-      /** Whether every level is within sampling error. */
+      /** The drivers at the value where many tie, such as 0. */
+      tied: z.object({ rows: z.number(), meanScore: z.number() }).optional(),
+      /** By how many points the mean score or a level is off, beyond sampling error. */
+      miss: z.number().optional(),
+      /** Whether that is tolerable. */
       calibrated: z.boolean(),
     }),
   ),
@@ -50,7 +56,12 @@ export const Validation = z.object({
   rows: z.int(),
   folds: z.int(),
   levels: z.array(
-    LevelCalibration.extend({ baselineLoss: z.number(), samplingError: z.number(), calibrated: z.boolean() }),
+    LevelCalibration.extend({
+      pinballLoss: z.number(),
+      baselineLoss: z.number(),
+      samplingError: z.number(),
+      calibrated: z.boolean(),
+    }),
   ),
   /** The share of the no-covariate baseline's pinball loss that the model removes, over all levels. */
   skill: z.number(),
@@ -59,8 +70,10 @@ export const Validation = z.object({
   /** The largest miss beyond sampling error, in percentage points. */
   miscalibration: z.number(),
   groups: z.array(Grouping),
-  /** The same by fifths of each numeric covariate, which shows a shape that the formula lacks. */
+  /** The same over the range of each numeric covariate, which shows a shape that the formula lacks. */
   covariates: z.array(Grouping),
+  /** The response at which their `tied` drivers are. */
+  tie: z.number().optional(),
 });
 export type Validation = z.infer<typeof Validation>;
 

@@ -1,4 +1,4 @@
-import { inFifths } from '../evidence/groups.ts';
+import { inFifths } from '../evidence/ranges.ts';
 import { type Cells, compareKeys, type LabelCells } from '../model/encoding/cells.ts';
 import { type Book, isTested } from './book.ts';
 

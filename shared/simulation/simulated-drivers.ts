@@ -1,3 +1,4 @@
+import { logistic } from '../numeric/logistic.ts';
 import { type Random, seededRandom } from '../numeric/random.ts';
 import type { OutputColumn } from '../table/types.ts';
 
@@ -25,7 +26,6 @@ export function* simulatedDrivers(rows: number, seed: number): Generator<OutputC
 }
 
 const rounded = (value: number, scale: number): number => Math.round(value * scale) / scale;
-const logistic = (value: number): number => 1 / (1 + Math.exp(-value));
 
 /** Mean about 0 and spread about 1, with the longer tail on the left for a positive `skew`. */
 const skewed = (normal: number, skew: number): number => (Math.exp(skew ** 2 / 2) - Math.exp(-skew * normal)) / skew;

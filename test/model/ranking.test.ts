@@ -1,7 +1,8 @@
 import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { LEVELS, PERCENTILES } from '../../shared/config/levels.ts';
-import { QuantileRanker, Standings } from '../../shared/model/scoring/quantile-ranker.ts';
+import { QuantileRanker } from '../../shared/model/scoring/quantile-ranker.ts';
+import { Standings } from '../../shared/model/scoring/standings.ts';
 
 const TOLERANCE = 1e-7;
 

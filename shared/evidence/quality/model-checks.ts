@@ -1,5 +1,6 @@
 import { TARGET_RMSE } from '../../model/anchors/audit.ts';
 import type { Model } from '../../model/model.ts';
+import type { Grouping } from '../../model/stored-evidence.ts';
 import { counted } from '../../wording.ts';
 import { missOf } from '../calibration.ts';
 import { isUneven } from '../groups.ts';
@@ -59,19 +60,37 @@ const ties: Check = ({ reference: { coverage, strictCoverage } }) => {
   };
 };
 
-const shape: Check = ({ validation }) => {
+/** Scores that are off by this many points over part of a covariate's range, beyond sampling error, are wrong. */
+const FAR_OFF = 10;
+
+function shapeAdvice({ column, isDiscrete, groups }: Grouping): string | undefined {
+  if (!isDiscrete || groups.length < 3) return undefined;
+  return `${column} has only ${groups.length} whole values. If they are codes or classes, write factor(${column}).`;
+}
+
+const shape: Check = ({ validation, method }) => {
   const covariates = validation?.covariates ?? [];
   if (covariates.length === 0) return undefined;
   const uneven = covariates.filter(isUneven);
-  return uneven.length === 0
-    ? { tone: 'good', text: `No miss beyond sampling error over the range of ${columnsOf(covariates)}.` }
-    : {
-        tone: 'caution',
-        text: `Scores run high or low over part of the range of ${columnsOf(uneven)}.`,
-        warnings: [
-          `On held-out rows, scores run high or low over part of the range of ${columnsOf(uneven)}. A spline, ns(x, 4), or an interaction may fit better.`,
-        ],
-      };
+  if (uneven.length === 0)
+    return { tone: 'good', text: `No miss beyond sampling error over the range of ${columnsOf(covariates)}.` };
+  const [worst] = uneven
+    .flatMap(({ column, groups }) =>
+      groups.map(({ label, meanScore, miss = 0 }) => ({ column, label, meanScore, miss })),
+    )
+    .sort((a, b) => b.miss - a.miss);
+  const isFarOff = worst.miss > FAR_OFF;
+  const example = ` Where ${worst.column} is ${worst.label} they are off by at least ${worst.miss.toFixed(0)} points, and average ${worst.meanScore.toFixed(0)}.`;
+  const problem = `high or low over part of the range of ${columnsOf(uneven)}.${isFarOff ? example : ''}`;
+  const isTied = method.name === 'plain' && validation?.tie !== undefined;
+  const cure = isTied
+    ? 'Many responses tie, which --method auto allows for.'
+    : 'A spline, ns(x, 4), or an interaction may fit better.';
+  return {
+    tone: isFarOff ? 'bad' : 'caution',
+    text: `Scores run ${problem}`,
+    warnings: [`On held-out rows, scores run ${problem} ${cure}`, ...uneven.flatMap((own) => shapeAdvice(own) ?? [])],
+  };
 };
 
 const interpolation: Check = ({ anchors, interpolation }) => ({

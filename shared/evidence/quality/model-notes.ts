@@ -1,5 +1,5 @@
 import { variableName } from '../../config/variable.ts';
-import { columnNames, type Encoding, THIN_CATEGORY } from '../../model/encoding/encoding.ts';
+import { columnNames, type Encoding, layoutOf, THIN_CATEGORY } from '../../model/encoding/encoding.ts';
 import type { Model } from '../../model/model.ts';
 import type { Dependency } from '../../quantile/whitening.ts';
 import { counted, listed, whole } from '../../wording.ts';
@@ -17,7 +17,9 @@ export function modelNotes(model: Model, dependencies: readonly Dependency[]): s
   ];
 }
 
-function droppedWarnings(encoding: Encoding, dependencies: readonly Dependency[]): string[] {
+function droppedWarnings(encoding: Encoding, all: readonly Dependency[]): string[] {
+  // Bends are the method's own columns, and nobody's to mend.
+  const dependencies = all.filter(({ column }) => column < layoutOf(encoding).termColumns);
   const names = columnNames(encoding);
   const warnings = dependencies.slice(0, MOST_DROPPED_NAMED).map(({ column, on }) => {
     const cause = on.length === 0 ? 'it is constant' : `it follows from ${listed(on.map((other) => names[other]))}`;
@@ -40,18 +42,19 @@ function variableWarnings({ variables }: Encoding): string[] {
     }
     if (variable.categories.length === 1)
       return [`${variable.column} was dropped, as it is constant. Scores are the same without it.`];
+    if (variable.coded) return [];
     const thin = variable.categories
       .filter(({ rows }) => rows < THIN_CATEGORY)
       .map(({ label, rows }) => `${label} (${whole(rows)})`);
     if (thin.length === 0) return [];
     return [
       `${variable.column} has ${counted(thin.length, 'thin category', 'thin categories')}, of under ${THIN_CATEGORY} rows: ${listed(thin)}. ` +
-        'Their drivers have no real peers and are flagged; consider merging them.',
+        'Their drivers have no real peers and are flagged; consider merging them, or --method auto.',
     ];
   });
 }
 
-function supportWarnings({ training, coefficients, dropped, reference }: Model): string[] {
+function supportWarnings({ encoding, training, coefficients, dropped, reference }: Model): string[] {
   const warnings: string[] = [];
   const columns = coefficients[0].length - dropped.length;
   const supported = Math.ceil((100 * ROWS_PER_COEFFICIENT * columns) / training.rows);
@@ -65,7 +68,7 @@ function supportWarnings({ training, coefficients, dropped, reference }: Model):
   }
   const ties = reference.coverage.map((coverage, k) => coverage - reference.strictCoverage[k]);
   const tied = ties.flatMap((share, k) => (share > 0.02 + (4 * columns) / reference.rows ? [k + 1] : []));
-  if (tied.length > 0) {
+  if (tied.length > 0 && !encoding.stage) {
     warnings.push(
       `The response has a mass point: up to ${Math.round(100 * Math.max(...ties))}% of drivers tie with their fitted quantile, at ${counted(tied.length, 'level')} ` +
         `between ${tied[0] / 100} and ${tied[tied.length - 1] / 100}. They get the middle score of their tie, and standard errors there are left blank.`,

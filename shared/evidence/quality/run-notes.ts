@@ -25,6 +25,11 @@ export function runNotes({ encoding }: Model, { rows, flags, claims, repeatedIds
       `The covariates lie outside those seen in training in ${counted(flags.extrapolated, 'row')}, flagged as extrapolated.`,
     );
   }
+  if (flags.new_category > 0) {
+    warnings.push(
+      `A category not seen in training is in ${counted(flags.new_category, 'row')}, scored as the average one and flagged new_category.`,
+    );
+  }
   if (claims && claims.rows < rows.scored) {
     warnings.push(
       `The claims lift leaves out ${counted(rows.scored - claims.rows, 'row')} without a usable claim count and exposure.`,

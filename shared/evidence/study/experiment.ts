@@ -2,6 +2,7 @@ import { evenAnchors } from '../../config/anchor-choice.ts';
 import { LEVEL_COUNT, PERCENTILES } from '../../config/levels.ts';
 import type { Audit, Interpolation } from '../../model/anchors/audit.ts';
 import { ecdfAnchors } from '../../model/anchors/ecdf-anchors.ts';
+import type { Model } from '../../model/model.ts';
 import type { InterpolationError } from '../../model/stored-evidence.ts';
 import { fitQuantiles } from '../../quantile/fit-quantiles.ts';
 import type { RejectionCount } from '../rejection-counts.ts';
@@ -60,6 +61,8 @@ export type Paths = readonly (readonly number[])[];
 export interface Study {
   readonly formatVersion: 1;
   readonly formula: string;
+  /** The model whose anchors were studied, and what they are quantiles of. */
+  readonly method: Model['method'];
   readonly response: string;
   readonly scoreRule: string;
   /** `studied` are all the usable rows, or the audit's sample of them. */

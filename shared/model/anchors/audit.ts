@@ -6,7 +6,8 @@ import { coefficientsOf, type Frame, rowsIn, tiltOf } from '../../quantile/frame
 import type { Solution } from '../../quantile/solution.ts';
 import { Sweep } from '../../quantile/sweep.ts';
 import type { Design } from '../../quantile/whitening.ts';
-import { QuantileRanker, type ScoreRule, Standings } from '../scoring/quantile-ranker.ts';
+import { QuantileRanker, type ScoreRule } from '../scoring/quantile-ranker.ts';
+import { Standings } from '../scoring/standings.ts';
 import type { InterpolationError } from '../stored-evidence.ts';
 import { ecdfAnchors } from './ecdf-anchors.ts';
 import { interpolate, LINEAR, type Scale, shapedScale } from './interpolation.ts';
@@ -35,11 +36,11 @@ export class Audit {
   private readonly required: readonly number[];
   private readonly stride: number;
 
-  constructor(design: Design, frame: Frame, scoreRule: Options['scoreRule'], isWhole: boolean) {
+  constructor(design: Design, frame: Frame, rule: Omit<ScoreRule, 'tolerance'>, isWhole: boolean) {
     const rows = rowsIn(frame, design);
     const response = new Ranked(design.y, design.weights);
     this.design = design;
-    this.rule = { scoreRule, tolerance: 1e-7 * frame.responseScale };
+    this.rule = { ...rule, tolerance: 1e-7 * frame.responseScale };
     this.tilt = tiltOf(rows);
     this.solutions = new Sweep(rows, this.tilt).solveAll(LEVELS);
     this.planes = this.solutions.map(({ vertex }) => coefficientsOf(frame, vertex));

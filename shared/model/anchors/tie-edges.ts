@@ -1,5 +1,5 @@
 import { LEVEL_COUNT, PERCENTILES } from '../../config/levels.ts';
-import type { Standings } from '../scoring/quantile-ranker.ts';
+import type { Standings } from '../scoring/standings.ts';
 
 /** An edge matters when missing it could add this much to the mean squared error of the scores. */
 const MATERIAL_MSE = 0.03;

@@ -25,23 +25,32 @@ export interface Rule {
   readonly column: string;
   readonly least: number;
   readonly outsideDomain: string;
+  /** A value outside these is wild. */
+  readonly limits?: readonly [number, number];
   /** The only categories allowed, by key. */
   readonly known?: ReadonlySet<string>;
 }
 
+export const WILD = 'far beyond every other value in training';
+
 type FaultyCells = Cells & { faultAt?(row: number): Fault };
 
-export function rulesOf({ response, variables }: Formula | Encoding): ByRole<Rule> {
+export function rulesOf(model: Formula | Encoding): ByRole<Rule> {
+  const { response, variables } = model;
   const ruleOf = (variable: Variable | EncodedVariable): Rule => ({
     column: variable.column,
     least: TRANSFORMS[variable.transform].least,
     outsideDomain: TRANSFORMS[variable.transform].outsideDomain,
-    known: 'categories' in variable ? new Set(variable.categories.map(({ key }) => key)) : undefined,
+    limits: 'limits' in variable ? variable.limits : undefined,
+    known: 'categories' in variable && !variable.coded ? new Set(variable.categories.map(({ key }) => key)) : undefined,
   });
   // Drivers with a response of 0 are the safest, so log keeps them, at the floor.
   const zeroAllowed =
     response.transform === 'log' ? { least: 0, outsideDomain: 'a response under log cannot be negative' } : {};
-  return { response: { ...ruleOf(response), ...zeroAllowed }, covariates: variables.map(ruleOf) };
+  // A first stage has no transform to refuse a code such as -1, which would otherwise earn the best score.
+  const isAmount = 'stage' in model && model.stage && model.response.least !== undefined;
+  const amount = isAmount ? { least: 0, outsideDomain: 'a count or an amount cannot be negative' } : {};
+  return { response: { ...ruleOf(response), ...amount, ...zeroAllowed }, covariates: variables.map(ruleOf) };
 }
 
 export const weightRule = (column: string): Rule => ({
@@ -78,8 +87,15 @@ function rowsBut(rows: number, skipped: Int32Array): Int32Array {
   return others;
 }
 
-function breaches({ least, known }: Rule, cells: Cells): number[] {
-  if (cells.kind === 'number') return placesOutside(cells.values, Math.max(least, -LARGEST_VALUE), LARGEST_VALUE);
+/** The least and the greatest number that a rule allows. */
+export const rangeOf = ({ least, limits: [low, high] = [-LARGEST_VALUE, LARGEST_VALUE] }: Rule): [number, number] => [
+  Math.max(least, low),
+  high,
+];
+
+function breaches(rule: Rule, cells: Cells): number[] {
+  const { known } = rule;
+  if (cells.kind === 'number') return placesOutside(cells.values, ...rangeOf(rule));
   const { codes } = cells;
   const allowed = cells.keys.map((key) => known?.has(key) ?? true);
   const rows: number[] = [];
@@ -95,7 +111,12 @@ function faultOf(rule: Rule, cells: FaultyCells, row: number): Fault {
     const value = cells.values[row];
     return {
       value: String(value),
-      reason: value < rule.least ? rule.outsideDomain : `larger than ${LARGEST_VALUE} in size`,
+      reason:
+        value < rule.least
+          ? rule.outsideDomain
+          : Math.abs(value) > LARGEST_VALUE
+            ? `larger than ${LARGEST_VALUE} in size`
+            : WILD,
     };
   }
   return cells.faultAt?.(row) ?? { value: '', reason: 'missing' };

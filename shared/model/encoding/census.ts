@@ -3,12 +3,13 @@ import { TRANSFORMS } from '../../config/transforms.ts';
 import { InputError } from '../../errors.ts';
 import { type Extremes, extremesOf } from '../../numeric/column-sweeps.ts';
 import { Ranked } from '../../numeric/order-statistics.ts';
+import { dot, sum } from '../../numeric/vectors.ts';
 import { type Cells, compareKeys, firstSpelling, valuesOf } from './cells.ts';
 import { transformed } from './encoder.ts';
 import { type CategoryVariable, type EncodedVariable, type Encoding, layoutOf } from './encoding.ts';
 import { type ByRole, byRole, cellsOf, inOrder, mapRoles, type Observations } from './observations.ts';
 
-const MAX_COLUMNS = 500;
+export const MAX_COLUMNS = 500;
 
 /** What the training rows of one column hold. Censuses of parts merge into that of the whole. */
 export type Census =
@@ -68,26 +69,31 @@ export function encodingOf(formula: Formula, { response, covariates: censuses }:
   });
   const floor =
     formula.response.transform === 'log' ? Math.max(response.leastPositive / 2, Number.MIN_VALUE) : undefined;
-  return checked({
-    response: { ...formula.response, kind: 'number', floor },
+  return {
+    response: { ...formula.response, kind: 'number', floor, least: response.min >= 0 ? 0 : undefined },
     variables,
     terms: formula.terms.map((term) => [...term]),
-  });
+  };
 }
 
-/** Puts each spline's inner knots at evenly spaced quantiles of a sample, as R's `ns` does. */
+/** Puts each spline's inner knots at evenly spaced quantiles of a sample, as R's `ns` does, and notes each offset's mean. */
 export function withKnots(encoding: Encoding, { covariates, weights }: Observations): Encoding {
   const variables = encoding.variables.map((variable, k): EncodedVariable => {
+    if (variable.kind === 'number' && variable.offset) {
+      const values = transformed(valuesOf(covariates[k]), variable.transform);
+      return { ...variable, mean: weights ? dot(values, weights) / sum(weights) : sum(values) / values.length };
+    }
     if (variable.kind !== 'number' || !variable.spline || !variable.knots) return variable;
     const { spline, knots: ends } = variable;
     const ranked = new Ranked(transformed(valuesOf(covariates[k]), variable.transform), weights);
     const inner = Array.from({ length: spline - 1 }, (_, j) => ranked.quantile((j + 1) / spline));
     return { ...variable, knots: [...new Set([...ends, ...inner])].sort((a, b) => a - b) };
   });
-  return checked({ ...encoding, variables });
+  return withinLimit({ ...encoding, variables });
 }
 
-function checked(encoding: Encoding): Encoding {
+/** Refuses a model with too many coefficients. */
+export function withinLimit(encoding: Encoding): Encoding {
   const { terms, columns } = layoutOf(encoding);
   if (columns <= MAX_COLUMNS) return encoding;
   const widest = terms.reduce((a, b) => (b.width > a.width ? b : a));

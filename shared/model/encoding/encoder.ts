@@ -1,18 +1,23 @@
 import { mapped, TRANSFORMS, type TransformName } from '../../config/transforms.ts';
+import { plusScaled } from '../../numeric/vectors.ts';
 import type { Design } from '../../quantile/whitening.ts';
+import { CountLaw } from '../first-stage/count-law.ts';
+import { MassLaw } from '../first-stage/mass-law.ts';
+import type { PeerLaw } from '../first-stage/peer-law.ts';
+import { addShifts, type TermRows, termSums } from '../first-stage/predictors.ts';
+import { BENDS, type FirstStage, type Predictor, predictorsOf } from '../first-stage/stage.ts';
 import { type Cells, labelsOf, valuesOf } from './cells.ts';
-import { type EncodedVariable, type Encoding, layoutOf, type TermLayout } from './encoding.ts';
+import {
+  type CategoryVariable,
+  type EncodedVariable,
+  type Encoding,
+  layoutOf,
+  offsetVariables,
+  type TermLayout,
+} from './encoding.ts';
 import { type Observations, sliceObservations } from './observations.ts';
 import { naturalSpline } from './spline.ts';
-
-/** A category's index for each row, or a number's columns. */
-type Encoded = Int32Array | Float64Array[];
-
-/** One of a term's columns, before its categories move it along. Without values it is all 1. */
-interface Product {
-  readonly offset: number;
-  readonly values?: Float64Array;
-}
+import { type Encoded, fillColumn, fillOnes, fillTerm } from './term-columns.ts';
 
 /** A piece of a design of about this many values stays in the processor's cache. */
 const PIECE_VALUES = 24_576;
@@ -22,117 +27,168 @@ export function transformed(values: Float64Array, transform: TransformName, floo
   return mapped(values, TRANSFORMS[transform].apply, floor);
 }
 
-/** Turns accepted rows into a design. */
+/** Rows ready to be scored. With a first stage, `y` is the response as it was given. */
+export interface EncodedRows extends Design, TermRows {
+  /** Offsets and shifts, which are added to the anchors' quantiles. Without a first stage, `y` has had them taken off. */
+  readonly offsets?: Float64Array;
+  readonly law?: PeerLaw;
+}
+
+/** Turns accepted rows into designs. */
 export class Encoder {
   readonly encoding: Encoding;
   readonly columns: number;
   readonly terms: readonly TermLayout[];
-  private readonly coders: ((cells: Cells) => Encoded)[];
+  /** The intercept's and the terms'. Any others are bends. */
+  readonly termColumns: number;
+  private readonly coders: readonly Coder[];
+  private readonly offsetPlaces: readonly number[];
+  private readonly predictors: readonly {
+    name: string;
+    predictor: Predictor;
+    bends?: ReturnType<typeof naturalSpline>;
+  }[];
 
   constructor(encoding: Encoding) {
     const layout = layoutOf(encoding);
     this.encoding = encoding;
     this.columns = layout.columns;
     this.terms = layout.terms;
+    this.termColumns = layout.termColumns;
     this.coders = encoding.variables.map(coderOf);
+    this.offsetPlaces = offsetVariables(encoding);
+    this.predictors = predictorsOf(encoding.stage).map(({ knots, ...rest }) => ({
+      ...rest,
+      bends: knots.length > 0 ? naturalSpline(knots) : undefined,
+    }));
   }
 
   /** `x` is where the covariates go, and must be all zeros. */
   design(
     { response, covariates, weights }: Observations,
     x = new Float64Array(response.length * this.columns),
-  ): Design {
-    const { columns, terms } = this;
-    const { transform, floor } = this.encoding.response;
-    const encoded = this.coders.map((coder, k) => coder(covariates[k]));
+  ): EncodedRows {
+    const { columns, terms, encoding } = this;
+    const rows = response.length;
+    const categories: Record<number, Int32Array> = {};
+    const encoded = this.coders.map((coder, k) => coder(covariates[k], categories));
     fillOnes(x, columns);
     for (let k = 0; k < terms.length; k++) fillTerm(x, columns, terms[k], encoded);
-    return { x, y: transformed(response, transform, floor), columns, weights };
+    const offsets = this.offsetsOf({ x, columns, rows, categories }, encoded);
+    if (encoding.stage) {
+      const law = this.lawOf(encoding.stage, { x, columns, rows, categories }, offsets);
+      return { x, y: response, columns, weights, rows, categories, offsets, law };
+    }
+    const y = transformed(response, encoding.response.transform, encoding.response.floor);
+    return {
+      x,
+      y: offsets ? plusScaled(y, -1, offsets) : y,
+      columns,
+      weights,
+      rows,
+      categories,
+      offsets,
+      law: undefined,
+    };
+  }
+
+  /** What the anchors are fitted to, which a first stage puts on its own scale, and which may have fewer rows. */
+  anchorDesign(observations: Observations, x?: Float64Array<ArrayBuffer>): Design {
+    const design = this.design(observations, x);
+    return design.law ? stagedDesign(design, design.law, observations.draws) : design;
   }
 
   /** The same design, a run of rows at a time. Each piece takes the place of the one before. */
-  *pieces(observations: Observations): Generator<Design & { first: number }> {
+  *pieces(observations: Observations): Generator<EncodedRows & { first: number }> {
+    for (const { first, piece, x } of this.cut(observations)) yield { ...this.design(piece, x), first };
+  }
+
+  *anchorPieces(observations: Observations): Generator<Design> {
+    for (const { piece, x } of this.cut(observations)) {
+      const design = this.anchorDesign(piece, x);
+      if (design.y.length > 0) yield design;
+    }
+  }
+
+  private *cut(
+    observations: Observations,
+  ): Generator<{ first: number; piece: Observations; x: Float64Array<ArrayBuffer> }> {
     const rows = observations.response.length;
     const step = Math.min(1024 * Math.ceil(PIECE_VALUES / this.columns / 1024), rows);
     const room = new Float64Array(step * this.columns);
     for (let first = 0; first < rows; first += step) {
       const end = Math.min(first + step, rows);
       const x = room.subarray(0, (end - first) * this.columns).fill(0);
-      yield { ...this.design(sliceObservations(observations, first, end), x), first };
+      yield { first, piece: sliceObservations(observations, first, end), x };
     }
+  }
+
+  private offsetsOf(rows: TermRows, encoded: readonly Encoded[]): Float64Array | undefined {
+    const { shifts = [] } = this.encoding;
+    if (shifts.length + this.offsetPlaces.length === 0) return undefined;
+    const shifted = addShifts(new Float64Array(rows.rows), rows, shifts);
+    return this.offsetPlaces.reduce((sums, k) => plusScaled(sums, 1, (encoded[k] as Float64Array[])[0]), shifted);
+  }
+
+  /** Also fills in the bends. They leave out the shifts, which hold some of each row's own noise. */
+  private lawOf(stage: FirstStage, rows: TermRows, offsets?: Float64Array): PeerLaw {
+    const predicted: Record<string, Float64Array> = {};
+    let column = this.termColumns;
+    for (const { name, predictor, bends } of this.predictors) {
+      const sums = termSums(rows, predictor.coefficients);
+      // With the terms, which give the straight line, all but one of the spline's columns span it.
+      for (const values of bends?.(sums).slice(0, BENDS) ?? []) fillColumn(rows.x, rows.columns, column++, values);
+      predicted[name] = addShifts(sums, rows, predictor.shifts);
+    }
+    if (stage.kind === 'count') return new CountLaw(stage, predicted.mean);
+    return new MassLaw(stage, { ...predicted, offsets }, this.encoding.response.least);
   }
 }
 
-function coderOf(variable: EncodedVariable): (cells: Cells) => Encoded {
+/** Moves the rows that are fitted to the front of `x`. */
+function stagedDesign({ x, y: responses, columns, weights: given }: Design, law: PeerLaw, draws?: Uint16Array): Design {
+  const y = new Float64Array(responses.length);
+  const weights = given?.slice();
+  let kept = 0;
+  for (let row = 0; row < responses.length; row++) {
+    y[kept] = law.fitted(row, responses[row], draws ? (draws[row] + 0.5) / 2 ** 16 : 0.5);
+    if (Number.isNaN(y[kept])) continue;
+    if (kept < row) x.copyWithin(kept * columns, row * columns, (row + 1) * columns);
+    if (weights) weights[kept] = weights[row];
+    kept++;
+  }
+  return { x: x.subarray(0, kept * columns), y: y.subarray(0, kept), columns, weights: weights?.subarray(0, kept) };
+}
+
+/** A variable with shifts also leaves each row's own category in `categories`. */
+type Coder = (cells: Cells, categories: Record<number, Int32Array>) => Encoded;
+
+function coderOf(variable: EncodedVariable, place: number): Coder {
   if (variable.kind === 'number') {
     const basis = variable.knots ? naturalSpline(variable.knots) : (values: Float64Array) => [values];
     return (cells) => basis(transformed(valuesOf(cells), variable.transform));
   }
-  const indexOf = new Map(variable.categories.map(({ key }, index) => [key, index]));
-  return (cells) => {
-    const { codes, keys } = labelsOf(cells);
-    const indices = keys.map((key) => indexOf.get(key) ?? -1);
-    return recoded(codes, new Int32Array(indices));
+  const indicesOf = categoryFinder(variable);
+  const { coded } = variable;
+  if (!coded) return indicesOf;
+  const columnOf = new Map(coded.map((index, column) => [index, column]));
+  return (cells, categories) => {
+    categories[place] = indicesOf(cells);
+    return categories[place].map((index) => columnOf.get(index) ?? 0);
   };
 }
 
-function recoded(codes: Int32Array, indices: Int32Array): Int32Array {
-  const out = new Int32Array(codes.length);
-  for (let i = 0; i < codes.length; i++) out[i] = indices[codes[i]];
-  return out;
-}
-
-function fillTerm(x: Float64Array, columns: number, term: TermLayout, encoded: readonly Encoded[]): void {
-  if (term.width === 0) return;
-  // Categories pick a row's column, or none at a baseline; numbers give the value there.
-  let picked: Int32Array | undefined;
-  let products: Product[] = [{ offset: term.start, values: undefined }];
-  for (let k = 0; k < term.parts.length; k++) {
-    const { variable, stride, skipped } = term.parts[k];
-    const part = encoded[variable];
-    if (part instanceof Int32Array) picked = pickFurther(picked ?? new Int32Array(part.length), part, stride, skipped);
-    else products = multiplied(products, part, stride);
-  }
-  for (let k = 0; k < products.length; k++) {
-    const { offset, values } = products[k];
-    if (picked) fillPicked(x, columns, products[k], picked);
-    else if (values) fillColumn(x, columns, offset, values);
-  }
-}
-
-function pickFurther(picked: Int32Array, indices: Int32Array, stride: number, skipped: number): Int32Array {
-  for (let i = 0; i < picked.length; i++)
-    picked[i] = picked[i] < 0 || indices[i] < skipped ? -1 : picked[i] + (indices[i] - skipped) * stride;
-  return picked;
-}
-
-/** Loops, as flatMap alone takes longer than scoring one driver. */
-function multiplied(earlier: readonly Product[], factors: readonly Float64Array[], stride: number): Product[] {
-  const products: Product[] = [];
-  for (let j = 0; j < earlier.length; j++) {
-    const { offset, values } = earlier[j];
-    for (let k = 0; k < factors.length; k++)
-      products.push({ offset: offset + k * stride, values: values ? timesEach(values, factors[k]) : factors[k] });
-  }
-  return products;
-}
-
-function timesEach(values: Float64Array, factors: Float64Array): Float64Array {
-  const products = new Float64Array(values.length);
-  for (let i = 0; i < values.length; i++) products[i] = values[i] * factors[i];
-  return products;
-}
-
-function fillOnes(x: Float64Array, columns: number): void {
-  for (let at = 0; at < x.length; at += columns) x[at] = 1;
-}
-
-function fillColumn(x: Float64Array, columns: number, offset: number, values: Float64Array): void {
-  for (let i = 0, at = offset; i < values.length; i++, at += columns) x[at] = values[i];
-}
-
-/** Writes each row's value, or 1, as many columns past `offset` as the row has picked. */
-function fillPicked(x: Float64Array, columns: number, { offset, values }: Product, picked: Int32Array): void {
-  for (let i = 0; i < picked.length; i++)
-    if (picked[i] >= 0) x[i * columns + offset + picked[i]] = values ? values[i] : 1;
+/** Gives each row's index among a variable's categories, or -1. */
+export function categoryFinder({ categories }: CategoryVariable): (cells: Cells) => Int32Array {
+  const indexOf = new Map(categories.map(({ key }, index) => [key, index]));
+  let known: { keys: readonly string[]; indices: Int32Array } | undefined;
+  return (cells) => {
+    const { codes, keys } = labelsOf(cells);
+    // Every piece of a block has the same keys, which can be thousands. A single driver's one key changes in place.
+    if (known?.keys !== keys || keys.length === 1)
+      known = { keys, indices: new Int32Array(keys.map((key) => indexOf.get(key) ?? -1)) };
+    const out = new Int32Array(codes.length);
+    for (let i = 0, { indices } = known; i < codes.length; i++) out[i] = indices[codes[i]];
+    return out;
+  };
 }

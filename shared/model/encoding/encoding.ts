@@ -2,15 +2,20 @@ import * as z from 'zod';
 import type { Formula } from '../../config/formula.ts';
 import { Variable, variableName } from '../../config/variable.ts';
 import type { ColumnRequest } from '../../table/types.ts';
+import { BENDS, FirstStage, predictorsOf, Shifts } from '../first-stage/stage.ts';
 
 /** A category of fewer rows than this gives a driver no real peers. */
 export const THIN_CATEGORY = 20;
 
 const NumberVariable = Variable.extend({
   kind: z.literal('number'),
+  /** An offset's mean in training, after the transform. */
+  mean: z.number().optional(),
   /** The training range, before the transform. */
   min: z.number(),
   max: z.number(),
+  /** A value outside these is wild, and rejects its row. Before the transform. */
+  limits: z.tuple([z.number(), z.number()]).optional(),
   /** A spline's knots, ends included, after the transform. */
   knots: z.array(z.number()).min(1).optional(),
 });
@@ -19,15 +24,26 @@ const CategoryVariable = Variable.extend({
   kind: z.literal('category'),
   /** The first is the baseline. `rows` counts a weight above 1 as that many. */
   categories: z.array(z.object({ key: z.string(), label: z.string(), rows: z.number() })).min(1),
+  /** Present where each category has a shift. Only these then have columns; the first is the baseline, and stands for the rest. */
+  coded: z.array(z.int().nonnegative()).min(1).optional(),
 });
 export type CategoryVariable = z.infer<typeof CategoryVariable>;
 
 /** How a row becomes a response and a row of the design matrix. */
 export const Encoding = z.object({
   /** Under `log`, a response below `floor` counts as `floor`. */
-  response: Variable.extend({ kind: z.literal('number'), floor: z.number().positive().optional() }),
+  response: Variable.extend({
+    kind: z.literal('number'),
+    floor: z.number().positive().optional(),
+    /** No quantile is lower than this. Before the transform. */
+    least: z.number().optional(),
+  }),
   variables: z.array(z.discriminatedUnion('kind', [NumberVariable, CategoryVariable])),
   terms: z.array(z.array(z.int().nonnegative()).min(1)),
+  /** Taken from the response, on the anchors' scale, with any offset that is in no term. */
+  shifts: z.array(Shifts).optional(),
+  /** Where there is one, it and not the response's transform gives the anchors their scale. */
+  stage: FirstStage.optional(),
 });
 export type Encoding = z.infer<typeof Encoding>;
 export type EncodedVariable = Encoding['variables'][number];
@@ -39,11 +55,23 @@ export function requestsOf(model: Formula | Encoding): ColumnRequest[] {
     const name = variable.column;
     if ('categories' in variable) return { name, use: 'label', keys: variable.categories.map(({ key }) => key) };
     if (variable.factor) return { name, use: 'label' };
-    const isOpen = !fitted && variable.transform === 'identity' && !variable.spline;
+    const isOpen = !fitted && variable.transform === 'identity' && !variable.spline && !variable.offset;
     return { name, use: isOpen ? 'either' : 'number', fitted };
   };
   return [{ name: model.response.column, use: 'number', fitted }, ...model.variables.map(requestOf)];
 }
+
+/** The categories that have columns, the baseline first. */
+export const codedCategories = ({ categories, coded }: CategoryVariable): CategoryVariable['categories'] =>
+  coded ? coded.map((index) => categories[index]) : categories;
+
+/** The places of the variables whose categories have shifts. */
+export const shiftedVariables = ({ variables }: Encoding): number[] =>
+  variables.flatMap((variable, k) => ('coded' in variable && variable.coded ? [k] : []));
+
+/** The places of the offsets that are taken from the response. A first stage makes terms of them instead. */
+export const offsetVariables = ({ variables, terms }: Encoding): number[] =>
+  variables.flatMap(({ offset }, k) => (offset && !terms.some((term) => term.includes(k)) ? [k] : []));
 
 export interface TermLayout {
   readonly name: string;
@@ -59,8 +87,12 @@ export interface TermLayout {
   }[];
 }
 
-/** The design's columns: the intercept, then each term's, coded as R's treatment contrasts are. */
-export function layoutOf({ variables, terms }: Encoding): { terms: TermLayout[]; columns: number } {
+/** The design's columns: the intercept, then each term's, coded as R's treatment contrasts are, then any bends. */
+export function layoutOf({ variables, terms, stage }: Encoding): {
+  terms: TermLayout[];
+  termColumns: number;
+  columns: number;
+} {
   const present = new Set(['', ...terms.map((term) => term.join())]);
   let columns = 1;
   const layouts = terms.map((term): TermLayout => {
@@ -70,7 +102,9 @@ export function layoutOf({ variables, terms }: Encoding): { terms: TermLayout[];
       const hasMargin = present.has(term.filter((other) => other !== index).join());
       const skipped = Number(variable.kind === 'category' && hasMargin);
       const own =
-        variable.kind === 'category' ? variable.categories.length - skipped : (variable.knots?.length ?? 2) - 1;
+        variable.kind === 'category'
+          ? (variable.coded ?? variable.categories).length - skipped
+          : (variable.knots?.length ?? 2) - 1;
       const part = { variable: index, width: own, stride: width, skipped };
       width *= own;
       return part;
@@ -83,7 +117,7 @@ export function layoutOf({ variables, terms }: Encoding): { terms: TermLayout[];
       parts,
     };
   });
-  return { terms: layouts, columns };
+  return { terms: layouts, termColumns: columns, columns: columns + bendNames(stage).length };
 }
 
 export function columnNames(encoding: Encoding): string[] {
@@ -94,10 +128,15 @@ export function columnNames(encoding: Encoding): string[] {
           const variable = encoding.variables[part.variable];
           const own = Math.floor(column / part.stride) % part.width;
           if (variable.kind === 'category')
-            return `${variable.column}[${variable.categories[own + part.skipped].label}]`;
+            return `${variable.column}[${codedCategories(variable)[own + part.skipped].label}]`;
           return variable.knots ? `${variableName(variable)}${own + 1}` : variableName(variable);
         })
         .join(':'),
     );
-  return ['(Intercept)', ...layoutOf(encoding).terms.flatMap(namesOf)];
+  return ['(Intercept)', ...layoutOf(encoding).terms.flatMap(namesOf), ...bendNames(encoding.stage)];
 }
+
+const bendNames = (stage?: FirstStage): string[] =>
+  predictorsOf(stage).flatMap(({ name, knots }) =>
+    Array.from({ length: knots.length > 0 ? BENDS : 0 }, (_, k) => `bend(${name})${k + 1}`),
+  );

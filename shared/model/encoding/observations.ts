@@ -14,6 +14,8 @@ export interface Observations {
   /** One for each of the model's variables. */
   readonly covariates: readonly Cells[];
   readonly weights?: Float64Array;
+  /** For fitting counts: where in its interval each row is placed, in 65,536ths. */
+  readonly draws?: Uint16Array;
 }
 
 /** The only order in which a model's columns are ever listed. */
@@ -47,18 +49,19 @@ export function cellsOf({ response, covariates, weights }: Observations): ByRole
 }
 
 export function takeObservations(
-  { response, covariates, weights }: Observations,
+  { response, covariates, weights, draws }: Observations,
   rows: ArrayLike<number>,
 ): Observations {
   return {
     response: takeValues(response, rows),
     covariates: covariates.map((cells) => takeCells(cells, rows)),
     weights: weights && takeValues(weights, rows),
+    draws: draws && new Uint16Array(rows.length).map((_, k) => draws[rows[k]]),
   };
 }
 
 export function sliceObservations(
-  { response, covariates, weights }: Observations,
+  { response, covariates, weights, draws }: Observations,
   start: number,
   end: number,
 ): Observations {
@@ -66,5 +69,6 @@ export function sliceObservations(
     response: response.subarray(start, end),
     covariates: covariates.map((cells) => sliceCells(cells, start, end)),
     weights: weights?.subarray(start, end),
+    draws: draws?.subarray(start, end),
   };
 }

@@ -29,18 +29,20 @@ export function naturalSpline(knots: readonly number[]): (values: Float64Array) 
     return { heights, bends };
   });
   // Past an end the cubic term is dropped: that end has no bend, and the line carries on with the same slope.
-  const cubic = (share: number): number => Math.max(share, 0) ** 3 - share;
+  const cubic = (share: number): number => (share > 0 ? share * share * share : 0) - share;
 
   return (values) => {
     const columns = curves.map(() => new Float64Array(values.length));
     for (let i = 0; i < values.length && last > 0; i++) {
       const k = Math.min(Math.max(countUpTo(knots, values[i]) - 1, 0), last - 1);
       const right = (values[i] - knots[k]) / widths[k];
-      const [leftBend, rightBend] = [(cubic(1 - right) * widths[k] ** 2) / 6, (cubic(right) * widths[k] ** 2) / 6];
-      curves.forEach(({ heights, bends }, j) => {
+      const leftBend = (cubic(1 - right) * widths[k] * widths[k]) / 6;
+      const rightBend = (cubic(right) * widths[k] * widths[k]) / 6;
+      for (let j = 0; j < curves.length; j++) {
+        const { heights, bends } = curves[j];
         columns[j][i] =
           (1 - right) * heights[k] + right * heights[k + 1] + leftBend * bends[k] + rightBend * bends[k + 1];
-      });
+      }
     }
     return columns;
   };

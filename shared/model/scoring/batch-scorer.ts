@@ -2,19 +2,19 @@ import { decileOf, LEVEL_COUNT, PERCENTILES } from '../../config/levels.ts';
 import type { Floats } from '../../numeric/arena.ts';
 import { Z_90 } from '../../numeric/normal.ts';
 import { RowProjector } from '../../numeric/row-projector.ts';
-import type { Design } from '../../quantile/whitening.ts';
 import { labelsOf, valuesOf } from '../encoding/cells.ts';
-import { Encoder } from '../encoding/encoder.ts';
-import { THIN_CATEGORY } from '../encoding/encoding.ts';
+import { type EncodedRows, Encoder } from '../encoding/encoder.ts';
+import { type CategoryVariable, type Encoding, THIN_CATEGORY } from '../encoding/encoding.ts';
 import type { Observations } from '../encoding/observations.ts';
 import { Relations } from '../encoding/relations.ts';
 import type { Model } from '../model.ts';
-import { type QuantileRanker, rankerOf, Standings } from './quantile-ranker.ts';
+import { type QuantileRanker, rankerOf } from './quantile-ranker.ts';
+import { Standings } from './standings.ts';
 
 /** A row's flags are a set of these, one bit each. */
-export const FLAGS = ['floored', 'extrapolated', 'thin_category'] as const;
+export const FLAGS = ['floored', 'extrapolated', 'thin_category', 'new_category'] as const;
 export type Flag = (typeof FLAGS)[number];
-const [FLOORED, EXTRAPOLATED, THIN] = [1, 2, 4];
+const [FLOORED, EXTRAPOLATED, THIN, NEW] = [1, 2, 4, 8];
 
 export const flagsIn = (bits: number): Flag[] => FLAGS.filter((_, k) => bits & (1 << k));
 
@@ -26,7 +26,7 @@ interface Interval {
 export interface ScoredBatch {
   readonly standings: Standings;
   readonly flags: Int32Array;
-  /** A 90% interval for each score, where the model has its evidence. */
+  /** A 90% interval for each score's own error of estimation, where the model has its evidence. */
   readonly interval?: Interval;
 }
 
@@ -38,6 +38,7 @@ export class BatchScorer {
   readonly encoder: Encoder;
   readonly ranker: QuantileRanker;
   private readonly thinKeys: ReadonlySet<string>[];
+  private readonly shiftLeverages: readonly ShiftLeverage[];
   private readonly relations: Relations;
   private readonly leverage?: {
     readonly projector: RowProjector;
@@ -52,11 +53,12 @@ export class BatchScorer {
     this.thinKeys = model.encoding.variables.map(
       (variable) =>
         new Set(
-          variable.kind === 'category'
+          variable.kind === 'category' && !variable.coded
             ? variable.categories.filter(({ rows }) => rows < THIN_CATEGORY).map(({ key }) => key)
             : [],
         ),
     );
+    this.shiftLeverages = shiftLeveragesOf(model.encoding);
     this.relations = new Relations(model.dropped, model.centre);
     const projector = model.leverage && new RowProjector(model.leverage.mixtures, model.centre);
     const allowances = Float64Array.of(
@@ -66,9 +68,10 @@ export class BatchScorer {
     this.leverage = projector && { projector, squares: projector.arena.floats(projector.spanRows), allowances };
   }
 
-  /** `kept` are the percentiles whose quantiles are wanted; `isTallied` asks for the pinball loss too. */
-  score(observations: Observations, kept: readonly number[], isTallied = false): ScoredBatch {
+  /** `kept` are the percentiles whose quantiles are wanted. `isTallied` asks for the pinball loss too. */
+  score(observations: Observations, kept: readonly number[], isTallied = false, wantsShares = false): ScoredBatch {
     const batch = this.blank(observations.response.length, kept, isTallied);
+    if (wantsShares) batch.standings.withShares();
     this.flag(observations, batch.flags);
     for (const piece of this.encoder.pieces(observations)) this.place(piece, batch, piece.first);
     return batch;
@@ -81,10 +84,12 @@ export class BatchScorer {
   }
 
   /** Comes after `flag`. Writes the design's rows from row `first` on. */
-  place(design: Design, batch: ScoredBatch, first: number): void {
+  place(design: EncodedRows, batch: ScoredBatch, first: number): void {
     this.ranker.rank(design, batch.standings, first);
     // Such a row is unlike any in training, as with two categories that never came together.
     for (const { row } of this.relations.brokenIn(design)) batch.flags[first + row] |= EXTRAPOLATED;
+    for (const indices of Object.values(design.categories))
+      for (let row = 0; row < indices.length; row++) if (indices[row] < 0) batch.flags[first + row] |= NEW;
     this.bound(design, batch, first);
   }
 
@@ -102,7 +107,7 @@ export class BatchScorer {
     });
   }
 
-  private bound({ x, y }: Design, { standings, flags, interval }: ScoredBatch, first: number): void {
+  private bound({ x, y, categories }: EncodedRows, { standings, flags, interval }: ScoredBatch, first: number): void {
     if (!this.leverage || !interval) return;
     const { projector, squares, allowances } = this.leverage;
     const spans = projector.spans(y.length);
@@ -111,10 +116,27 @@ export class BatchScorer {
       const leverages = projector.out.squaredLengths({ first: 0, count: spans[k].count }, squares);
       for (let i = 0, row = first + spans[k].first; i < spans[k].count; i++, row++) {
         const score = standings.score[row];
-        writeInterval(interval, row, score, flags[row] & THIN ? Infinity : leverages[i], allowances[score]);
+        let leverage = flags[row] & THIN ? Infinity : leverages[i];
+        for (const { variable, leverages: own } of this.shiftLeverages)
+          leverage += own[categories[variable][row - first] + 1];
+        writeInterval(interval, row, score, leverage, allowances[score]);
       }
     }
   }
+}
+
+/** What the error of a category's shift adds to a row's leverage. The first entry is for a category not seen in training. */
+interface ShiftLeverage {
+  readonly variable: number;
+  readonly leverages: Float64Array;
+}
+
+function shiftLeveragesOf({ variables, shifts, stage }: Encoding): ShiftLeverage[] {
+  return (stage?.kind === 'count' ? stage.mean.shifts : (shifts ?? [])).flatMap(({ variable, priorRows }) => {
+    if (priorRows === undefined) return [];
+    const rows = [0, ...(variables[variable] as CategoryVariable).categories.map((category) => category.rows)];
+    return [{ variable, leverages: Float64Array.from(rows, (own) => 1 / (own + priorRows)) }];
+  });
 }
 
 /** Wilson's interval for a share among `1 / leverage` peers, widened by the allowance for interpolation error. */

@@ -1,8 +1,7 @@
-import { TRANSFORMS } from '../../config/transforms.ts';
-import type { Design } from '../../quantile/whitening.ts';
 import type { Block, IdColumn } from '../../table/types.ts';
 import { accept, type Rule } from '../encoding/acceptance.ts';
 import type { Cells } from '../encoding/cells.ts';
+import type { EncodedRows } from '../encoding/encoder.ts';
 import { type ByRole, observationsOf, takeObservations } from '../encoding/observations.ts';
 import { type BatchScorer, type Flag, flagsIn, type ScoredBatch } from './batch-scorer.ts';
 import { type Explanation, explanationOf } from './explanation.ts';
@@ -10,7 +9,7 @@ import { type Explanation, explanationOf } from './explanation.ts';
 export interface ScoredDriver {
   readonly id?: string;
   readonly score: number;
-  /** A 90% interval, unless the model was fitted with evidence off. */
+  /** A 90% interval for the model's error alone, not for the driver's long-run percentile. None with evidence off. */
   readonly scoreLow?: number;
   readonly scoreHigh?: number;
   readonly observed: number;
@@ -69,18 +68,17 @@ export function scoredDriver(
   { batchScorer, batch, observed }: ScoredRows,
   k: number,
   id?: string,
-  design?: Design,
+  design?: EncodedRows,
 ): ScoredDriver {
   const { standings, flags, interval } = batch;
-  const { invert } = TRANSFORMS[batchScorer.model.encoding.response.transform];
   return {
     id,
     score: standings.score[k],
     scoreLow: interval?.low[k],
     scoreHigh: interval?.high[k],
     observed: observed[k],
-    peerMedian: invert(standings.quantiles[0][k]),
-    peerP90: invert(standings.quantiles[1][k]),
+    peerMedian: standings.quantiles[0][k],
+    peerP90: standings.quantiles[1][k],
     flags: flagsIn(flags[k]),
     explanation: design && explanationOf(batchScorer, design, k),
   };

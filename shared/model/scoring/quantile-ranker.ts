@@ -1,62 +1,65 @@
 import { LEVEL_COUNT } from '../../config/levels.ts';
 import type { Options } from '../../config/options.ts';
+import { TRANSFORMS } from '../../config/transforms.ts';
 import type { Floats, Slab } from '../../numeric/arena.ts';
 import type { Span } from '../../numeric/matrix.ts';
 import { type Kernel as RankingKernel, WASM } from '../../numeric/ranking.generated.ts';
 import { RowProjector } from '../../numeric/row-projector.ts';
 import type { Design } from '../../quantile/whitening.ts';
+import type { EncodedRows } from '../encoding/encoder.ts';
+import type { Encoding } from '../encoding/encoding.ts';
+import type { Shares } from '../first-stage/peer-law.ts';
+import { QuantileCurve } from '../first-stage/quantile-curve.ts';
 import type { Model } from '../model.ts';
+import { Standings } from './standings.ts';
 
 export interface ScoreRule {
   readonly scoreRule: Options['scoreRule'];
   /** A response this near to a quantile ties with it. */
   readonly tolerance: number;
+  /** Quantiles are raised to this, on the model's scale. */
+  readonly least?: number;
+  /** From the model's scale to the response's own units. */
+  readonly invert?: (value: number) => number;
 }
 
-const ZEROS = new Float64Array(LEVEL_COUNT);
+type RankedRows = Design & Pick<EncodedRows, 'offsets' | 'law'>;
 
-/** Where some rows stand among their predicted quantiles. */
-export class Standings {
-  readonly score: Int32Array;
-  /** How many quantiles are under the response, and how many are under it or tie with it. */
-  readonly below: Uint8Array;
-  readonly upTo: Uint8Array;
-  /** The sorted quantiles at the kept percentiles, on the model's scale. */
-  readonly quantiles: Float64Array[];
-  readonly kept: readonly number[];
-  /** At each level, the weighted sum of `quantile - response`, and of its size: together they give the pinball loss. */
-  gaps: Float64Array = ZEROS;
-  distances: Float64Array = ZEROS;
-  /** Whether those sums are wanted. */
-  readonly isTallied: boolean;
-  /** The number of rows whose planes cross. */
-  crossed = 0;
-
-  constructor(rows: number, kept: readonly number[] = [], isTallied = true) {
-    this.isTallied = isTallied;
-    this.score = new Int32Array(rows);
-    this.below = new Uint8Array(rows);
-    this.upTo = new Uint8Array(rows);
-    this.kept = kept;
-    this.quantiles = kept.map(() => new Float64Array(rows));
-  }
+/** The rule for an encoding's rows. A first stage bounds and converts the quantiles itself. */
+export function scoreRuleOf(
+  { response, stage }: Encoding,
+  scoreRule: ScoreRule['scoreRule'],
+): Omit<ScoreRule, 'tolerance'> {
+  if (stage) return { scoreRule };
+  const { apply, invert } = TRANSFORMS[response.transform];
+  const least = response.floor ?? response.least;
+  return { scoreRule, least: least === undefined ? undefined : apply(least), invert };
 }
 
-/** Scores rows against 99 planes. The rule itself is in kernels/ranking.ts. */
+/** The middle of an interval of shares, as a percentile. */
+export const midrankOf = ({ under, upTo }: Shares): number =>
+  Math.min(Math.max(Math.round(50 * (under + upTo)), 1), LEVEL_COUNT);
+
+const levelsUpTo = (share: number): number => Math.min(Math.floor(100 * share), LEVEL_COUNT);
+
+/** Scores rows against 99 planes. The rule for a model with no first stage is in kernels/ranking.ts. */
 export class QuantileRanker {
   readonly rule: ScoreRule;
-  /** The quantiles of the row that `predict` was last given: as predicted, and sorted. */
+  /** The anchors' quantiles for the row that `predict` was last given: as predicted, and sorted and bounded. */
   readonly predicted = new Float64Array(LEVEL_COUNT);
   readonly sorted = new Float64Array(LEVEL_COUNT);
   private readonly predictor: RowProjector;
   private readonly kernel: RankingKernel;
   private readonly responses: Floats;
+  private readonly bounds: Floats;
   private readonly weights: Floats;
   /** Three for each row: its score, `below` and `upTo`. */
   private readonly places: Slab<Int32Array>;
   private readonly gaps: Floats;
   private readonly distances: Floats;
   private readonly firstRow: Float64Array;
+  private readonly curve: QuantileCurve;
+  private readonly shares: Shares = { under: 0, upTo: 0 };
 
   constructor(planes: readonly ArrayLike<number>[], rule: ScoreRule) {
     this.rule = rule;
@@ -64,95 +67,129 @@ export class QuantileRanker {
     const { arena, spanRows, out } = this.predictor;
     this.kernel = arena.kernel(WASM);
     this.responses = arena.floats(spanRows);
+    this.bounds = arena.floats(spanRows);
     this.weights = arena.floats(spanRows);
     this.places = arena.allocate(Int32Array, 3 * spanRows);
     this.gaps = arena.floats(LEVEL_COUNT);
     this.distances = arena.floats(LEVEL_COUNT);
     this.firstRow = out.cells.values.subarray(0, LEVEL_COUNT);
+    this.curve = new QuantileCurve(rule.tolerance);
   }
 
-  predict({ x }: Design, row: number): void {
-    this.predictor.project(x, { first: row, count: 1 });
+  /** Makes a row the subject of `scoreOf` and `quantileOf`. */
+  predict(design: RankedRows, row: number): void {
+    this.predictor.project(design.x, { first: row, count: 1 });
+    this.load(design, { first: row, count: 1 });
     this.predicted.set(this.firstRow);
     this.place(1);
     this.sorted.set(this.firstRow);
   }
 
-  /** The score of a response among the quantiles of the row that `predict` was last given. */
-  scoreOf(y: number): number {
+  /** The score that the row would have with another `y`. */
+  scoreOf({ law }: RankedRows, row: number, y: number): number {
+    if (law) {
+      law.locate(row, y, this.curveAt(this.sorted, 0), this.shares);
+      return midrankOf(this.shares);
+    }
     this.firstRow.set(this.predicted);
     this.responses.values[0] = y;
     this.place(1);
     return this.places.values[0];
   }
 
+  /** The quantile of the row's peers, in the response's own units. */
+  quantileOf(design: RankedRows, row: number, percentile: number): number {
+    return this.peerQuantile(design, row, percentile, this.curveAt(this.sorted, 0));
+  }
+
   /** Writes the design's rows into `standings`, from row `first` on. */
-  rank(design: Design, standings = new Standings(design.y.length), first = 0): Standings {
+  rank(design: RankedRows, standings = new Standings(design.y.length), first = 0): Standings {
     const { predictor, responses, weights, gaps, distances } = this;
-    if (standings.isTallied)
-      for (const [slab, sums] of [
-        [gaps, standings.gaps],
-        [distances, standings.distances],
-      ] as const)
-        slab.values.set(sums);
+    const isTallied = standings.isTallied && !design.law;
+    if (isTallied) {
+      gaps.values.set(standings.gaps);
+      distances.values.set(standings.distances);
+    }
     for (const span of predictor.spans(design.y.length)) {
       predictor.project(design.x, span);
       this.load(design, span);
       standings.crossed += this.place(span.count);
-      this.unload(standings, first + span.first, span.count);
-      if (!standings.isTallied) continue;
-      this.kernel.tally(
-        predictor.out.rowAt(0),
-        span.count,
-        responses.pointer,
-        weights.pointer,
-        gaps.pointer,
-        distances.pointer,
-      );
+      this.unload(design, span, standings, first);
+      if (isTallied)
+        this.kernel.tally(
+          predictor.out.rowAt(0),
+          span.count,
+          responses.pointer,
+          weights.pointer,
+          gaps.pointer,
+          distances.pointer,
+        );
     }
-    if (standings.isTallied) [standings.gaps, standings.distances] = [gaps.values.slice(), distances.values.slice()];
+    if (isTallied) [standings.gaps, standings.distances] = [gaps.values.slice(), distances.values.slice()];
     return standings;
   }
 
-  private load({ y, weights: given }: Design, { first, count }: Span): void {
+  private load({ y, weights: given, offsets }: RankedRows, { first, count }: Span): void {
     const responses = this.responses.values;
     const weights = this.weights.values;
+    const bounds = this.bounds.values;
+    const { least = -Infinity } = this.rule;
     for (let k = 0; k < count; k++) {
       responses[k] = y[first + k];
       weights[k] = given ? given[first + k] : 1;
+      bounds[k] = offsets ? least - offsets[first + k] : least;
     }
   }
 
   private place(count: number): number {
-    const { predictor, responses, rule, places } = this;
+    const { predictor, responses, bounds, rule, places } = this;
     return this.kernel.rank(
       predictor.out.rowAt(0),
       count,
       responses.pointer,
+      bounds.pointer,
       rule.tolerance,
       rule.scoreRule === 'paper',
       places.pointer,
     );
   }
 
-  private unload({ score, below, upTo, kept, quantiles }: Standings, first: number, count: number): void {
+  private unload(design: RankedRows, span: Span, standings: Standings, first: number): void {
+    const { score, below, upTo, kept, quantiles, shares: wanted } = standings;
+    const { law, y } = design;
+    const { shares } = this;
     const places = this.places.values;
     const sorted = this.predictor.out.cells.values;
-    for (let k = 0; k < count; k++) {
-      score[first + k] = places[3 * k];
-      below[first + k] = places[3 * k + 1];
-      upTo[first + k] = places[3 * k + 2];
+    for (let k = 0, row = span.first, to = first + row; k < span.count; k++, row++, to++) {
+      const curve = this.curveAt(sorted, k * LEVEL_COUNT);
+      law?.locate(row, y[row], curve, shares);
+      score[to] = law ? midrankOf(shares) : places[3 * k];
+      below[to] = law ? levelsUpTo(shares.under) : places[3 * k + 1];
+      upTo[to] = law ? levelsUpTo(shares.upTo) : places[3 * k + 2];
+      for (let n = 0; n < kept.length; n++) quantiles[n][to] = this.peerQuantile(design, row, kept[n], curve);
+      if (!wanted) continue;
+      const isAtBound = y[row] <= this.bounds.values[k] + this.rule.tolerance;
+      wanted.under[to] = law ? shares.under : isAtBound ? 0 : curve.shareUnder(y[row]);
+      wanted.upTo[to] = law ? shares.upTo : curve.shareUpTo(y[row]);
     }
-    for (let n = 0; n < kept.length; n++) {
-      for (let k = 0, values = quantiles[n]; k < count; k++) values[first + k] = sorted[k * LEVEL_COUNT + kept[n] - 1];
-    }
+  }
+
+  private curveAt(values: Float64Array, start: number): QuantileCurve {
+    this.curve.values = values;
+    this.curve.start = start;
+    return this.curve;
+  }
+
+  private peerQuantile({ law, offsets }: RankedRows, row: number, percentile: number, curve: QuantileCurve): number {
+    if (law) return law.quantile(row, percentile / 100, curve);
+    const { least = -Infinity, invert } = this.rule;
+    const own = curve.values[curve.start + percentile - 1];
+    // Taking an offset from the bound and adding it back can round to just under it.
+    const value = offsets ? Math.max(own + offsets[row], least) : own;
+    return invert ? invert(value) : value;
   }
 }
 
-export function rankerOf({
-  coefficients,
-  options,
-  tolerance,
-}: Pick<Model, 'coefficients' | 'options' | 'tolerance'>): QuantileRanker {
-  return new QuantileRanker(coefficients, { scoreRule: options.scoreRule, tolerance });
+export function rankerOf({ coefficients, encoding, options, tolerance }: Model): QuantileRanker {
+  return new QuantileRanker(coefficients, { ...scoreRuleOf(encoding, options.scoreRule), tolerance });
 }

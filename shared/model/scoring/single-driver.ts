@@ -1,8 +1,8 @@
-import { LARGEST_VALUE } from '../../quantile/whitening.ts';
 import { LIMITS } from '../../table/limits.ts';
 import { recordReader } from '../../table/records.ts';
-import type { Rule } from '../encoding/acceptance.ts';
+import { type Rule, rangeOf } from '../encoding/acceptance.ts';
 import { type Cells, labelsOf } from '../encoding/cells.ts';
+import type { CategoryVariable } from '../encoding/encoding.ts';
 import { type ByRole, inOrder, mapRoles, type Observations, observationsOf } from '../encoding/observations.ts';
 import type { BatchScorer } from './batch-scorer.ts';
 import { KEPT, type ScoredDriver, type ScoredRows, scoredDriver } from './drivers.ts';
@@ -28,9 +28,12 @@ export class SingleDriver {
   private readonly scoredRows: ScoredRows;
 
   constructor(batchScorer: BatchScorer, rules: ByRole<Rule>) {
-    const fields = mapRoles(rules, ({ column, least, known }) =>
-      known ? categoryField(column, known) : numberField(column, least),
-    );
+    const fields = {
+      response: numberField(rules.response),
+      covariates: batchScorer.model.encoding.variables.map((variable, k) =>
+        variable.kind === 'category' ? categoryField(variable) : numberField(rules.covariates[k]),
+      ),
+    };
     this.fields = inOrder(fields);
     this.observations = observationsOf(mapRoles(fields, ({ cells }) => cells));
     this.scoredRows = { batchScorer, batch: batchScorer.blank(1, KEPT), observed: this.observations.response };
@@ -66,17 +69,20 @@ function plainId(value: unknown): string | undefined {
   return Number.isSafeInteger(value) ? String(value) : undefined;
 }
 
-function numberField(column: string, least: number): Field {
+function numberField(rule: Rule): Field {
+  const { column } = rule;
+  const [least, most] = rangeOf(rule);
   const values = new Float64Array(1);
   function take(value: unknown): boolean {
-    if (typeof value !== 'number' || !(value >= least && Math.abs(value) <= LARGEST_VALUE)) return false;
+    if (typeof value !== 'number' || !(value >= least && value <= most)) return false;
     values[0] = value;
     return true;
   }
   return { column, cells: { kind: 'number', values }, take };
 }
 
-function categoryField(column: string, known: ReadonlySet<string>): Field {
+function categoryField({ column, categories }: CategoryVariable): Field {
+  const known = new Set(categories.map(({ key }) => key));
   const keys = [''];
   const read = recordReader([{ name: column, use: 'label', keys: [...known] }]);
   const keyOf = new Map<unknown, string>();

@@ -1,10 +1,11 @@
 import { setImmediate } from 'node:timers/promises';
-import { variableName } from '../../config/variable.ts';
 import { countRejections } from '../../evidence/rejection-counts.ts';
 import { Experiment, METHODS, type MethodTrials, type Study } from '../../evidence/study/experiment.ts';
 import { studyReport } from '../../evidence/study/study-report.ts';
 import { Audit } from '../../model/anchors/audit.ts';
 import { keptTerms } from '../../model/coefficient-table.ts';
+import { anchorScaleOf, methodRecord } from '../../model/method.ts';
+import { scoreRuleOf } from '../../model/scoring/quantile-ranker.ts';
 import { sum } from '../../numeric/vectors.ts';
 import type { ObjectStore } from '../../storage/object-store.ts';
 import type { OutputColumn } from '../../table/types.ts';
@@ -26,17 +27,11 @@ export async function study(flow: Flow, input: PlanInput, store: ObjectStore): P
   await runFlow(flow, input, 'filterRows');
   const space = new Workspace(store, input.work);
   const [plan, schema] = await Promise.all([space.get('plan'), space.get('schema')]);
-  const filtered = await space.ofModel(0).getEach('filtered', schema.shards.keys());
   const { formula = '', scoreRule } = plan.options;
 
   await announce('Fitting all 99 levels');
-  const { encoding, design, frame, isWhole } = await auditSample(space.ofModel(0), {
-    plan,
-    schema,
-    formula: plan.formulas[0],
-    filtered,
-  });
-  const audit = new Audit(design, frame, scoreRule, isWhole);
+  const { encoding, design, frame, filtered, isWhole } = await auditSample(space, { plan, schema, model: 0 });
+  const audit = new Audit(design, frame, scoreRuleOf(encoding, scoreRule), isWhole);
   const experiment = new Experiment(audit);
   const methods: MethodTrials[] = [];
   for (const method of METHODS) {
@@ -50,7 +45,8 @@ export async function study(flow: Flow, input: PlanInput, store: ObjectStore): P
   const result: Study = {
     formatVersion: 1,
     formula,
-    response: variableName(encoding.response),
+    method: methodRecord(plan.options, encoding, rejections),
+    response: anchorScaleOf(encoding),
     scoreRule,
     rows: {
       read: schema.rows,

@@ -1,26 +1,31 @@
-import type { Formula } from '../../config/formula.ts';
+import { methodOf } from '../../config/options.ts';
 import { InputError } from '../../errors.ts';
 import { countRejections } from '../../evidence/rejection-counts.ts';
-import { encodingOf, mergeAllCensuses, withKnots } from '../../model/encoding/census.ts';
+import { encodingOf, mergeAllCensuses, withinLimit, withKnots } from '../../model/encoding/census.ts';
 import { Encoder } from '../../model/encoding/encoder.ts';
-import type { Encoding } from '../../model/encoding/encoding.ts';
+import { type EncodedVariable, type Encoding, layoutOf } from '../../model/encoding/encoding.ts';
 import { Relations } from '../../model/encoding/relations.ts';
+import { adapted } from '../../model/fitting/adapt.ts';
+import { withThinCategoriesPooled } from '../../model/fitting/thin-categories.ts';
+import { wildLimits } from '../../model/fitting/wild-values.ts';
 import type { Model } from '../../model/model.ts';
 import { sum } from '../../numeric/vectors.ts';
 import { type Frame, frameOf } from '../../quantile/frame.ts';
 import type { Design } from '../../quantile/whitening.ts';
 import { counted, whole } from '../../wording.ts';
-import type { FilteredShard, InputSchema, Plan } from '../workspace/records.ts';
-import { type TrainingBlock, trainingBlocks } from '../workspace/training.ts';
-import type { ModelSpace } from '../workspace/workspace.ts';
+import type { FilteredShard, FitPlan, InputSchema } from '../workspace/records.ts';
+import { fittedBlocks, type TrainingBlock, trainingBlocks } from '../workspace/training.ts';
+import type { ModelSpace, Workspace } from '../workspace/workspace.ts';
 import { chancePicker } from './chance-picker.ts';
+import { copyDrawer, hasRepeatedKeys, keyDraws } from './draws.ts';
+import { filterShard, type ModelJob, RowFilter } from './row-filter.ts';
 import { AUDIT_ROWS, BY_CHANCE, type Picker, SamplePool } from './sample-pool.ts';
 
-export interface AuditSample {
+export interface AuditSample extends Pick<FitPlan, 'encoding' | 'frame' | 'rows' | 'draws'> {
   readonly block: TrainingBlock;
-  readonly encoding: Encoding;
+  /** What the anchors are fitted to. */
   readonly design: Design;
-  readonly frame: Frame;
+  readonly filtered: readonly FilteredShard[];
   /** Whether it holds every training row. */
   readonly isWhole: boolean;
 }
@@ -34,53 +39,94 @@ export function droppedIn({ dependencies }: Frame): Model['dropped'] {
   }));
 }
 
-/** One model's training rows, as the earlier steps have described them. */
-export interface Training {
-  readonly plan: Plan;
-  readonly schema: InputSchema;
-  readonly formula: Formula;
+interface Drawn {
+  readonly space: ModelSpace;
   readonly filtered: readonly FilteredShard[];
+  readonly rows: number;
+  /** Without its splines' inner knots. */
+  readonly encoding: Encoding;
+  readonly pool: SamplePool;
 }
 
-/** Up to 50,000 training rows, chosen by their own hashes, that show every category and every independent column. */
-export async function auditSample(
-  space: ModelSpace,
-  { plan, schema, formula, filtered }: Training,
-): Promise<AuditSample> {
+async function gather(
+  { space, pool }: Pick<Drawn, 'space' | 'pool'>,
+  schema: InputSchema,
+  picker: Picker,
+): Promise<number> {
+  let found = 0;
+  for await (const block of trainingBlocks(space, schema)) found += pool.add(block, picker);
+  return found;
+}
+
+/** Up to 50,000 training rows, chosen by their own hashes, that show every category that has a column. */
+async function draw(space: ModelSpace, { plan, schema, model }: ModelJob): Promise<Drawn> {
+  const formula = plan.formulas[model];
+  const filtered = await space.getEach('filtered', schema.shards.keys());
   const rows = sum(filtered.map((shard) => shard.rows));
   if (rows <= formula.terms.length + 1) throw tooFewRows(rows, formula.terms.length + 1, filtered);
-  const censuses = mergeAllCensuses(filtered.map((shard) => shard.censuses));
-  const unknotted = encodingOf(formula, censuses);
+  const written = encodingOf(formula, mergeAllCensuses(filtered.map((shard) => shard.censuses)));
+  refuseIdAsCovariate(written, rows);
+  const encoding = withinLimit(methodOf(plan.options) === 'auto' ? withThinCategoriesPooled(written) : written);
   const pool = new SamplePool();
-  async function gather(picker: Picker): Promise<number> {
-    let found = 0;
-    for await (const block of trainingBlocks(space, schema)) found += pool.add(block, picker);
-    return found;
-  }
+  const picker: Picker =
+    rows <= AUDIT_ROWS ? (_, reasons) => reasons.fill(BY_CHANCE) : await chancePicker(space, plan, encoding, filtered);
+  await gather({ space, pool }, schema, picker);
+  return { space, filtered, rows, encoding, pool };
+}
 
-  const isWhole = rows <= AUDIT_ROWS;
-  await gather(
-    isWhole ? (_, reasons) => reasons.fill(BY_CHANCE) : await chancePicker(space, plan, unknotted, filtered),
-  );
+/** Gives the covariates their limits. If any row is past them, the book is filtered and sampled again without it. */
+async function tamed(run: Workspace, job: ModelJob, first: Drawn): Promise<{ drawn: Drawn; rows: FitPlan['rows'] }> {
+  const limits = wildLimits(first.encoding, first.pool.sample().rows, first.rows);
+  const limited = (drawn: Drawn): Drawn => {
+    const variables = drawn.encoding.variables.map((variable, k) =>
+      variable.kind === 'number' ? { ...variable, limits: limits[k] } : variable,
+    );
+    return { ...drawn, encoding: { ...drawn.encoding, variables } };
+  };
+  const { encoding } = limited(first);
+  const isWild = (variable: EncodedVariable): boolean =>
+    variable.kind === 'number' &&
+    !!variable.limits &&
+    (variable.min < variable.limits[0] || variable.max > variable.limits[1]);
+  if (!encoding.variables.some(isWild)) return { drawn: { ...first, encoding }, rows: 'all' };
+  const space = run.ofModel(job.model, 'tame');
+  for (const shard of job.schema.shards.keys())
+    await filterShard(run, job.schema, shard, [new RowFilter(space, job, encoding)]);
+  return { drawn: limited(await draw(space, job)), rows: 'tame' };
+}
+
+/** Fixes a model's encoding, with any first stage, on a sample that also shows every independent column. */
+export async function auditSample(run: Workspace, job: ModelJob): Promise<AuditSample> {
+  const { plan, schema } = job;
+  const isAuto = methodOf(plan.options) === 'auto';
+  const first = await draw(run.ofModel(job.model), job);
+  const { drawn, rows } = isAuto ? await tamed(run, job, first) : { drawn: first, rows: 'all' as const };
+  const { space, filtered, pool } = drawn;
+  const isWhole = drawn.rows <= AUDIT_ROWS;
   let block = pool.sample();
-  const encoding = withKnots(unknotted, block.rows);
+  const knotted = withKnots(drawn.encoding, block.rows);
+  if (drawn.rows <= layoutOf(knotted).columns) throw tooFewRows(drawn.rows, layoutOf(knotted).columns, filtered);
+  const blocks = isWhole ? undefined : () => fittedBlocks(space, schema);
+  const encoding = isAuto ? await adapted(knotted, { sample: block.rows, blocks }) : knotted;
   const encoder = new Encoder(encoding);
-  if (rows <= encoder.columns) throw idAsCovariate(encoding, rows) ?? tooFewRows(rows, encoder.columns, filtered);
+  const draws = encoding.stage?.kind !== 'count' ? undefined : hasRepeatedKeys(block) ? 'copyDraws' : 'keyDraws';
   for (let round = 1; ; round++) {
-    const design = encoder.design(block.rows);
+    const drawnPoints = draws && (draws === 'copyDraws' ? copyDrawer(block)(block.hashes) : keyDraws(block.keys));
+    block = { ...block, rows: { ...block.rows, draws: drawnPoints } };
+    const design = encoder.anchorDesign(block.rows);
     const frame = frameOf(design);
     const isDoubtful = !isWhole && (frame.dependencies.length > 0 || frame.responseScale === 0);
-    if (!isDoubtful || (await gather(exceptionPicker(encoder, frame, round))) === 0)
-      return { block, encoding, design, frame, isWhole };
+    if (!isDoubtful || (await gather(drawn, schema, exceptionPicker(encoder, frame, round))) === 0)
+      return { block, encoding, design, frame, filtered, rows, draws, isWhole };
     if (round > encoder.columns) throw new Error('The audit sample did not settle which columns are redundant.');
     block = pool.sample();
   }
 }
 
-function idAsCovariate({ variables }: Encoding, rows: number): InputError | undefined {
+function refuseIdAsCovariate({ variables }: Encoding, rows: number): void {
   const unique = variables.find((variable) => variable.kind === 'category' && variable.categories.length > 0.9 * rows);
-  if (!unique) return undefined;
-  return new InputError(
+  if (!unique) return;
+  throw new InputError(
     `"${unique.column}" has a different value in nearly every row, which leaves too few rows to fit on. ` +
       'If it is an id, give it to --id and take it out of the formula.',
   );
@@ -102,9 +148,11 @@ function exceptionPicker(encoder: Encoder, frame: Frame, round: number): Picker 
   const firstReason = -round * (encoder.columns + 1);
   return ({ rows }, reasons) => {
     for (const piece of encoder.pieces(rows)) {
+      const fittedAt = (row: number): number => piece.law?.fitted(row, piece.y[row], 0.5) ?? piece.y[row];
       for (let i = 0; i < piece.y.length && frame.responseScale === 0; i++)
-        if (piece.y[i] !== frame.responseCentre) reasons[piece.first + i] = firstReason - 1;
-      for (const { row, relation } of relations.brokenIn(piece)) reasons[piece.first + row] = firstReason + relation;
+        if (Math.abs(fittedAt(i) - frame.responseCentre) > 0) reasons[piece.first + i] = firstReason - 1;
+      for (const { row, relation } of relations.brokenIn(piece))
+        if (!Number.isNaN(fittedAt(row))) reasons[piece.first + row] = firstReason + relation;
     }
   };
 }

@@ -1,5 +1,5 @@
 import { labelsOf } from '../../model/encoding/cells.ts';
-import type { Encoding } from '../../model/encoding/encoding.ts';
+import { codedCategories, type Encoding } from '../../model/encoding/encoding.ts';
 import { mix, unitHash } from '../../numeric/hash.ts';
 import { KeyCounts } from '../../numeric/key-counts.ts';
 import { Selection } from '../../numeric/order-statistics.ts';
@@ -31,7 +31,7 @@ export async function chancePicker(
   const rows = sum(filtered.map((shard) => shard.rows));
   let rareCount = 0;
   const rare = variables.flatMap((variable, k) => {
-    const categories = variable.kind === 'category' ? variable.categories : [];
+    const categories = variable.kind === 'category' ? codedCategories(variable) : [];
     const few = categories.filter((category) => category.rows * AUDIT_ROWS < ROWS_PER_REASON * rows);
     const byKey = new Map(
       few.map(({ key, rows: own }) => [key, { reason: BY_CHANCE + ++rareCount, chance: ROWS_PER_REASON / own }]),

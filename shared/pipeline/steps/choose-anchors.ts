@@ -1,14 +1,19 @@
 import { parseAnchorChoice } from '../../config/anchor-choice.ts';
-import type { Formula } from '../../config/formula.ts';
+import { countRejections } from '../../evidence/rejection-counts.ts';
 import { Audit } from '../../model/anchors/audit.ts';
+import type { Observations } from '../../model/encoding/observations.ts';
+import { isFitted, type MassStage } from '../../model/first-stage/stage.ts';
+import { scoreRuleOf } from '../../model/scoring/quantile-ranker.ts';
 import { toHex } from '../../numeric/hash.ts';
 import { sum } from '../../numeric/vectors.ts';
 import type { ObjectStore } from '../../storage/object-store.ts';
 import type { FitTask, RunInput } from '../contract.ts';
 import { fitTasks } from '../fit-tasks.ts';
 import { auditSample } from '../sample/audit-sample.ts';
-import type { InputSchema, Plan } from '../workspace/records.ts';
-import { writeTraining } from '../workspace/training.ts';
+import { copyDrawer } from '../sample/draws.ts';
+import type { ModelJob } from '../sample/row-filter.ts';
+import type { FitPlan, InputSchema } from '../workspace/records.ts';
+import { fittedBlocks, readTraining, type TrainingBlock, writeDraws, writeTraining } from '../workspace/training.ts';
 import { type ModelSpace, Workspace } from '../workspace/workspace.ts';
 
 /** Fixes each model's encoding and frame, fits every level on its audit sample, and chooses its anchors. */
@@ -16,28 +21,30 @@ export async function chooseAnchors(store: ObjectStore, { work }: RunInput): Pro
   const space = new Workspace(store, work);
   const [plan, schema] = await Promise.all([space.get('plan'), space.get('schema')]);
   const tasks: FitTask[] = [];
-  for (const [model, formula] of plan.formulas.entries()) {
-    const anchors = await planFit(space.ofModel(model), plan, schema, formula);
+  for (const model of plan.formulas.keys()) {
+    const anchors = await planFit(space, { plan, schema, model });
     tasks.push(...fitTasks(model, anchors, plan.workers));
   }
   return tasks;
 }
 
-async function planFit(
-  space: ModelSpace,
-  plan: Plan,
-  schema: InputSchema,
-  formula: Formula,
-): Promise<readonly number[]> {
-  const filtered = await space.getEach('filtered', schema.shards.keys());
-  const { block, encoding, design, frame, isWhole } = await auditSample(space, { plan, schema, formula, filtered });
+async function planFit(run: Workspace, job: ModelJob): Promise<readonly number[]> {
+  const { plan, schema, model } = job;
+  const { block, encoding, design, frame, filtered, rows, draws, isWhole } = await auditSample(run, job);
+  const [space, training] = [run.ofModel(model), run.ofModel(model, rows)];
   const { options } = plan;
-  const audit = new Audit(design, frame, options.scoreRule, isWhole);
+  const audit = new Audit(design, frame, scoreRuleOf(encoding, options.scoreRule), isWhole);
   const { anchors, error } = audit.choose(parseAnchorChoice(options.anchors), options.interpolation);
 
-  const rejected = sum(filtered.flatMap(({ rejections }) => rejections.map(({ rows }) => rows)));
+  const rejections = countRejections(filtered.flatMap((shard) => shard.rejections));
+  const all = {
+    anchorRows: sum(filtered.map((shard) => shard.rows)),
+    weight: sum(filtered.map(({ weight }) => weight)),
+  };
+  if (draws === 'copyDraws') await writeCopyDraws(training, schema, block);
   await Promise.all([
     writeTraining(space, 'sample', block),
+    draws && block.rows.draws && writeDraws(space, draws, 'sample', block.rows.draws),
     space.put('fitPlan', {
       encoding,
       frame,
@@ -48,11 +55,36 @@ async function planFit(
       scale: audit.scales[options.interpolation],
       interpolation: error,
       tolerance: audit.rule.tolerance,
-      training: { read: schema.rows, rejected, rows: sum(filtered.map(({ rows }) => rows)) },
-      weight: sum(filtered.map(({ weight }) => weight)),
+      training: { read: schema.rows, rejected: sum(rejections.map((reason) => reason.rows)), rows: all.anchorRows },
+      rejections,
+      rows,
+      draws,
+      ...(encoding.stage?.kind === 'masses' ? await countBetween(encoding.stage, fittedBlocks(training, schema)) : all),
       sampleRows: design.y.length,
       dataHash: toHex(...[0, 1].map((word) => sum(filtered.map(({ hash }) => hash[word])))),
     }),
   ]);
   return anchors;
+}
+
+async function writeCopyDraws(space: ModelSpace, { shards }: InputSchema, sample: TrainingBlock): Promise<void> {
+  const drawsOf = copyDrawer(sample);
+  for (const { index } of shards.flat())
+    await writeDraws(space, 'copyDraws', index, drawsOf((await readTraining(space, index)).hashes));
+}
+
+/** The rows that are at neither the floor nor the cap. */
+async function countBetween(
+  stage: MassStage,
+  blocks: AsyncIterable<Observations>,
+): Promise<Pick<FitPlan, 'anchorRows' | 'weight'>> {
+  let [anchorRows, weight] = [0, 0];
+  for await (const { response, weights } of blocks) {
+    for (let row = 0; row < response.length; row++) {
+      if (!isFitted(stage, response[row])) continue;
+      anchorRows++;
+      weight += weights ? weights[row] : 1;
+    }
+  }
+  return { anchorRows, weight };
 }

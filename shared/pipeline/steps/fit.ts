@@ -1,5 +1,5 @@
 import { QUARTILES } from '../../config/levels.ts';
-import { checkedRows, fitFolds } from '../../evidence/validation.ts';
+import { checkedRows, fitFolds } from '../../evidence/folds.ts';
 import { Encoder } from '../../model/encoding/encoder.ts';
 import { takeObservations } from '../../model/encoding/observations.ts';
 import { Arena } from '../../numeric/arena.ts';
@@ -24,25 +24,29 @@ export async function fit(store: ObjectStore, { work, model, percentiles }: FitI
   const run = new Workspace(store, work);
   const space = run.ofModel(model);
   const [plan, schema, fitPlan] = await Promise.all([run.get('plan'), run.get('schema'), space.get('fitPlan')]);
-  const { frame, training, anchors } = fitPlan;
+  const { frame, anchorRows, anchors, draws } = fitPlan;
   const encoder = new Encoder(fitPlan.encoding);
   const rowBytes = 8 * (frame.matrix.length + 5);
 
-  const sample = plan.options.evidence === 'on' ? await readObservations(space, 'sample') : undefined;
-  const checked = sample && takeObservations(sample, checkedRows(fitPlan.sampleRows, encoder.columns));
+  const sample = plan.options.evidence === 'on' ? await readObservations(space, 'sample', draws) : undefined;
+  const checked = sample && takeObservations(sample, checkedRows(sample.response.length, encoder.columns));
   const sampled = checked && {
-    sample: rowsIn(frame, encoder.design(checked)),
+    sample: rowsIn(frame, encoder.anchorDesign(checked)),
     meanWeight: checked.weights && frame.meanWeight,
   };
   const levelsOf = (anchor: number): number[] => [anchor, ...(sample ? quartilesOf(anchor, anchors) : [])];
   const wanted = percentiles.flatMap(levelsOf);
-  const keeps = training.rows * rowBytes <= Math.min(KEPT_BYTES_PER_LEVEL * wanted.length, MEMORY_BYTES);
+  const keeps = anchorRows * rowBytes <= Math.min(KEPT_BYTES_PER_LEVEL * wanted.length, MEMORY_BYTES);
   // Growing an arena is slow, and what is not touched costs nothing.
-  const arena = new Arena(keeps ? 2 * training.rows * rowBytes : MEMORY_BYTES);
-  const rows = rowReader({ blocks: () => fittedBlocks(space, schema), encoder, frame }, arena, keeps);
+  const arena = new Arena(keeps ? 2 * anchorRows * rowBytes : MEMORY_BYTES);
+  const rows = rowReader(
+    { blocks: () => fittedBlocks(run.ofModel(model, fitPlan.rows), schema, draws), encoder, frame },
+    arena,
+    keeps,
+  );
   // A band holds about twice its quota.
   const maxQuota = MEMORY_BYTES / (2 * rowBytes * wanted.length);
-  const population = { arena, rows: training.rows, tilt: fitPlan.tilt, sampleRows: fitPlan.sampleRows, maxQuota };
+  const population = { arena, rows: anchorRows, tilt: fitPlan.tilt, sampleRows: fitPlan.sampleRows, maxQuota };
 
   const fits = new Map<number, LevelFit>();
   const jobs = wanted.map(function* (percentile): Passes<void> {

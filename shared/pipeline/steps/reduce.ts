@@ -1,18 +1,21 @@
 import { calibrationOf, tallyScores } from '../../evidence/calibration.ts';
+import { checkedRows } from '../../evidence/folds.ts';
 import { type Comparison, Migration, scoresOrZero } from '../../evidence/monitoring/comparison.ts';
 import { referenceOf } from '../../evidence/monitoring/reference.ts';
 import { modelNotes } from '../../evidence/quality/model-notes.ts';
 import { refitFindings } from '../../evidence/quality/refit-checks.ts';
-import { checkedRows, validate } from '../../evidence/validation.ts';
+import { type ValidationInput, validate } from '../../evidence/validation.ts';
 import { interpolate } from '../../model/anchors/interpolation.ts';
 import { Encoder } from '../../model/encoding/encoder.ts';
 import { cellsOf, inOrder, type Observations } from '../../model/encoding/observations.ts';
+import { methodRecord } from '../../model/method.ts';
 import { FORMAT_VERSION, type Model } from '../../model/model.ts';
-import { QuantileRanker, type ScoreRule } from '../../model/scoring/quantile-ranker.ts';
+import { QuantileRanker, type ScoreRule, scoreRuleOf } from '../../model/scoring/quantile-ranker.ts';
 import { sum } from '../../numeric/vectors.ts';
 import { coefficientsOf } from '../../quantile/frame.ts';
 import type { ObjectStore } from '../../storage/object-store.ts';
 import type { RunInput } from '../contract.ts';
+import { groupReader } from '../reported-groups.ts';
 import { droppedIn } from '../sample/audit-sample.ts';
 import { writeModelFiles } from '../workspace/model-files.ts';
 import type { AnchorFit, FitPlan, InputSchema, Plan } from '../workspace/records.ts';
@@ -37,7 +40,7 @@ export async function reduce(store: ObjectStore, { work }: RunInput): Promise<vo
 async function reduceModel(
   space: ModelSpace,
   plan: Plan,
-  { formats, groups }: InputSchema,
+  schema: InputSchema,
 ): Promise<{ model: Model; checked: DriverRows }> {
   const [fitPlan, { rows: sample }] = await Promise.all([space.get('fitPlan'), readTraining(space, 'sample')]);
   const { encoding, frame, anchors, tolerance, dataHash, training, interpolation } = fitPlan;
@@ -48,14 +51,17 @@ async function reduceModel(
     fitPlan.scale,
   );
   const encoder = new Encoder(encoding);
-  const rule = { scoreRule: plan.options.scoreRule, tolerance };
+  const rule = { ...scoreRuleOf(encoding, plan.options.scoreRule), tolerance };
   const checked = takeDriverRows(sample, checkedRows(sample.response.length, encoder.columns));
-  const percents = formats.flatMap((format) => (format.kind === 'number' && format.percent) || []);
+  const percents = schema.formats.flatMap((format) => (format.kind === 'number' && format.percent) || []);
+
+  const groups = groupReader(plan.columns, plan.columns.models[0], schema, encoding)(sample);
 
   const draft: Model = {
     formatVersion: FORMAT_VERSION,
     // The thread count says nothing of the model, but how percent signs were read fixes its units.
     options: { ...plan.options, threads: undefined, percent: plan.options.percent ?? percents[0] },
+    method: methodRecord(plan.options, encoding, fitPlan.rejections),
     dataHash,
     training,
     encoding,
@@ -67,7 +73,7 @@ async function reduceModel(
     interpolation,
     ...describe(checked, encoder, new QuantileRanker(planes, rule)),
     ...(plan.options.evidence === 'on'
-      ? await evidenceOf(space, { plan, fitPlan, fits, sample, groups, encoder, rule })
+      ? await evidenceOf(space, { fitPlan, fits, sample, groups, encoder, rule })
       : {}),
     warnings: [],
   };
@@ -98,18 +104,17 @@ function describe(
 }
 
 interface Fitted {
-  readonly plan: Plan;
   readonly fitPlan: FitPlan;
   readonly fits: readonly AnchorFit[];
   readonly sample: DriverRows;
-  readonly groups: readonly number[];
+  readonly groups: ValidationInput['groups'];
   readonly encoder: Encoder;
   readonly rule: ScoreRule;
 }
 
 async function evidenceOf(
   space: ModelSpace,
-  { plan, fitPlan, fits, sample, groups, encoder, rule }: Fitted,
+  { fitPlan, fits, sample, groups, encoder, rule }: Fitted,
 ): Promise<Pick<Model, 'leverage' | 'inference' | 'validation'>> {
   const [{ inferenceOf, leverageOf }, gram] = await Promise.all([
     import('../../evidence/inference.ts'),
@@ -124,7 +129,7 @@ async function evidenceOf(
     inference: inferenceOf(levels, frame, gram, weight),
     validation: validate({
       sample,
-      groups: groups.map((place) => ({ column: plan.columns.requests[place].name, cells: sample.extraColumns[place] })),
+      groups,
       encoder,
       rule,
       planesOf: (fold) => interpolate(anchors, (anchor) => fits[anchors.indexOf(anchor)].folds[fold], scale),

@@ -1,4 +1,3 @@
-import { mapped, TRANSFORMS } from '../../config/transforms.ts';
 import { tallyScores } from '../../evidence/calibration.ts';
 import { claimCounts, tallyClaims } from '../../evidence/claims.ts';
 import { tallyGroups } from '../../evidence/groups.ts';
@@ -16,6 +15,7 @@ import type { OutputColumn, OutputFormat } from '../../table/types.ts';
 import { tablePieces } from '../../table/write.ts';
 import type { ShardInput } from '../contract.ts';
 import { acceptBlock, rejectedLines } from '../rejections.ts';
+import { groupReader } from '../reported-groups.ts';
 import { type TypedBlock, typedBlocks } from '../workspace/blocks.ts';
 import { takeKeys, writeKeys } from '../workspace/key-files.ts';
 import type { InputSchema, Plan } from '../workspace/records.ts';
@@ -41,6 +41,7 @@ export async function score(store: ObjectStore, { work, shard }: ShardInput): Pr
   const kept = [50, 90, ...new Set(asked)];
   const [places] = columns.models;
   const extras = [...schema.groups, columns.claims, columns.exposure].filter((place) => place !== undefined);
+  const groupsOf = groupReader(columns, places, schema, model.encoding);
   const tallies: Tally[] = [];
   const ids: Int32Array[] = [];
 
@@ -49,14 +50,14 @@ export async function score(store: ObjectStore, { work, shard }: ShardInput): Pr
     const all = driverRowsAt(typed.cells, places, extras);
     const rows = rejections.length === 0 ? all : takeDriverRows(all, accepted);
     const batch = batchScorer.score(rows, kept, true);
-    const table = [idColumn(plan, typed, accepted), ...scoreColumns(model, rows.response, batch)];
+    const table = [idColumn(plan, typed, accepted), ...scoreColumns(rows.response, batch)];
     await Promise.all([
       store.write(space.outputKey(partName(typed.entry.index, options.format)), tablePieces(table, options.format)),
       space.write('rejected', typed.entry.index, rejectedLines(typed, rejections)),
     ]);
 
     tallies.push({
-      ...tallyOf({ plan, schema, model }, rows, batch),
+      ...tallyOf({ plan, schema, model, groupsOf }, rows, batch),
       rejections: countRejections(rejections),
     });
     if (typed.ids) ids.push(takeKeys(typed.ids.hashes(), accepted));
@@ -72,13 +73,8 @@ function idColumn({ options }: Plan, { ids, entry }: TypedBlock, accepted: Int32
   };
 }
 
-function scoreColumns(
-  { encoding }: Model,
-  observed: Float64Array,
-  { standings, flags, interval }: ScoredBatch,
-): OutputColumn[] {
-  const { invert } = TRANSFORMS[encoding.response.transform];
-  const [median, p90, ...others] = standings.quantiles.map((quantiles) => mapped(quantiles, invert));
+function scoreColumns(observed: Float64Array, { standings, flags, interval }: ScoredBatch): OutputColumn[] {
+  const [median, p90, ...others] = standings.quantiles;
   return [
     { name: 'score', values: standings.score },
     { name: 'observed', values: observed },
@@ -99,9 +95,10 @@ interface Run {
   readonly plan: Plan;
   readonly schema: InputSchema;
   readonly model: Model;
+  readonly groupsOf: ReturnType<typeof groupReader>;
 }
 
-function tallyOf({ plan, schema, model }: Run, rows: DriverRows, { standings, flags }: ScoredBatch): Tally {
+function tallyOf({ plan, schema, model, groupsOf }: Run, rows: DriverRows, { standings, flags }: ScoredBatch): Tally {
   const { requests, claims, exposure } = plan.columns;
   const { weights, extraColumns } = rows;
   const counts = claims === undefined ? undefined : claimCounts(requests[claims].name, extraColumns[claims]);
@@ -109,7 +106,7 @@ function tallyOf({ plan, schema, model }: Run, rows: DriverRows, { standings, fl
   return {
     scores: tallyScores(standings, weights),
     flags: [...countInto(new Float64Array(FLAG_SETS.length), flags)],
-    groups: schema.groups.map((place) => tallyGroups(requests[place].name, extraColumns[place], standings, weights)),
+    groups: groupsOf(rows).map(({ column, cells }) => tallyGroups(column, cells, standings, weights)),
     claims: counts && tallyClaims(standings.score, counts, exposures, weights),
     drift: plan.task === 'score' ? tallyDrift(model, thinned(rows, DRIFT_ROWS / schema.rows)) : undefined,
   };

@@ -7,7 +7,6 @@ import { gateOf, warningsIn } from '../../evidence/quality/finding.ts';
 import { modelFindings } from '../../evidence/quality/model-checks.ts';
 import { type Measured, runFindings } from '../../evidence/quality/run-checks.ts';
 import { runNotes } from '../../evidence/quality/run-notes.ts';
-import { countRejections } from '../../evidence/rejection-counts.ts';
 import { mergeTallies } from '../../evidence/tally.ts';
 import type { Model } from '../../model/model.ts';
 import { FLAGS, type Flag } from '../../model/scoring/batch-scorer.ts';
@@ -34,7 +33,8 @@ export async function summarise(store: ObjectStore, { work }: RunInput): Promise
   const blocks = schema.shards.flat();
   async function* rejected(): AsyncGenerator<Uint8Array> {
     yield new TextEncoder().encode(REJECTED_HEADER);
-    yield* readAhead(blocks, ({ index }) => space.read('rejected', index));
+    const lists = plan.task === 'fit' ? space.ofModel(0, (await space.ofModel(0).get('fitPlan')).rows) : space;
+    yield* readAhead(blocks, ({ index }) => lists.read('rejected', index));
   }
   const [metrics] = await Promise.all([
     metricsOf(space, plan, schema, model),
@@ -67,9 +67,7 @@ async function metricsOf(space: Workspace, plan: Plan, schema: InputSchema, mode
   const tallies = task === 'fit' ? [] : await space.getEach('tally', shards);
   const tally = tallies.length > 0 ? tallies.reduce(mergeTallies) : undefined;
   const review = task === 'score' ? undefined : await space.get('review');
-  const rejections =
-    tally?.rejections ??
-    countRejections((await space.ofModel(0).getEach('filtered', shards)).flatMap((shard) => shard.rejections));
+  const rejections = tally?.rejections ?? (await space.ofModel(0).get('fitPlan')).rejections;
   const rejected = sum(rejections.map(({ rows }) => rows));
   const rows = { read: schema.rows, scored: tally ? sum(tally.scores.scores) : schema.rows - rejected, rejected };
   if (rows.scored + rejected !== rows.read)
@@ -91,6 +89,7 @@ async function metricsOf(space: Workspace, plan: Plan, schema: InputSchema, mode
     task,
     rows,
     rejections,
+    method: model.method,
     anchors: model.anchors,
     interpolation: model.interpolation,
     gate: review && gateOf(review.findings),

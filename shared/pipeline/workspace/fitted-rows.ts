@@ -22,7 +22,7 @@ export function rowReader(
     if (kept.length > 0) return yield* kept;
     let before = 0;
     for await (const observations of blocks()) {
-      for (const piece of encoder.pieces(observations)) {
+      for (const piece of encoder.anchorPieces(observations)) {
         const rows = load(piece, before);
         if (keeps) kept.push(rows);
         before += rows.count;

@@ -119,6 +119,9 @@ export interface FilteredShard {
   readonly keyOffsets: readonly number[];
 }
 
+/** The arrays that place each count in its interval: by its row's key or, where keys repeat, by its values and copy number. */
+export type Draws = 'keyDraws' | 'copyDraws';
+
 /** All that the fit of one anchor needs to know. */
 export interface FitPlan {
   readonly encoding: Encoding;
@@ -132,7 +135,14 @@ export interface FitPlan {
   readonly interpolation: InterpolationError;
   readonly tolerance: number;
   readonly training: Model['training'];
+  readonly rejections: readonly RejectionCount[];
+  /** Which of the model's stored rows are fitted, and with which draws if they are counts. */
+  readonly rows: 'all' | 'tame';
+  readonly draws?: Draws;
+  /** The number and the weight of those that the anchors are fitted to. */
+  readonly anchorRows: number;
   readonly weight: number;
+  /** The same rows of the audit sample. */
   readonly sampleRows: number;
   readonly dataHash: string;
 }
@@ -175,4 +185,4 @@ export interface ModelRecords {
   filtered: FilteredShard;
   fit: AnchorFit;
 }
-export type ModelArrays = 'training' | 'extras' | 'keys';
+export type ModelArrays = 'training' | 'extras' | 'keys' | 'rejected' | Draws;

@@ -11,7 +11,7 @@ import {
 import { pack, unpack } from '../../table/packed.ts';
 import { readAhead } from './blocks.ts';
 import { packCells, unpackCells } from './packed-cells.ts';
-import type { InputSchema } from './records.ts';
+import type { Draws, InputSchema } from './records.ts';
 import type { ModelSpace } from './workspace.ts';
 
 // A block's training rows are stored in two objects, so that a fit reads only the columns that it needs.
@@ -84,9 +84,14 @@ export async function writeTraining(
   ]);
 }
 
-export async function readObservations(space: ModelSpace, part: number | 'sample'): Promise<Observations> {
-  const { columns, note } = unpackCells<number>(await space.read('training', part));
-  return named(columns, note);
+export async function readObservations(
+  space: ModelSpace,
+  part: number | 'sample',
+  draws?: Draws,
+): Promise<Observations> {
+  const [bytes, drawn] = await Promise.all([space.read('training', part), draws && space.read(draws, part)]);
+  const { columns, note } = unpackCells<number>(bytes);
+  return { ...named(columns, note), draws: drawn && (unpack(drawn).arrays[0] as Uint16Array) };
 }
 
 export async function readTraining(space: ModelSpace, part: number | 'sample'): Promise<TrainingBlock> {
@@ -97,8 +102,15 @@ export async function readTraining(space: ModelSpace, part: number | 'sample'): 
   return { rows: { ...observations, extraColumns }, keys, hashes };
 }
 
-export const fittedBlocks = (space: ModelSpace, { shards }: InputSchema): AsyncIterable<Observations> =>
-  readAhead(shards.flat(), ({ index }) => readObservations(space, index));
+export const writeDraws = (
+  space: ModelSpace,
+  name: Draws,
+  part: number | 'sample',
+  draws: Uint16Array,
+): Promise<void> => space.write(name, part, pack(null, [draws]));
+
+export const fittedBlocks = (space: ModelSpace, { shards }: InputSchema, draws?: Draws): AsyncIterable<Observations> =>
+  readAhead(shards.flat(), ({ index }) => readObservations(space, index, draws));
 
 export const trainingBlocks = (space: ModelSpace, { shards }: InputSchema): AsyncIterable<TrainingBlock> =>
   readAhead(shards.flat(), ({ index }) => readTraining(space, index));

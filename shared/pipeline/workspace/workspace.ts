@@ -42,8 +42,9 @@ export type ModelSpace = Shelf<ModelRecords, ModelArrays>;
 
 /** One run's corner of the store: its parsed input, the work of each of its models, and its result. */
 export class Workspace extends Shelf<RunRecords, RunArrays> {
-  ofModel(model: number): ModelSpace {
-    return new Shelf(this.store, `${this.prefix}model-${model}/`);
+  /** Where a book has wild values, its training rows are stored again without them, as `tame`. */
+  ofModel(model: number, rows: 'all' | 'tame' = 'all'): ModelSpace {
+    return new Shelf(this.store, `${this.prefix}model-${model}/${rows === 'tame' ? 'tame/' : ''}`);
   }
 
   outputKey(file: string): string {

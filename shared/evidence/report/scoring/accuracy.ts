@@ -38,7 +38,10 @@ export function calibrationSection({ validation, encoding }: Model, { task, cali
         'Held-out pinball loss',
         xyChart({
           x: LEVEL_AXIS,
-          y: { label: `Loss, in ${variableName(encoding.response)}`, zero: true },
+          y: {
+            label: `Loss, in ${encoding.stage ? `sqrt(${encoding.response.column})` : variableName(encoding.response)}`,
+            zero: true,
+          },
           series: [losses('This model', 'pinballLoss', 'line'), losses('No covariates', 'baselineLoss', 'dashed')],
         }),
         'Lower is better. The gap between the lines is what knowing a driver’s circumstances adds.',

@@ -1,5 +1,4 @@
 import { LEVELS, QUARTILES } from '../../../config/levels.ts';
-import { variableName } from '../../../config/variable.ts';
 import { keptTerms } from '../../../model/coefficient-table.ts';
 import type { Model } from '../../../model/model.ts';
 import type { LevelInference } from '../../../model/stored-evidence.ts';
@@ -23,7 +22,7 @@ export function coefficientsSection(model: Model): Content {
   return section(
     'Coefficients',
     paragraph(
-      `Each term’s effect on ${variableName(encoding.response)} at every level. A flat path shifts all of a driver’s `,
+      `Each term’s effect on ${model.method.scale} at every level. A flat path shifts all of a driver’s `,
       'peers alike; a sloping one also widens or narrows their spread. Dots are the anchors, which are fitted exactly.',
       inference.length > 0 && ' Bands are 90% intervals at each anchor, joined up between them.',
       inference.some(({ massPoint }) => massPoint) && ' There is no interval at a level on a mass point.',

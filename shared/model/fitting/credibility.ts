@@ -1,0 +1,89 @@
+import { dot, sum } from '../../numeric/vectors.ts';
+import type { Shifts } from '../first-stage/stage.ts';
+
+/** The first two derivatives of each row's log-likelihood by its predictor. The second is its expectation, negated. */
+export interface Derivatives {
+  readonly slopes: Float64Array;
+  readonly informations: Float64Array;
+}
+
+const SCORING_STEPS = 30;
+
+/** What some rows say of each category of one variable, beyond its present shift. */
+export class CategorySums {
+  private readonly slopes: Float64Array;
+  private readonly informations: Float64Array;
+  /** With the weights squared, for the variance of a weighted mean. */
+  private readonly spreads: Float64Array;
+  private squares = 0;
+  private rows = 0;
+
+  constructor(categories: number) {
+    this.slopes = new Float64Array(categories);
+    this.informations = new Float64Array(categories);
+    this.spreads = new Float64Array(categories);
+  }
+
+  add(indices: Int32Array, { slopes, informations }: Derivatives, weights?: Float64Array): this {
+    for (let i = 0; i < indices.length; i++) {
+      const weight = weights ? weights[i] : 1;
+      this.slopes[indices[i]] += weight * slopes[i];
+      this.informations[indices[i]] += weight * informations[i];
+      this.spreads[indices[i]] += weight * weight * informations[i];
+      this.squares += (weight * slopes[i]) ** 2;
+      this.rows += +(informations[i] > 0);
+    }
+    return this;
+  }
+
+  /**
+   * Bühlmann and Straub's shifts, one step of Fisher's scoring on from `present`, and no further than `stride`.
+   * `collective` is the effect that all categories share, which belongs in the intercept.
+   */
+  credible(present: Shifts, stride: number): { shifts: Shifts; collective: number; movement: number } {
+    const seen = [...this.informations.keys()].filter((k) => this.informations[k] > 1e-12);
+    const own = seen.map((k) => present.values[k] + this.slopes[k] / this.informations[k]);
+    const perRow = sum(this.spreads) / this.rows;
+    // The present shifts have absorbed some of the noise: one row's worth for each whole credibility.
+    const { priorRows = Infinity } = present;
+    const absorbed = sum(seen.map((k) => 1 / (1 + (priorRows * perRow) / this.spreads[k])));
+    const dispersion = this.squares / perRow / Math.max(this.rows - absorbed, 1);
+    const noises = seen.map((k) => (dispersion * this.spreads[k]) / this.informations[k] ** 2);
+    const { collective, variance } = betweenCategories(own, noises);
+
+    const values = present.values.map(() => 0);
+    let movement = 0;
+    seen.forEach((k, n) => {
+      const wanted = (variance / (variance + noises[n]) || 0) * (own[n] - collective);
+      const step = Math.min(Math.max(wanted - present.values[k], -stride), stride);
+      values[k] = present.values[k] + step;
+      movement += (step + collective) ** 2 / noises[n] || 0;
+    });
+    const rowNoise = (dispersion * perRow) / (sum(this.informations) / this.rows) ** 2;
+    const shifts = { variable: present.variable, values, priorRows: variance > 0 ? rowNoise / variance : undefined };
+    return {
+      shifts,
+      collective: Math.min(Math.max(collective, -stride), stride),
+      movement: movement / (seen.length || 1),
+    };
+  }
+}
+
+/** The mean and the variance of the categories' true effects, by restricted likelihood, from estimates of known noise. */
+function betweenCategories(
+  own: readonly number[],
+  noises: readonly number[],
+): { collective: number; variance: number } {
+  let [collective, variance] = [0, 0];
+  if (own.length < 2 || !(noises[0] > 0)) return { collective, variance };
+  for (let step = 0; step < SCORING_STEPS; step++) {
+    const precisions = noises.map((noise) => 1 / (variance + noise));
+    const total = sum(precisions);
+    collective = dot(precisions, own) / total;
+    const excesses = own.map((value, k) => precisions[k] ** 2 * ((value - collective) ** 2 - noises[k] + 1 / total));
+    const next = Math.max(sum(excesses) / dot(precisions, precisions), 0);
+    if (Math.abs(next - variance) <= 1e-4 * variance) break;
+    variance = next;
+  }
+  return { collective, variance };
+}
