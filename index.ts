@@ -12,9 +12,10 @@ export { InputError, isInputError } from './shared/errors.ts';
 export { driverStatement } from './shared/evidence/account/statement.ts';
 export type { Metrics } from './shared/evidence/metrics.ts';
 export { type Model, parseModel } from './shared/model/model.ts';
-export * from './shared/model/scoring/scorer.ts';
 export { fitQuantiles, type QuantileFit } from './shared/quantile/fit-quantiles.ts';
 export type { Design } from './shared/quantile/whitening.ts';
+export { isScorecard, parseStoredModel, type Scorecard, type StoredModel } from './shared/scorecard/scorecard.ts';
+export * from './shared/scorecard/scorer.ts';
 
 export type { DriverExplanation, ExplainJob, PriceJob, PriceMetrics, Study, StudyJob, Synthesis, SynthJob };
 

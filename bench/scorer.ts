@@ -2,8 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import Papa from 'papaparse';
-import type { Scorer } from '../shared/model/scoring/scorer.ts';
 import { median } from '../shared/numeric/order-statistics.ts';
+import type { Scorer } from '../shared/scorecard/scorer.ts';
 import { SIMULATED_FORMULA } from '../shared/simulation/simulated-drivers.ts';
 import { DIST, tauscore, timedProcess } from './processes.ts';
 import type { Setting } from './setting.ts';
@@ -31,7 +31,7 @@ export async function benchScorer({ seed, folder, rscript }: Setting): Promise<v
   const [file, out] = ['scorer.csv', 'scorer'].map((name) => path.join(folder, name));
   tauscore('sample', '--seed', String(seed), '--out', file);
   tauscore('fit', file, '--formula', SIMULATED_FORMULA, '--id', 'id', '--out', out);
-  const library: typeof import('../shared/model/scoring/scorer.ts') = await import(`${pathToFileURL(DIST)}/scorer.js`);
+  const library: typeof import('../shared/scorecard/scorer.ts') = await import(`${pathToFileURL(DIST)}/scorer.js`);
   const scorer = library.createScorer(fs.readFileSync(path.join(out, 'model.json'), 'utf8'));
   const parsing = { header: true, dynamicTyping: true, skipEmptyLines: true };
   const drivers = Papa.parse<Driver>(fs.readFileSync(file, 'utf8'), parsing).data;

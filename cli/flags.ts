@@ -55,6 +55,13 @@ export function addReadFlags(command: Command): Command {
   return command;
 }
 
+/** `--drivers` and `--as-of`, for a command that reads a scorecard's input. */
+export function addTripFlags(command: Command): Command {
+  return command
+    .option('--drivers <table>', 'for a scorecard: a file or folder with a row for each driver', somePath)
+    .option('--as-of <day>', Options.shape.asOf.description);
+}
+
 /** The config file's options under the flags', not yet checked. */
 export function optionsOf(command: Command): Record<string, unknown> {
   const { config, ...flags } = command.opts<{ config?: string }>();

@@ -2,6 +2,7 @@ import path from 'node:path';
 import type { Metrics } from '../shared/evidence/metrics.ts';
 import { methodLines } from '../shared/model/method.ts';
 import { counted, whole } from '../shared/wording.ts';
+import { cardLines } from './card-summary.ts';
 
 /** The exit status when results are written, but should not be used yet. */
 export const HELD = 3;
@@ -15,21 +16,15 @@ export const filesLine = (out: string, files: readonly string[]): string =>
 
 /** What a person needs to know when a run ends. */
 export function summaryOf(metrics: Metrics, out: string, files: readonly string[]): string[] {
-  const { task, rows, anchors, interpolation, validation, rejections, drift, hold, gate, comparison } = metrics;
-  const reasons = rejections
-    .slice(0, MOST_REASONS)
-    .map(({ column, reason, rows }) => `${whole(rows)}: ${column ? `${column}: ` : ''}${reason}`);
+  const { scorecard, rejections, drift, hold, gate, comparison } = metrics;
   return [
-    `${task === 'fit' ? 'Fitted on' : 'Scored'} ${whole(rows.scored)} of ${counted(rows.read, 'row')}, and rejected ${whole(rows.rejected)}, in ${metrics.timings.total.toFixed(1)} s.`,
-    ...methodLines(metrics.method),
-    `Anchors: ${anchors.length === 99 ? 'all 99 levels' : `${anchors.length}, at percentiles ${anchors.join(' ')}`}.`,
-    `Interpolation error: ${interpolation.rmse.toFixed(2)} points RMSE, at most ${interpolation.maxError}, on ${counted(interpolation.rows, 'training row')}.`,
-    ...(validation ? [heldOutLine(validation)] : []),
+    ...(scorecard ? cardLines(metrics, scorecard) : formulaLines(metrics)),
     ...metrics.findings.filter(({ topic }) => topic === 'Claims').map(({ text }) => text),
     ...(comparison
       ? [`Against the earlier model, scores move by ${comparison.meanAbsoluteChange.toFixed(1)} points on average.`]
       : []),
-    ...section('Rejected rows:', [...reasons, ...(rejections.length > MOST_REASONS ? ['and others'] : [])]),
+    ...section('Rejected rows:', reasonsOf(rejections)),
+    ...section('Rejected trips:', reasonsOf(scorecard?.trips?.rejections ?? [])),
     ...section(
       'Warnings:',
       metrics.warnings.filter((warning) => !hold?.reasons.includes(warning)),
@@ -40,6 +35,24 @@ export function summaryOf(metrics: Metrics, out: string, files: readonly string[
     '',
     filesLine(out, files),
   ];
+}
+
+function formulaLines(metrics: Metrics): string[] {
+  const { task, rows, anchors, interpolation, validation } = metrics;
+  return [
+    `${task === 'fit' ? 'Fitted on' : 'Scored'} ${whole(rows.scored)} of ${counted(rows.read, 'row')}, and rejected ${whole(rows.rejected)}, in ${metrics.timings.total.toFixed(1)} s.`,
+    ...methodLines(metrics.method),
+    `Anchors: ${anchors.length === 99 ? 'all 99 levels' : `${anchors.length}, at percentiles ${anchors.join(' ')}`}.`,
+    `Interpolation error: ${interpolation.rmse.toFixed(2)} points RMSE, at most ${interpolation.maxError}, on ${counted(interpolation.rows, 'training row')}.`,
+    ...(validation ? [heldOutLine(validation)] : []),
+  ];
+}
+
+function reasonsOf(rejections: Metrics['rejections']): string[] {
+  const reasons = rejections
+    .slice(0, MOST_REASONS)
+    .map(({ column, reason, rows }) => `${whole(rows)}: ${column ? `${column}: ` : ''}${reason}`);
+  return rejections.length > MOST_REASONS ? [...reasons, 'and others'] : reasons;
 }
 
 function heldOutLine({ levels, skill }: NonNullable<Metrics['validation']>): string {

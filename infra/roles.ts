@@ -74,6 +74,7 @@ export const ROLES = {
   chooseAnchors: { ...STEP, description: 'Encodes the terms, audits, and places the anchors' },
   fit: { ...STEP, description: 'Fits one anchor' },
   reduce: { ...STEP, description: 'Interpolates to 99 levels' },
+  combine: { ...STEP, description: "Fits a scorecard's overall score and credibility" },
   score: { ...STEP, description: 'Scores one shard' },
   summarise: { ...STEP, description: 'Writes the metrics and the report' },
   register: {

@@ -21,6 +21,8 @@ export interface Job {
   readonly task: Task;
   /** Paths of files, or of folders of files. */
   readonly inputs: readonly string[];
+  /** The path of a table with a row for each driver, which a scorecard joins to the input. */
+  readonly drivers?: string;
   /** As in a config file. */
   readonly options?: z.input<typeof Options>;
   /** The path of a model.json, or of the folder that holds it. */
@@ -62,6 +64,7 @@ export async function withFlow<Result>(
       work,
       task,
       inputs,
+      drivers: job.drivers === undefined ? undefined : sourcesOf([job.drivers]),
       options,
       model: modelSource(job.model),
       incumbent: modelSource(job.incumbent),
@@ -75,10 +78,17 @@ export async function withFlow<Result>(
 
 /** Does what `tauscore run`, `fit` and `score` do, and returns the content of metrics.json. */
 export async function runJob(job: Job & { readonly out: string }): Promise<Metrics> {
-  return writeResult({ ...job, files: [...MODEL_FILES, 'rejected.csv', 'metrics.json'] }, async (work) => {
-    await withFlow(job, work, (flow, input) => runFlow(flow, input));
-    return readJson<Metrics>(folderStore(), `${outputPrefix(work)}metrics.json`);
-  });
+  return writeResult(
+    {
+      out: job.out,
+      inputs: [...job.inputs, ...(job.drivers === undefined ? [] : [job.drivers])],
+      files: [...MODEL_FILES, 'rejected.csv', 'metrics.json'],
+    },
+    async (work) => {
+      await withFlow(job, work, (flow, input) => runFlow(flow, input));
+      return readJson<Metrics>(folderStore(), `${outputPrefix(work)}metrics.json`);
+    },
+  );
 }
 
 /** Reads the job's input into a temporary folder, and answers a question about it. */

@@ -12,7 +12,7 @@ await bundle({
   external: ['tinypool'],
 });
 await bundle({
-  entryPoints: ['shared/model/scoring/scorer.ts'],
+  entryPoints: ['shared/scorecard/scorer.ts'],
   outdir: 'dist',
   platform: 'browser',
   target: 'es2023',

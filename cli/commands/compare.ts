@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { InputError } from '../../shared/errors.ts';
 import type { Compared } from '../../shared/pipeline/queries/compare.ts';
 import { counted, whole } from '../../shared/wording.ts';
-import { addOptionFlags, examples, optionsOf, READ_FLAGS, somePath } from '../flags.ts';
+import { addOptionFlags, addTripFlags, examples, optionsOf, READ_FLAGS, somePath } from '../flags.ts';
 import { aligned, print, withProgress } from '../terminal.ts';
 
 const DECILES = Array.from({ length: 10 }, (_, k) => `${10 * k + 1}-${Math.min(10 * k + 10, 99)}`);
@@ -18,27 +18,33 @@ export function addCompareCommand(program: Command): void {
       (model: string, earlier: string[] = []) => [...earlier, somePath(model)],
     )
     .option('--json', 'print JSON');
-  addOptionFlags(command, ['threads', ...READ_FLAGS])
+  addOptionFlags(addTripFlags(command), ['threads', ...READ_FLAGS])
     .addHelpText('after', examples('compare book/ --model january/model.json --model february/model.json'))
-    .action(async (inputs: string[], { model: models, json }: { model: string[]; json?: boolean }) => {
-      if (models.length !== 2) throw new InputError('Give --model twice: the current model, then the new one.');
-      const [{ inspect }, { compare }] = await Promise.all([
-        import('../../local/jobs.ts'),
-        import('../../shared/pipeline/queries/compare.ts'),
-      ]);
-      const job = {
-        task: 'score',
-        inputs,
-        incumbent: models[0],
-        model: models[1],
-        options: optionsOf(command),
-      } as const;
-      const compared = await withProgress((onProgress) =>
-        inspect({ ...job, onProgress }, (store, work) => compare(store, { work })),
-      );
-      if (json) console.log(JSON.stringify(compared, null, 2));
-      else print(linesOf(compared));
-    });
+    .action(
+      async (
+        inputs: string[],
+        { model: models, drivers, json }: { model: string[]; drivers?: string; json?: boolean },
+      ) => {
+        if (models.length !== 2) throw new InputError('Give --model twice: the current model, then the new one.');
+        const [{ inspect }, { compare }] = await Promise.all([
+          import('../../local/jobs.ts'),
+          import('../../shared/pipeline/queries/compare.ts'),
+        ]);
+        const job = {
+          task: 'score',
+          inputs,
+          drivers,
+          incumbent: models[0],
+          model: models[1],
+          options: optionsOf(command),
+        } as const;
+        const compared = await withProgress((onProgress) =>
+          inspect({ ...job, onProgress }, (store, work) => compare(store, { work })),
+        );
+        if (json) console.log(JSON.stringify(compared, null, 2));
+        else print(linesOf(compared));
+      },
+    );
 }
 
 function linesOf({ rows, onlyBefore, onlyAfter, migration, gate, ...moves }: Compared): string[] {

@@ -6,13 +6,14 @@ import { accountOf } from '../../shared/evidence/account/account.ts';
 import type { Labels } from '../../shared/evidence/account/amounts.ts';
 import type { DriverExplanation, ExplainedDriver, Subject } from '../../shared/evidence/account/explained.ts';
 import { FLAG_MEANINGS } from '../../shared/model/scoring/explanation.ts';
-import { addOptionFlags, examples, optionsOf, READ_FLAGS, somePath } from '../flags.ts';
+import { addOptionFlags, addTripFlags, examples, optionsOf, READ_FLAGS, somePath } from '../flags.ts';
 import { HELD, section } from '../summary.ts';
 import { print, withProgress } from '../terminal.ts';
 
 interface Flags {
   readonly model?: string;
   readonly driver: string;
+  readonly drivers?: string;
   readonly previous?: string;
   readonly label?: Labels;
   readonly html?: string;
@@ -36,7 +37,7 @@ export function addExplainCommand(program: Command): void {
     .option('--previous <result>', 'an earlier result, to say what the score was last time', somePath)
     .option('--json', 'print JSON: a list, with one entry for each row of the driver')
     .option('--model <model.json>', 'score the driver afresh with this model; the options below go with it', somePath);
-  addOptionFlags(command, ['id', 'threads', ...READ_FLAGS])
+  addOptionFlags(addTripFlags(command), ['id', 'threads', ...READ_FLAGS])
     .addHelpText(
       'after',
       examples(
@@ -57,17 +58,21 @@ export function addExplainCommand(program: Command): void {
     });
 }
 
-async function fromResult(inputs: string[], { driver, previous }: Flags, options: object): Promise<DriverExplanation> {
+async function fromResult(
+  inputs: string[],
+  { driver, drivers, previous }: Flags,
+  options: object,
+): Promise<DriverExplanation> {
   if (inputs.length > 1 || !fs.statSync(inputs[0]).isDirectory())
     throw new InputError('Give one result folder, or give --model to explain a driver from an input.');
-  const [needless] = Object.keys(options);
+  const [needless] = Object.keys({ ...options, ...(drivers && { drivers }) });
   if (needless) throw new InputError(`${flagOf(needless)} is for an input and --model. A result needs no options.`);
   return (await import('../../local/explain-job.ts')).explainDriver({ result: inputs[0], driver, previous });
 }
 
 async function fromInput(
   inputs: string[],
-  { model, driver, previous }: Flags,
+  { model, driver, drivers, previous }: Flags,
   options: object,
 ): Promise<DriverExplanation> {
   if (previous) throw new InputError('--previous compares two results, so leave out --model and give a result folder.');
@@ -76,7 +81,9 @@ async function fromInput(
     import('../../shared/pipeline/queries/explain.ts'),
   ]);
   return withProgress((onProgress) =>
-    inspect({ task: 'score', inputs, model, options, onProgress }, (store, work) => explain(store, { work, driver })),
+    inspect({ task: 'score', inputs, drivers, model, options, onProgress }, (store, work) =>
+      explain(store, { work, driver }),
+    ),
   );
 }
 

@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import type { Task } from '../../shared/pipeline/contract.ts';
 import {
   addOptionFlags,
+  addTripFlags,
   examples,
   MODEL_FLAGS,
   optionsOf,
@@ -15,27 +16,32 @@ import { print, withProgress } from '../terminal.ts';
 
 interface Flags {
   readonly out: string;
+  readonly drivers?: string;
+  readonly json?: boolean;
   readonly model?: string;
   readonly incumbent?: string;
   readonly previousRows?: number;
 }
 
 function addJobCommand(program: Command, task: Task, description: string): Command {
-  return program
-    .command(task)
+  return addTripFlags(program.command(task))
     .description(description)
     .argument('<input...>', 'Parquet, CSV or xlsx files, or folders of them')
     .requiredOption('--out <folder>', 'where the result goes; it replaces an earlier one there')
-    .action(async (inputs: string[], { out, model, incumbent, previousRows }: Flags, command: Command) => {
-      const [{ runJob }, { filesIn }] = await Promise.all([
-        import('../../local/jobs.ts'),
-        import('../../local/result-folder.ts'),
-      ]);
-      const job = { task, inputs, out, model, incumbent, previousRows, options: optionsOf(command) };
-      const metrics = await withProgress((onProgress) => runJob({ ...job, onProgress }));
-      print(summaryOf(metrics, out, filesIn(out)));
-      if (metrics.hold?.held) process.exitCode = HELD;
-    });
+    .option('--json', 'print the content of metrics.json in place of the summary')
+    .action(
+      async (inputs: string[], { out, drivers, model, incumbent, previousRows, json }: Flags, command: Command) => {
+        const [{ runJob }, { filesIn }] = await Promise.all([
+          import('../../local/jobs.ts'),
+          import('../../local/result-folder.ts'),
+        ]);
+        const job = { task, inputs, drivers, out, model, incumbent, previousRows, options: optionsOf(command) };
+        const metrics = await withProgress((onProgress) => runJob({ ...job, onProgress }));
+        if (json) console.log(JSON.stringify(metrics));
+        else print(summaryOf(metrics, out, filesIn(out)));
+        if (metrics.hold?.held) process.exitCode = HELD;
+      },
+    );
 }
 
 export function addRunCommands(program: Command): void {
@@ -55,7 +61,7 @@ export function addRunCommands(program: Command): void {
         examples(
           `${task} drivers.csv --formula "log(speeding) ~ log(km) + urban + region" --id driver --out result`,
           `${task} book/ --formula "log1p(brakes) ~ ns(age, 4) + factor(territory)" --protected sex --out result`,
-          `${task} book/ --config motor.json --out result`,
+          `${task} trips/ --drivers policies.csv --config scorecard.json --as-of 2026-06-30 --out june`,
         ),
       );
   }

@@ -1,43 +1,88 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { InputError } from '../../shared/errors.ts';
 import { SIMULATED_FORMULA, simulatedDrivers } from '../../shared/simulation/simulated-drivers.ts';
 import { folderStore } from '../../shared/storage/folder-store.ts';
+import type { OutputFormat } from '../../shared/table/types.ts';
 import { counted } from '../../shared/wording.ts';
-import { examples, wholeNumber } from '../flags.ts';
+import { examples, somePath, wholeNumber } from '../flags.ts';
 import { print, withProgress } from '../terminal.ts';
 
 interface Flags {
-  readonly rows: number;
+  readonly rows?: number;
   readonly seed: number;
   readonly out: string;
+  readonly trips?: boolean;
+  readonly format?: OutputFormat;
 }
+
+const [DRIVERS, FLEET_DRIVERS, MOST_FLEET_DRIVERS] = [9614, 5000, 2_000_000];
+
+/** A path as it can be shown in a command to copy. */
+const typed = (file: string, standIn: string): string => (/^[\w./-]+$/.test(file) ? file : standIn);
 
 export function addSampleCommand(program: Command): void {
   program
     .command('sample')
-    .description('write simulated drivers, to try tauscore on')
-    .option('--rows <count>', 'how many', wholeNumber(1, 2 ** 31 - 1), 9614)
+    .description('write simulated drivers, or a fleet and its trips, to try tauscore on')
+    .option('--trips', "write a fleet to a folder: 180 days of trips, a table of drivers, and a scorecard's config")
+    .option(
+      '--rows <count>',
+      `how many drivers (default: ${DRIVERS}, or ${FLEET_DRIVERS} with --trips)`,
+      wholeNumber(1, 2 ** 31 - 1),
+    )
     .option('--seed <number>', 'the same seed gives the same file', wholeNumber(0, Number.MAX_SAFE_INTEGER), 1)
-    .requiredOption('--out <file>', 'a .parquet or .csv file')
-    .addHelpText('after', examples('sample --rows 9614 --seed 1 --out simulated.parquet'))
-    .action(async ({ rows, seed, out }: Flags) => {
-      const format = path.extname(out).slice(1).toLowerCase();
-      if (format !== 'csv' && format !== 'parquet') throw new InputError(`--out ${out} must end in .parquet or .csv.`);
-      if (fs.statSync(out, { throwIfNoEntry: false })?.isDirectory())
-        throw new InputError(`--out ${out} is a folder. Give a file.`);
-      const { encodeBatches } = await import('../../shared/table/write.ts');
-      await withProgress((onProgress) => {
+    .addOption(
+      new Option('--format <choice>', "of a fleet's two tables (default: parquet)").choices(['parquet', 'csv']),
+    )
+    .requiredOption('--out <path>', 'a .parquet or .csv file or, with --trips, a folder', somePath)
+    .addHelpText('after', examples('sample --trips --out fleet', 'sample --rows 9614 --seed 1 --out simulated.parquet'))
+    .action(async (flags: Flags) => {
+      const lines = await withProgress((onProgress) => {
         onProgress?.('Simulating');
-        return folderStore().write(out, encodeBatches(simulatedDrivers(rows, seed), format));
+        return flags.trips ? writeFleet(flags) : writeDrivers(flags);
       }).catch((error) => {
         // The fault names the temporary file, which means nothing to the user.
-        throw Object.assign(error, { path: out });
+        throw Object.assign(error, { path: flags.out });
       });
-      print([
-        `Wrote ${counted(rows, 'simulated driver')} to ${out}. To score them:`,
-        `  tauscore run ${/^[\w./-]+$/.test(out) ? out : 'FILE'} --formula "${SIMULATED_FORMULA}" --id id --out result`,
-      ]);
+      print(lines);
     });
+}
+
+async function writeDrivers({ rows = DRIVERS, seed, out, format: asked }: Flags): Promise<string[]> {
+  const format = path.extname(out).slice(1).toLowerCase();
+  if ((format !== 'csv' && format !== 'parquet') || (asked && asked !== format))
+    throw new InputError(`--out ${out} must end in ${asked ? `.${asked}` : '.parquet or .csv'}.`);
+  if (fs.statSync(out, { throwIfNoEntry: false })?.isDirectory())
+    throw new InputError(`--out ${out} is a folder. Give a file.`);
+  const { encodeBatches } = await import('../../shared/table/write.ts');
+  await folderStore().write(out, encodeBatches(simulatedDrivers(rows, seed), format));
+  return [
+    `Wrote ${counted(rows, 'simulated driver')} to ${out}. To score them:`,
+    `  tauscore run ${typed(out, 'FILE')} --formula "${SIMULATED_FORMULA}" --id id --out result`,
+  ];
+}
+
+async function writeFleet({ rows = FLEET_DRIVERS, seed, out, format = 'parquet' }: Flags): Promise<string[]> {
+  if (rows > MOST_FLEET_DRIVERS)
+    throw new InputError(`A simulated fleet has at most ${counted(MOST_FLEET_DRIVERS, 'driver')}.`);
+  if (/\.(csv|parquet)$/i.test(out))
+    throw new InputError('With --trips, --out is a folder, as a fleet is three files.');
+  const [{ encodeBatches }, { driverTable, FLEET_CONFIG, simulatedFleet, simulatedTrips }] = await Promise.all([
+    import('../../shared/table/write.ts'),
+    import('../../shared/simulation/simulated-fleet.ts'),
+  ]);
+  // The names say what they are, and so never replace a real fleet's trips.csv.
+  const names = [`simulated-trips.${format}`, `simulated-policies.${format}`, 'simulated-scorecard.json'];
+  const [trips, drivers, config] = names.map((name) => path.join(out, name));
+  const fleet = simulatedFleet(rows, seed);
+  await folderStore().write(trips, encodeBatches(simulatedTrips(fleet, seed), format));
+  await folderStore().write(drivers, encodeBatches([driverTable(fleet)], format));
+  await folderStore().write(config, `${JSON.stringify(FLEET_CONFIG, null, 2)}\n`);
+  const [shownTrips, shownDrivers, shownConfig] = names.map((name) => path.join(typed(out, 'FOLDER'), name));
+  return [
+    `Wrote a simulated fleet of ${counted(rows, 'driver')} to ${path.join(out, '/')}. To score it:`,
+    `  tauscore run ${shownTrips} --drivers ${shownDrivers} --config ${shownConfig} --out result`,
+  ];
 }

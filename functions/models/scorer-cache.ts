@@ -1,4 +1,4 @@
-import { createScorer } from '../../shared/model/scoring/scorer.ts';
+import { createScorer } from '../../shared/scorecard/scorer.ts';
 import { readJson } from '../../shared/storage/object-store.ts';
 import { modelKey } from '../runs/layout.ts';
 import { store } from '../runtime/bucket.ts';

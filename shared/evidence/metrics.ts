@@ -7,12 +7,15 @@ import type { Drift } from './monitoring/drift.ts';
 import type { Hold } from './monitoring/verdicts.ts';
 import type { Finding, Gate } from './quality/finding.ts';
 import type { RejectionCount } from './rejection-counts.ts';
+import type { CardEvidence } from './scorecard/card-evidence.ts';
 
-/** `read` is always `scored` plus `rejected`. A fit alone counts the rows that it could use as scored. */
+/** `read` is `scored` plus `rejected`. A fit alone counts the rows that it could use as scored. */
 export interface RowCounts {
   readonly read: number;
   readonly scored: number;
   readonly rejected: number;
+  /** Under a scorecard, whose rows are drivers. These are read too, but neither scored nor rejected. */
+  readonly tooLittleDriving?: number;
 }
 
 /** The content of metrics.json. */
@@ -48,6 +51,11 @@ export interface Metrics {
   // After scoring with a stored model.
   readonly drift?: Drift;
   readonly hold?: Hold;
+
+  /** Under a scorecard. The keys above are then of its overall score. */
+  readonly scorecard?: CardEvidence & {
+    readonly behaviours: readonly { readonly column: string; readonly weight: number; readonly metrics: Metrics }[];
+  };
 
   /** In seconds of wall time. */
   readonly timings: { readonly read: number; readonly fit: number; readonly score: number; readonly total: number };

@@ -12,7 +12,7 @@ export const FORMAT_VERSION = 2;
 const numbers = z.array(z.number());
 const percentile = z.int().min(1).max(LEVEL_COUNT);
 
-const Content = z.object({
+export const ModelContent = z.object({
   formatVersion: z.literal(FORMAT_VERSION),
   options: StoredOptions,
   /** `scale` is what the anchors are quantiles of. `adjustments` say how the model differs from the formula as written. */
@@ -44,7 +44,7 @@ const Content = z.object({
 });
 
 /** The content of model.json: all that scoring needs, and no driver's row. */
-export type Model = z.infer<typeof Content>;
+export type Model = z.infer<typeof ModelContent>;
 
 const withSortedKeys = (_key: string, value: unknown): unknown =>
   typeof value === 'object' && value !== null && !Array.isArray(value)
@@ -57,34 +57,56 @@ function checksumOf(content: object): string {
   return toHex(hashText(text, 1), hashText(text, 2));
 }
 
-export function modelText(model: Model): string {
+export function modelText(model: object): string {
   const lines = Object.entries({ ...model, checksum: checksumOf(model) }).filter(([, value]) => value !== undefined);
   return `{\n${lines.map(([key, value]) => `  "${key}": ${JSON.stringify(value)}`).join(',\n')}\n}\n`;
 }
 
-/** Takes model.json's text, or the same parsed. `name` is what messages call it. */
-export function parseModel(source: unknown, name = 'model.json'): Model {
-  const refuse = (problem: string): never => {
-    throw new InputError(
-      `${name} is damaged, or is not a tauscore model: ${problem}. Restore it, or fit the model again.`,
-    );
-  };
+interface Envelope {
+  readonly formatVersion: number;
+  readonly kind?: unknown;
+  readonly checksum?: unknown;
+}
+
+const damaged = (name: string, problem: string): InputError =>
+  new InputError(`${name} is damaged, or is not a tauscore model: ${problem}. Restore it, or fit the model again.`);
+
+/** Any kind of model.json, of a version that can be read, but not yet checked. */
+export function envelopeOf(source: unknown, name: string): Envelope {
   let raw = source;
   try {
     if (typeof source === 'string') raw = JSON.parse(source.replace(/^\uFEFF/, ''));
   } catch {
-    refuse('it is not complete JSON');
+    throw damaged(name, 'it is not complete JSON');
   }
-  const envelope = z.object({ formatVersion: z.int() }).safeParse(raw).data ?? refuse('it has no formatVersion');
-  if (envelope.formatVersion > FORMAT_VERSION) {
+  const version = z.object({ formatVersion: z.int() }).safeParse(raw).data?.formatVersion;
+  if (version === undefined) throw damaged(name, 'it has no formatVersion');
+  if (version > FORMAT_VERSION) {
     throw new InputError(
-      `${name} has format version ${envelope.formatVersion}, from a newer tauscore. This one reads up to version ${FORMAT_VERSION}: upgrade it.`,
+      `${name} has format version ${version}, from a newer tauscore. This one reads up to version ${FORMAT_VERSION}: upgrade it.`,
     );
   }
-  // The checksum is of the file's own values, not of what a migration or the schema makes of them.
-  const isIntact = (raw as { checksum?: unknown }).checksum === checksumOf(raw as object);
-  const { data: model, error } = Content.safeParse(envelope.formatVersion === 1 ? fromVersion1(raw) : raw);
-  if (error) return refuse(`"${error.issues[0].path.join('.')}" is missing or wrong`);
-  if (!isIntact) refuse('its content does not match its checksum');
-  return envelope.formatVersion === FORMAT_VERSION ? model : { ...model, checksum: checksumOf(model) };
+  return raw as Envelope;
+}
+
+/** The checksum is of the file's own values, not of what a migration or the schema makes of them. */
+export function checkedContent<Content>(
+  schema: z.ZodType<Content>,
+  raw: Envelope,
+  name: string,
+  migrated: unknown = raw,
+): Content {
+  const { data, error } = schema.safeParse(migrated);
+  if (error) throw damaged(name, `"${error.issues[0].path.join('.')}" is missing or wrong`);
+  if (raw.checksum !== checksumOf(raw)) throw damaged(name, 'its content does not match its checksum');
+  return data;
+}
+
+/** Takes the text of a formula's model.json, or the same parsed. `name` is what messages call it. */
+export function parseModel(source: unknown, name = 'model.json'): Model {
+  const raw = envelopeOf(source, name);
+  if (raw.kind === 'scorecard') throw new InputError(`${name} is a scorecard, which parseStoredModel reads.`);
+  if (raw.formatVersion !== 1) return checkedContent(ModelContent, raw, name);
+  const model = checkedContent(ModelContent, raw, name, fromVersion1(raw));
+  return { ...model, checksum: checksumOf(model) };
 }

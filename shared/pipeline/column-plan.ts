@@ -20,6 +20,12 @@ export interface ColumnPlan {
   /** Absent also where the input lacks one of the incumbent model's columns. */
   readonly incumbent?: ByRole<number>;
   readonly id?: number;
+  /** Present where the models are a scorecard's behaviours: their columns over other periods, and the incumbent's. */
+  readonly card?: {
+    readonly previous?: readonly ByRole<number>[];
+    readonly halves?: readonly (readonly ByRole<number>[])[];
+    readonly incumbent?: readonly ByRole<number>[];
+  };
 }
 
 /** The scores' own columns, which the id cannot be called. */

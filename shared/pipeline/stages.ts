@@ -53,6 +53,7 @@ export const PHASES: readonly Phase[] = [
       { step: 'chooseAnchors', label: 'Choosing anchors', lists: 'fits' },
       { step: 'fit', label: 'Fitting', each: 'fits' },
       { step: 'reduce', label: 'Validating' },
+      { step: 'combine', label: 'Combining', each: 'dealt.scorecards' },
     ],
   },
   { name: 'scoring', skippedBy: 'fit', stages: [{ step: 'score', label: 'Scoring', each: 'dealt.shards' }] },

@@ -1,6 +1,7 @@
 import type { ObjectStore } from '../storage/object-store.ts';
 import type { RunInput } from './contract.ts';
 import { chooseAnchors } from './steps/choose-anchors.ts';
+import { combine } from './steps/combine.ts';
 import { filterRows } from './steps/filter-rows.ts';
 import { fit } from './steps/fit.ts';
 import { inferSchema } from './steps/infer-schema.ts';
@@ -22,6 +23,7 @@ const STEPS = {
   chooseAnchors,
   fit,
   reduce,
+  combine,
   score,
   summarise,
 };

@@ -2,43 +2,61 @@ import { mix } from '../numeric/hash.ts';
 import { sum } from '../numeric/vectors.ts';
 import { MARK, type TripRecords, WORD } from './sorted-trips.ts';
 
-interface MarkedRecords {
+export interface MarkedRecords {
   readonly records: TripRecords;
   readonly marks: Uint8Array;
+  /** Where each range of drivers starts, and then the number of records. All batches have the same ranges. */
+  readonly offsets: ArrayLike<number>;
 }
+
+/** Why a repeat is rejected: among trips, and among rows that should be one for each driver. */
+export const REPEAT_REASONS = { trip: 'sent twice, and counted once', driver: 'the driver has another row' };
+
+export const isRepeat = (reason: string): boolean => reason === REPEAT_REASONS.trip;
+
+/** A word of the key, the batch counted from 1, and the record that counts so far. */
+const SLOT = 3;
 
 /**
  * Marks all but one of the unmarked records that share a driver and a trip id. The one that counts has the greatest
  * distance, then the greatest other values, then the latest day: a choice that does not depend on their order.
  */
 export function markRepeats(batches: readonly MarkedRecords[]): void {
-  const mask = 2 ** Math.ceil(Math.log2(1.5 * sum(batches.map(({ marks }) => marks.length)) + 2)) - 1;
-  // For each slot: a word of the key, the batch counted from 1, and the record that counts so far.
-  const slots = new Int32Array(3 * (mask + 1));
-  for (const [b, { records, marks }] of batches.entries()) {
-    const { words, layout } = records;
-    for (let i = 0, at = 0; i < marks.length; i++, at += 2 * layout.size) {
-      const high = words[at + WORD.keyHigh];
-      const low = words[at + WORD.keyLow];
-      if (marks[i] !== 0 || (high === 0 && low === 0)) continue;
-      let slot = 3 * ((low ^ mix(words[at + WORD.driver])) & mask);
-      while (
-        slots[slot + 1] > 0 &&
-        !(slots[slot] === high && isSameTrip(records, i, batches[slots[slot + 1] - 1].records, slots[slot + 2]))
-      )
-        slot = (slot + 3) % slots.length;
-      if (slots[slot + 1] > 0) {
-        const held = batches[slots[slot + 1] - 1];
-        if (compare(records, i, held.records, slots[slot + 2]) <= 0) {
-          marks[i] = MARK.repeated;
-          continue;
-        }
-        held.marks[slots[slot + 2]] = MARK.repeated;
+  let table = new Int32Array();
+  // A range of drivers at a time, as its table then stays in the processor's cache.
+  for (let range = 1; range < (batches[0]?.offsets.length ?? 0); range++) {
+    const count = sum(batches.map(({ offsets }) => offsets[range] - offsets[range - 1]));
+    const size = SLOT * 2 ** Math.ceil(Math.log2(2 * count + 1));
+    if (size > table.length) table = new Int32Array(size);
+    const slots = table.subarray(0, size).fill(0);
+    for (let b = 0; b < batches.length; b++) enter(slots, batches, b, range);
+  }
+}
+
+function enter(slots: Int32Array, batches: readonly MarkedRecords[], b: number, range: number): void {
+  const { records, marks, offsets } = batches[b];
+  const mask = slots.length / SLOT - 1;
+  for (let i = offsets[range - 1]; i < offsets[range]; i++) {
+    const high = records.word(i, WORD.keyHigh);
+    const low = records.word(i, WORD.keyLow);
+    if (marks[i] !== 0 || (high === 0 && low === 0)) continue;
+    let slot = SLOT * ((low ^ mix(records.word(i, WORD.driver))) & mask);
+    while (
+      slots[slot + 1] > 0 &&
+      !(slots[slot] === high && isSameTrip(records, i, batches[slots[slot + 1] - 1].records, slots[slot + 2]))
+    )
+      slot = slot + SLOT === slots.length ? 0 : slot + SLOT;
+    if (slots[slot + 1] > 0) {
+      const held = batches[slots[slot + 1] - 1];
+      if (compare(records, i, held.records, slots[slot + 2]) <= 0) {
+        marks[i] = MARK.repeated;
+        continue;
       }
-      slots[slot] = high;
-      slots[slot + 1] = b + 1;
-      slots[slot + 2] = i;
+      held.marks[slots[slot + 2]] = MARK.repeated;
     }
+    slots[slot] = high;
+    slots[slot + 1] = b + 1;
+    slots[slot + 2] = i;
   }
 }
 

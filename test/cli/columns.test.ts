@@ -4,7 +4,7 @@ import * as fc from 'fast-check';
 import Papa from 'papaparse';
 import { describe, expect, it } from 'vitest';
 import { runJob } from '../../local/jobs.ts';
-import { createScorer } from '../../shared/model/scoring/scorer.ts';
+import { createScorer } from '../../shared/scorecard/scorer.ts';
 import { drivers, FORMULA, readCsv, readJson, readScores, scratch, writeCsv } from '../helpers.ts';
 
 const BOOK = drivers(200);

@@ -5,7 +5,7 @@ import { beforeAll, expect, it } from 'vitest';
 import { runJob } from '../../local/jobs.ts';
 import { isInputError } from '../../shared/errors.ts';
 import { parseModel } from '../../shared/model/model.ts';
-import { createScorer } from '../../shared/model/scoring/scorer.ts';
+import { createScorer } from '../../shared/scorecard/scorer.ts';
 import { drivers, FORMULA, scratch, writeCsv } from '../helpers.ts';
 
 const BOOK = drivers(400).map((driver) => ({ ...driver, rural: 100 - driver.urban }));

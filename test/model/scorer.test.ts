@@ -4,7 +4,7 @@ import { build } from 'esbuild';
 import * as fc from 'fast-check';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { runJob } from '../../local/jobs.ts';
-import { createScorer } from '../../shared/model/scoring/scorer.ts';
+import { createScorer } from '../../shared/scorecard/scorer.ts';
 import { drivers, FORMULA, readCsv, readScores, scratch, writeCsv } from '../helpers.ts';
 import { openInBrowser } from '../report/browser.ts';
 

@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, it } from 'vitest';
-import { createScorer } from '../../shared/model/scoring/scorer.ts';
+import { createScorer } from '../../shared/scorecard/scorer.ts';
 import { readJson, scratch, shuffled, tauscore, writeCsv } from '../helpers.ts';
 import { book, changed, fit, inFractions, inMiles, mostlyZero } from './books.ts';
 

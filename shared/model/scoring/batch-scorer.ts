@@ -18,6 +18,9 @@ const [FLOORED, EXTRAPOLATED, THIN, NEW] = [1, 2, 4, 8];
 
 export const flagsIn = (bits: number): Flag[] => FLAGS.filter((_, k) => bits & (1 << k));
 
+/** Each set of flags, as the scores show it. */
+export const FLAG_SETS = Array.from({ length: 2 ** FLAGS.length }, (_, bits) => flagsIn(bits).join(';'));
+
 interface Interval {
   readonly low: Int32Array;
   readonly high: Int32Array;

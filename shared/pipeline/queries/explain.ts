@@ -1,13 +1,20 @@
 import { InputError } from '../../errors.ts';
-import type { DriverExplanation, ExplainedDriver } from '../../evidence/account/explained.ts';
+import type { DriverExplanation, ExplainedDriver, Subject } from '../../evidence/account/explained.ts';
 import { distancePlace } from '../../model/distance-column.ts';
 import { rulesOf } from '../../model/encoding/acceptance.ts';
 import { sliceCells, valuesOf } from '../../model/encoding/cells.ts';
 import { type ByRole, mapRoles } from '../../model/encoding/observations.ts';
+import type { Model } from '../../model/model.ts';
 import { BatchScorer } from '../../model/scoring/batch-scorer.ts';
 import { type DriverCells, driverResults } from '../../model/scoring/drivers.ts';
+import { cardResults } from '../../scorecard/card-results.ts';
+import { CardScorer } from '../../scorecard/card-scorer.ts';
+import { isScorecard, type Scorecard } from '../../scorecard/scorecard.ts';
+import type { CardRows } from '../../scorecard/screening.ts';
 import type { ObjectStore } from '../../storage/object-store.ts';
+import { isoDay } from '../../table/times/days.ts';
 import type { Column } from '../../table/types.ts';
+import type { ColumnPlan } from '../column-plan.ts';
 import type { RunInput } from '../contract.ts';
 import { type TypedBlock, typedBlocks } from '../workspace/blocks.ts';
 import { Workspace } from '../workspace/workspace.ts';
@@ -21,34 +28,68 @@ export interface ExplainInput extends RunInput {
 /** Scores and explains each row of one driver, in an input that has been read for scoring. */
 export async function explain(store: ObjectStore, { work, driver }: ExplainInput): Promise<DriverExplanation> {
   const space = new Workspace(store, work);
-  const [{ options, columns }, schema, model] = await Promise.all([
+  const [{ options, columns, join }, schema, model] = await Promise.all([
     space.get('plan'),
     space.get('schema'),
     space.model(),
   ]);
-  const batchScorer = new BatchScorer(model);
-  const rules = rulesOf(model.encoding);
-  const { response, variables } = model.encoding;
-  const place = distancePlace(variables);
-  const results: ExplainedDriver[] = [];
+  const { subject, explainRow } = isScorecard(model) ? cardExplainer(model, columns) : formulaExplainer(model, columns);
+  const windows = join && (await space.get('trips')).windows;
+  const period = windows && { from: isoDay(windows.current[0]), to: isoDay(windows.current[1]) };
+  const rows: ExplainedDriver[] = [];
   for await (const typed of typedBlocks(space, schema)) {
     for (let row = 0; row < typed.block.rows; row++) {
       if ((typed.ids?.textAt(row) ?? String(typed.entry.rowsBefore + row + 1)).trim() !== driver.trim()) continue;
-      if (results.length === MOST_ROWS)
+      if (rows.length === MOST_ROWS)
         throw new InputError(`Over ${MOST_ROWS} rows have the ${options.id} "${driver}", so it names no one driver.`);
-      const own = oneRow(typed, columns.models[0], row);
-      const [result] = driverResults(batchScorer, rules, own, true);
-      const distance = place >= 0 && 'score' in result ? valuesOf(own.cells.covariates[place])[0] : undefined;
-      results.push({ ...result, id: driver, distance });
+      rows.push({ ...explainRow(typed, row), id: driver });
     }
   }
-  if (results.length > 0)
-    return { subject: { behaviours: [response.column], distance: variables[place]?.column }, rows: results };
+  if (rows.length > 0) return { subject: { ...subject, period }, rows };
   throw new InputError(
     options.id
       ? `No row has the ${options.id} "${driver}". Give the id exactly as the file has it.`
       : `There is no row "${driver}". The model has no id column, so give a row number from 1 to ${schema.rows}, or --id.`,
   );
+}
+
+interface Explainer {
+  readonly subject: Subject;
+  explainRow(typed: TypedBlock, row: number): ExplainedDriver;
+}
+
+function formulaExplainer(model: Model, { models: [places] }: ColumnPlan): Explainer {
+  const batchScorer = new BatchScorer(model);
+  const rules = rulesOf(model.encoding);
+  const { response, variables } = model.encoding;
+  const place = distancePlace(variables);
+  return {
+    subject: { behaviours: [response.column], distance: variables[place]?.column },
+    explainRow(typed, row) {
+      const own = oneRow(typed, places, row);
+      const [result] = driverResults(batchScorer, rules, own, true);
+      return {
+        ...result,
+        distance: place >= 0 && 'score' in result ? valuesOf(own.cells.covariates[place])[0] : undefined,
+      };
+    },
+  };
+}
+
+function cardExplainer(card: Scorecard, columns: ColumnPlan): Explainer {
+  const scorer = new CardScorer(card);
+  const { distance, minimumDistance } = card.options;
+  return {
+    subject: { behaviours: card.behaviours.map(({ column }) => column), distance, minimumDistance },
+    explainRow(typed, row) {
+      const over = (period: readonly ByRole<number>[]): CardRows => {
+        const parts = period.map((places) => oneRow(typed, places, row));
+        return { ...parts[0], cells: parts.map(({ cells }) => cells) };
+      };
+      const previous = columns.card?.previous && over(columns.card.previous);
+      return cardResults(scorer, { current: over(columns.models), previous, idAt: () => undefined }, true)[0];
+    },
+  };
 }
 
 function oneRow({ block, cells }: TypedBlock, places: ByRole<number>, row: number): DriverCells {

@@ -12,6 +12,7 @@ import type { Model } from '../../model/model.ts';
 import { sum } from '../../numeric/vectors.ts';
 import { type Frame, frameOf } from '../../quantile/frame.ts';
 import type { Design } from '../../quantile/whitening.ts';
+import { withSplines } from '../../scorecard/formulas.ts';
 import { counted, whole } from '../../wording.ts';
 import type { FilteredShard, FitPlan, InputSchema } from '../workspace/records.ts';
 import { fittedBlocks, type TrainingBlock, trainingBlocks } from '../workspace/training.ts';
@@ -64,7 +65,11 @@ async function draw(space: ModelSpace, { plan, schema, model }: ModelJob): Promi
   const filtered = await space.getEach('filtered', schema.shards.keys());
   const rows = sum(filtered.map((shard) => shard.rows));
   if (rows <= formula.terms.length + 1) throw tooFewRows(rows, formula.terms.length + 1, filtered);
-  const written = encodingOf(formula, mergeAllCensuses(filtered.map((shard) => shard.censuses)));
+  const censuses = mergeAllCensuses(filtered.map((shard) => shard.censuses));
+  const written = encodingOf(
+    plan.columns.card ? withSplines(formula, plan.options, censuses.covariates, rows) : formula,
+    censuses,
+  );
   refuseIdAsCovariate(written, rows);
   const encoding = withinLimit(methodOf(plan.options) === 'auto' ? withThinCategoriesPooled(written) : written);
   const pool = new SamplePool();

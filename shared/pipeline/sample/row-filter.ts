@@ -1,11 +1,14 @@
 import type { Formula } from '../../config/formula.ts';
 import { countRejections, type RejectionCount } from '../../evidence/rejection-counts.ts';
+import { rulesOf } from '../../model/encoding/acceptance.ts';
 import { type Census, censusesOf, mergeAllCensuses } from '../../model/encoding/census.ts';
 import type { Encoding } from '../../model/encoding/encoding.ts';
 import { type ByRole, inOrder } from '../../model/encoding/observations.ts';
 import { addHashes, rowHashes } from '../../model/encoding/row-hashes.ts';
 import { sum } from '../../numeric/vectors.ts';
+import { screen } from '../../scorecard/screening.ts';
 import { acceptBlock, rejectedLines } from '../rejections.ts';
+import { cardRowsAt } from '../scorecard/card-blocks.ts';
 import { type TypedBlock, typedBlocks } from '../workspace/blocks.ts';
 import { takeKeys, writeKeys } from '../workspace/key-files.ts';
 import type { InputSchema, Plan } from '../workspace/records.ts';
@@ -57,7 +60,9 @@ export class RowFilter {
 
   async add(typed: TypedBlock): Promise<void> {
     const { space, plan, places } = this;
-    const { accepted, rejections } = acceptBlock(plan.columns, places, this.rules, typed);
+    const { accepted, rejections } = plan.columns.card
+      ? screen([rulesOf(this.rules)], cardRowsAt(typed, [places]), plan.options.minimumDistance)
+      : acceptBlock(plan.columns, places, this.rules, typed);
     const all = driverRowsAt(typed.cells, places, this.extras);
     const given = all.weights;
     const used = given ? accepted.filter((row) => given[row] > 0) : accepted;

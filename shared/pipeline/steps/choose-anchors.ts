@@ -8,10 +8,11 @@ import { toHex } from '../../numeric/hash.ts';
 import { sum } from '../../numeric/vectors.ts';
 import type { ObjectStore } from '../../storage/object-store.ts';
 import type { FitTask, RunInput } from '../contract.ts';
-import { fitTasks } from '../fit-tasks.ts';
+import { fitTasks, MOST_FIT_TASKS } from '../fit-tasks.ts';
 import { auditSample } from '../sample/audit-sample.ts';
 import { copyDrawer } from '../sample/draws.ts';
 import type { ModelJob } from '../sample/row-filter.ts';
+import { refuseTooFewDrivers } from '../scorecard/too-few-drivers.ts';
 import type { FitPlan, InputSchema } from '../workspace/records.ts';
 import { fittedBlocks, readTraining, type TrainingBlock, writeDraws, writeTraining } from '../workspace/training.ts';
 import { type ModelSpace, Workspace } from '../workspace/workspace.ts';
@@ -20,10 +21,17 @@ import { type ModelSpace, Workspace } from '../workspace/workspace.ts';
 export async function chooseAnchors(store: ObjectStore, { work }: RunInput): Promise<FitTask[]> {
   const space = new Workspace(store, work);
   const [plan, schema] = await Promise.all([space.get('plan'), space.get('schema')]);
+  if (plan.columns.card) await refuseTooFewDrivers(space, plan, schema);
   const tasks: FitTask[] = [];
   for (const model of plan.formulas.keys()) {
     const anchors = await planFit(space, { plan, schema, model });
-    tasks.push(...fitTasks(model, anchors, plan.workers));
+    tasks.push(
+      ...fitTasks(
+        model,
+        anchors,
+        Math.min(plan.workers ?? Infinity, Math.floor(MOST_FIT_TASKS / plan.formulas.length)),
+      ),
+    );
   }
   return tasks;
 }
@@ -42,6 +50,9 @@ async function planFit(run: Workspace, job: ModelJob): Promise<readonly number[]
     weight: sum(filtered.map(({ weight }) => weight)),
   };
   if (draws === 'copyDraws') await writeCopyDraws(training, schema, block);
+  const rejected = sum(rejections.map((reason) => reason.rows));
+  // A scorecard's models never see the drivers who drove too little.
+  const read = plan.columns.card ? all.anchorRows + rejected : schema.rows;
   await Promise.all([
     writeTraining(space, 'sample', block),
     draws && block.rows.draws && writeDraws(space, draws, 'sample', block.rows.draws),
@@ -55,7 +66,7 @@ async function planFit(run: Workspace, job: ModelJob): Promise<readonly number[]
       scale: audit.scales[options.interpolation],
       interpolation: error,
       tolerance: audit.rule.tolerance,
-      training: { read: schema.rows, rejected: sum(rejections.map((reason) => reason.rows)), rows: all.anchorRows },
+      training: { read, rejected, rows: all.anchorRows },
       rejections,
       rows,
       draws,

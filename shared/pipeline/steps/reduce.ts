@@ -13,35 +13,43 @@ import { FORMAT_VERSION, type Model } from '../../model/model.ts';
 import { QuantileRanker, type ScoreRule, scoreRuleOf } from '../../model/scoring/quantile-ranker.ts';
 import { sum } from '../../numeric/vectors.ts';
 import { coefficientsOf } from '../../quantile/frame.ts';
+import { textOf } from '../../scorecard/formulas.ts';
+import { overallModel } from '../../scorecard/scorecard.ts';
 import type { ObjectStore } from '../../storage/object-store.ts';
 import type { RunInput } from '../contract.ts';
 import { groupReader } from '../reported-groups.ts';
 import { droppedIn } from '../sample/audit-sample.ts';
+import type { ModelJob } from '../sample/row-filter.ts';
 import { writeModelFiles } from '../workspace/model-files.ts';
-import type { AnchorFit, FitPlan, InputSchema, Plan } from '../workspace/records.ts';
+import type { AnchorFit, FitPlan, Plan } from '../workspace/records.ts';
 import { type DriverRows, observationsAt, readTraining, takeDriverRows } from '../workspace/training.ts';
 import { type ModelSpace, Workspace } from '../workspace/workspace.ts';
 
-/** Interpolates the anchors to all 99 levels, and writes the model with its evidence. */
+/** Interpolates the anchors to all 99 levels, and writes the model with its evidence. A scorecard's wait for `combine`. */
 export async function reduce(store: ObjectStore, { work }: RunInput): Promise<void> {
   const space = new Workspace(store, work);
   const [plan, schema] = await Promise.all([space.get('plan'), space.get('schema')]);
-  const { model, checked } = await reduceModel(space.ofModel(0), plan, schema);
-  const incumbent = plan.hasIncumbent ? await space.get('incumbent') : undefined;
+  if (plan.columns.card) {
+    for (const k of plan.formulas.keys())
+      await space.ofModel(k).put('model', (await reduceModel(space, { plan, schema, model: k })).model);
+    return;
+  }
+  const { model, checked, rejections } = await reduceModel(space, { plan, schema, model: 0 });
+  const incumbent = plan.hasIncumbent ? overallModel(await space.get('incumbent')) : undefined;
   const comparison = incumbent && compared(plan, checked, incumbent, model);
   const findings = refitFindings(model, plan.options.gate, incumbent && { model: incumbent, comparison });
   await Promise.all([
     writeModelFiles(space, model),
-    space.put('review', { findings, comparison, fittedAt: Date.now() }),
+    space.put('review', { findings, comparison, rejections, fittedAt: Date.now() }),
   ]);
 }
 
 /** `checked` are the audit sample's rows that checks look at. */
 async function reduceModel(
-  space: ModelSpace,
-  plan: Plan,
-  schema: InputSchema,
-): Promise<{ model: Model; checked: DriverRows }> {
+  run: Workspace,
+  { plan, schema, model: k }: ModelJob,
+): Promise<{ model: Model; checked: DriverRows } & Pick<FitPlan, 'rejections'>> {
+  const space = run.ofModel(k);
   const [fitPlan, { rows: sample }] = await Promise.all([space.get('fitPlan'), readTraining(space, 'sample')]);
   const { encoding, frame, anchors, tolerance, dataHash, training, interpolation } = fitPlan;
   const fits = await space.getEach('fit', anchors);
@@ -55,12 +63,18 @@ async function reduceModel(
   const checked = takeDriverRows(sample, checkedRows(sample.response.length, encoder.columns));
   const percents = schema.formats.flatMap((format) => (format.kind === 'number' && format.percent) || []);
 
-  const groups = groupReader(plan.columns, plan.columns.models[0], schema, encoding)(sample);
+  const groups = groupReader(plan.columns, plan.columns.models[k], schema, encoding)(sample);
 
   const draft: Model = {
     formatVersion: FORMAT_VERSION,
     // The thread count says nothing of the model, but how percent signs were read fixes its units.
-    options: { ...plan.options, threads: undefined, percent: plan.options.percent ?? percents[0] },
+    options: {
+      ...plan.options,
+      ...(plan.columns.card && { formula: textOf(encoding) }),
+      threads: undefined,
+      asOf: undefined,
+      percent: plan.options.percent ?? percents[0],
+    },
     method: methodRecord(plan.options, encoding, fitPlan.rejections),
     dataHash,
     training,
@@ -77,7 +91,11 @@ async function reduceModel(
       : {}),
     warnings: [],
   };
-  return { model: { ...draft, warnings: modelNotes(draft, frame.dependencies) }, checked };
+  return {
+    model: { ...draft, warnings: modelNotes(draft, frame.dependencies) },
+    checked,
+    rejections: fitPlan.rejections,
+  };
 }
 
 /** What the training rows look like, for explanations and for telling drift. */

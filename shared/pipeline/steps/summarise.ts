@@ -1,19 +1,12 @@
-import { calibrationOf } from '../../evidence/calibration.ts';
-import { groupingOf } from '../../evidence/groups.ts';
 import type { Metrics } from '../../evidence/metrics.ts';
-import { driftOf } from '../../evidence/monitoring/drift.ts';
-import { holdOf } from '../../evidence/monitoring/verdicts.ts';
-import { gateOf, warningsIn } from '../../evidence/quality/finding.ts';
-import { modelFindings } from '../../evidence/quality/model-checks.ts';
-import { type Measured, runFindings } from '../../evidence/quality/run-checks.ts';
-import { runNotes } from '../../evidence/quality/run-notes.ts';
 import { mergeTallies } from '../../evidence/tally.ts';
-import type { Model } from '../../model/model.ts';
-import { FLAGS, type Flag } from '../../model/scoring/batch-scorer.ts';
 import { sum } from '../../numeric/vectors.ts';
+import { isScorecard, type StoredModel } from '../../scorecard/scorecard.ts';
 import type { ObjectStore } from '../../storage/object-store.ts';
 import { MANIFEST, type Manifest, type Published, type RunInput } from '../contract.ts';
+import { modelMetrics, type RunFacts } from '../model-metrics.ts';
 import { REJECTED_HEADER } from '../rejections.ts';
+import { cardMetrics } from '../scorecard/card-metrics.ts';
 import { readAhead } from '../workspace/blocks.ts';
 import { countRepeats } from '../workspace/key-files.ts';
 import { MODEL_FILES } from '../workspace/model-files.ts';
@@ -24,28 +17,21 @@ import { partName } from './score.ts';
 /** Writes the rejections, the metrics and the report, and then the manifest. */
 export async function summarise(store: ObjectStore, { work }: RunInput): Promise<Published> {
   const space = new Workspace(store, work);
-  const [plan, schema, model, { files }] = await Promise.all([
+  const [plan, schema, model, { files, drivers }] = await Promise.all([
     space.get('plan'),
     space.get('schema'),
     space.model(),
     space.get('inputs'),
   ]);
   const blocks = schema.shards.flat();
-  async function* rejected(): AsyncGenerator<Uint8Array> {
-    yield new TextEncoder().encode(REJECTED_HEADER);
-    const lists = plan.task === 'fit' ? space.ofModel(0, (await space.ofModel(0).get('fitPlan')).rows) : space;
-    yield* readAhead(blocks, ({ index }) => lists.read('rejected', index));
-  }
+  const facts = await factsOf(space, plan, schema, model);
   const [metrics] = await Promise.all([
-    metricsOf(space, plan, schema, model),
-    store.write(space.outputKey('rejected.csv'), rejected()),
+    isScorecard(model) ? cardMetrics(space, model, facts) : modelMetrics(model, facts),
+    store.write(space.outputKey('rejected.csv'), rejectedFile(space, plan, schema)),
   ]);
   await space.writeOutputJson('metrics.json', metrics);
   const hasReport = plan.options.evidence === 'on';
-  if (hasReport) {
-    const { scoringReport } = await import('../../evidence/report/scoring-report.ts');
-    await store.write(space.outputKey('report.html'), scoringReport(model, metrics));
-  }
+  if (hasReport) await store.write(space.outputKey('report.html'), await reportOf(model, metrics));
 
   const published = { rows: metrics.rows, gate: metrics.gate, hold: metrics.hold };
   const parts = plan.task === 'fit' ? [] : blocks.map(({ index }) => partName(index, plan.options.format));
@@ -54,63 +40,46 @@ export async function summarise(store: ObjectStore, { work }: RunInput): Promise
     task: plan.task,
     ...published,
     files: [...parts, 'rejected.csv', ...MODEL_FILES, 'metrics.json', ...(hasReport ? ['report.html'] : [])],
-    inputs: files.map(({ key, version, size }) => ({ key, version, size })),
+    inputs: [...files, ...(drivers?.files ?? [])].map(({ key, version, size }) => ({ key, version, size })),
     model: { dataHash: model.dataHash, key: plan.modelKey },
   };
   await space.writeOutputJson(MANIFEST, manifest);
   return published;
 }
 
-async function metricsOf(space: Workspace, plan: Plan, schema: InputSchema, model: Model): Promise<Metrics> {
-  const { task, options } = plan;
-  const shards = [...schema.shards.keys()];
-  const tallies = task === 'fit' ? [] : await space.getEach('tally', shards);
+async function factsOf(space: Workspace, plan: Plan, schema: InputSchema, model: StoredModel): Promise<RunFacts> {
+  const tallies = plan.task === 'fit' ? [] : await space.getEach('tally', schema.shards.keys());
   const tally = tallies.length > 0 ? tallies.reduce(mergeTallies) : undefined;
-  const review = task === 'score' ? undefined : await space.get('review');
-  const rejections = tally?.rejections ?? (await space.ofModel(0).get('fitPlan')).rejections;
+  const review = plan.task === 'score' ? undefined : await space.get('review');
+  const rejections = tally?.rejections ?? review?.rejections ?? [];
   const rejected = sum(rejections.map(({ rows }) => rows));
-  const rows = { read: schema.rows, scored: tally ? sum(tally.scores.scores) : schema.rows - rejected, rejected };
-  if (rows.scored + rejected !== rows.read)
-    throw new Error(`${rows.read} rows were read, but ${rows.scored} scored and ${rejected} rejected.`);
+  const offsets = tallies.flatMap(({ idOffsets }) => (idOffsets ? [idOffsets] : []));
+  const repeatedIds = await countRepeats(space, 'ids', offsets);
 
-  const calibration = tally ? calibrationOf(tally.scores) : [];
-  const drift = tally?.drift && driftOf(model, tally.drift, calibration, rows.scored, options.hold.drift);
-  const flagged = (bit: number): number => sum(tally?.flags?.filter((_, bits) => bits & (1 << bit)) ?? []);
-  const flags = Object.fromEntries(FLAGS.map((flag, bit) => [flag, flagged(bit)])) as Record<Flag, number>;
-  const claims = tally?.claims && (await import('../../evidence/lift.ts')).liftOf(tally.claims);
-  const repeatedIds = await countRepeats(
-    space,
-    'ids',
-    tallies.flatMap(({ idOffsets }) => (idOffsets ? [idOffsets] : [])),
-  );
-  const [fittedAt, now] = [review?.fittedAt ?? schema.readAt, Date.now()];
-  const measured: Measured = {
-    formatVersion: 1,
-    task,
-    rows,
-    rejections,
-    method: model.method,
-    anchors: model.anchors,
-    interpolation: model.interpolation,
-    gate: review && gateOf(review.findings),
-    comparison: review?.comparison,
-    drift,
-    hold: drift && holdOf(model, options.hold, { ...rows, previousRows: plan.previousRows, drift }),
-    flags,
-    claims,
-    groups: tally?.groups?.map(groupingOf) ?? [],
-    calibration,
-    scoreCounts: tally?.scores.scores ?? [],
-    pseudoR1: model.inference?.map(({ percentile, pseudoR1 }) => ({ tau: percentile / 100, value: pseudoR1 })),
-    validation: model.validation,
-    timings: {
-      read: (schema.readAt - plan.startedAt) / 1000,
-      fit: (fittedAt - schema.readAt) / 1000,
-      score: (now - fittedAt) / 1000,
-      total: (now - plan.startedAt) / 1000,
-    },
-  };
-  const findings = [...runFindings(model, measured), ...(review?.findings ?? modelFindings(model))];
-  const notes = [...runNotes(model, { ...measured, repeatedIds }), ...plan.warnings, ...model.warnings];
-  return { ...measured, findings, warnings: [...new Set([...warningsIn(findings), ...notes])] };
+  const read = tally ? schema.rows - (tally.absent ?? 0) : model.training.read;
+  const scored = tally ? sum(tally.scores.scores) : isScorecard(model) ? model.training.rows : read - rejected;
+  const tooLittleDriving = isScorecard(model) ? (tally?.tooLittle ?? read - scored - rejected) : undefined;
+  if (scored + rejected + (tooLittleDriving ?? 0) !== read)
+    throw new Error(`${read} rows were read, but ${scored} scored and ${rejected} rejected.`);
+  const totalled = plan.join ? await space.getEach('totalled', schema.shards.keys()) : [];
+  const readAt = Math.max(schema.readAt, ...totalled.map(({ totalledAt }) => totalledAt));
+  return { plan, readAt, rows: { read, scored, rejected, tooLittleDriving }, rejections, repeatedIds, tally, review };
+}
+
+/** The drivers' lines, and then those of any trips. */
+async function* rejectedFile(space: Workspace, plan: Plan, { shards }: InputSchema): AsyncGenerator<Uint8Array> {
+  yield new TextEncoder().encode(REJECTED_HEADER);
+  const blocks = shards.flat();
+  const isOneFit = plan.task === 'fit' && !plan.columns.card;
+  const lists = isOneFit ? space.ofModel(0, (await space.ofModel(0).get('fitPlan')).rows) : space;
+  yield* readAhead(blocks, ({ index }) => lists.read('rejected', index));
+  if (!plan.join) return;
+  const trips = (await space.get('trips')).shards.flat();
+  const names = [...trips.map(({ index }) => `trips-${index}`), ...blocks.map(({ index }) => `totals-${index}`)];
+  yield* readAhead(names, (name) => space.read('rejected', name));
+}
+
+async function reportOf(model: StoredModel, metrics: Metrics): Promise<string> {
+  if (isScorecard(model)) return (await import('../../evidence/scorecard/card-report.ts')).cardReport(model, metrics);
+  return (await import('../../evidence/report/scoring-report.ts')).scoringReport(model, metrics);
 }

@@ -8,7 +8,7 @@ import type { ColumnFormat } from '../../table/schema/formats.ts';
 import type { Fault } from '../../table/types.ts';
 import { textAt } from '../../table/utf8-texts.ts';
 import { distanceLimit } from '../../trips/distance-limit.ts';
-import { markRepeats } from '../../trips/repeats.ts';
+import { type MarkedRecords, markRepeats, REPEAT_REASONS } from '../../trips/repeats.ts';
 import { isMissingId, plainId } from '../../trips/roster.ts';
 import { MARK, markRecords, rangeShift, recordLayout, TripRecords, WORD } from '../../trips/sorted-trips.ts';
 import { Totals } from '../../trips/totals.ts';
@@ -62,14 +62,13 @@ export async function totalTrips(store: ObjectStore, { work, shard }: ShardInput
     previous: countOf(PART.previous),
     rejections: totaller.rejections,
     maximumDistance: longest,
+    totalledAt: Date.now(),
   };
   await space.put('totalled', record, shard);
 }
 
-interface Batch {
+interface Batch extends MarkedRecords {
   readonly entry: BlockEntry;
-  readonly records: TripRecords;
-  readonly marks: Uint8Array;
 }
 
 /** Reads the sorted trips of some drivers from every block. */
@@ -113,7 +112,8 @@ class Totaller {
       const loaded = readAhead(filled, async (entry): Promise<Batch> => {
         const [start, end] = [from, to].map((range) => 8 * layout.size * this.offsets[entry.index][range]);
         const records = new TripRecords(await this.space.read('sorted', entry.index, [start, end]), layout);
-        return { entry, records, marks: markRecords(records, wanted) };
+        const offsets = this.offsets[entry.index].slice(from, to + 1).map((offset, _, [first]) => offset - first);
+        return { entry, records, offsets, marks: markRecords(records, wanted) };
       });
       if (tripId === undefined) {
         yield* loaded;
@@ -147,7 +147,7 @@ class Totaller {
           : {
               column: requests[tripId].name,
               value: '',
-              reason: windows ? 'sent twice, and counted once' : 'the driver has another row',
+              reason: windows ? REPEAT_REASONS.trip : REPEAT_REASONS.driver,
             };
       rejected.push({ ...fault, row: records.word(i, WORD.row), driver: records.word(i, WORD.driver) });
     }

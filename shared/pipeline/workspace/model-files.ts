@@ -1,7 +1,9 @@
 import { coefficientTable } from '../../model/coefficient-table.ts';
-import { type Model, modelText, parseModel } from '../../model/model.ts';
+import { modelText } from '../../model/model.ts';
+import { cardCoefficients } from '../../scorecard/coefficients.ts';
+import { isScorecard, parseStoredModel, type StoredModel } from '../../scorecard/scorecard.ts';
 import type { ObjectStore } from '../../storage/object-store.ts';
-import { encodeTable } from '../../table/write.ts';
+import { encodeBatches } from '../../table/write.ts';
 import type { InputLocation } from '../contract.ts';
 import { pinned } from '../inputs.ts';
 import type { Workspace } from './workspace.ts';
@@ -11,13 +13,16 @@ export const MODEL_FILES = ['model.json', 'coefficients.csv'] as const;
 /** Several times the widest model. */
 const MAX_MODEL_BYTES = 64 * 2 ** 20;
 
-export async function readModel(store: ObjectStore, source: InputLocation): Promise<Model> {
+export async function readModel(store: ObjectStore, source: InputLocation): Promise<StoredModel> {
   const { key, version, size } = await pinned(store, source);
   const bytes = size > MAX_MODEL_BYTES ? new Uint8Array() : await store.read(key, { version });
-  return parseModel(new TextDecoder().decode(bytes), key);
+  return parseStoredModel(new TextDecoder().decode(bytes), key);
 }
 
-export async function writeModelFiles(space: Workspace, model: Model): Promise<void> {
-  await space.store.write(space.outputKey('coefficients.csv'), encodeTable(coefficientTable(model), 'csv'));
+export async function writeModelFiles(space: Workspace, model: StoredModel): Promise<void> {
+  await space.store.write(
+    space.outputKey('coefficients.csv'),
+    encodeBatches(isScorecard(model) ? cardCoefficients(model) : [coefficientTable(model)], 'csv'),
+  );
   await space.store.write(space.outputKey('model.json'), modelText(model));
 }

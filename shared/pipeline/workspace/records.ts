@@ -13,6 +13,7 @@ import type { InterpolationError } from '../../model/stored-evidence.ts';
 import type { Counts } from '../../numeric/counts.ts';
 import type { Frame } from '../../quantile/frame.ts';
 import type { LevelSums } from '../../quantile/kernel-density.ts';
+import type { StoredModel } from '../../scorecard/scorecard.ts';
 import type { BlockProfile } from '../../table/schema/cell-profile.ts';
 import type { ColumnFormat } from '../../table/schema/formats.ts';
 import type { Shard } from '../../table/shards.ts';
@@ -105,6 +106,7 @@ export interface TotalledShard {
   readonly previous: number;
   readonly rejections: readonly RejectionCount[];
   readonly maximumDistance?: number;
+  readonly totalledAt: number;
 }
 
 /** What one shard holds for one model's fit. */
@@ -160,14 +162,36 @@ export interface AnchorFit {
   readonly folds: readonly (readonly number[])[];
 }
 
+/** What `plan` has settled about the input. `missing` are columns to report on that it lacks. */
+export type Reading = Pick<Plan, 'formulas' | 'columns' | 'join'> & {
+  readonly inputs: Inputs;
+  readonly missing: readonly string[];
+};
+
+/** What is known of a new model. */
+export interface Judgement {
+  readonly findings: readonly Finding[];
+  readonly comparison?: Comparison;
+}
+
+/** That of a scorecard as a whole has those of its behaviours. */
+export interface CardJudgement extends Judgement {
+  readonly behaviours?: readonly Judgement[];
+}
+
+export interface Review extends CardJudgement {
+  readonly rejections: readonly RejectionCount[];
+  readonly fittedAt: number;
+}
+
 /** The JSON that steps leave for each other about the whole run. Those from `parsed` on have one for each shard. */
 export interface RunRecords {
   plan: Plan;
   inputs: Inputs;
-  incumbent: Model;
+  incumbent: StoredModel;
   schema: InputSchema;
   trips: TripSchema;
-  review: { readonly findings: readonly Finding[]; readonly comparison?: Comparison; readonly fittedAt: number };
+  review: Review;
   parsed: {
     readonly blocks: readonly { readonly rows: number; readonly origins: readonly Origin[] }[];
     readonly profile: BlockProfile;
@@ -181,6 +205,8 @@ export type RunArrays = 'raw' | 'newIds' | 'roster' | 'sorted' | 'ids' | 'reject
 /** The same about one model. There is a `filtered` for each shard, and a `fit` for each anchor. */
 export interface ModelRecords {
   fitPlan: FitPlan;
+  /** Of a scorecard's behaviour. */
+  model: Model;
   gram: readonly number[];
   filtered: FilteredShard;
   fit: AnchorFit;

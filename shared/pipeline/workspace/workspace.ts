@@ -1,5 +1,5 @@
 import pMap from 'p-map';
-import type { Model } from '../../model/model.ts';
+import type { StoredModel } from '../../scorecard/scorecard.ts';
 import { type Body, type ObjectStore, readJson, writeJson } from '../../storage/object-store.ts';
 import { outputPrefix } from '../contract.ts';
 import type { ModelArrays, ModelRecords, RunArrays, RunRecords } from './records.ts';
@@ -51,7 +51,7 @@ export class Workspace extends Shelf<RunRecords, RunArrays> {
     return outputPrefix(this.prefix) + file;
   }
 
-  model(): Promise<Model> {
+  model(): Promise<StoredModel> {
     return readJson(this.store, this.outputKey('model.json'));
   }
 

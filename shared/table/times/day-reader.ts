@@ -24,6 +24,8 @@ const DATES = [
   String.raw`(?:[a-z]{3,9},? )?(\d\d?)[-/. ]*([a-z]{3,9})[-/., ]*(\d{4}|\d\d)`,
   String.raw`(?:[a-z]{3,9},? )?([a-z]{3,9})\.? (\d\d?),? (\d{4})`,
 ].map((date) => new RegExp(`^${date}${CLOCK}${ZONE}$`, 'i'));
+/** Nearly every export's form, which is read faster without the patterns' groups. */
+const PLAIN_ISO = /^\d{4}-\d\d-\d\d[T ](?:[01]\d|2[0-3]):[0-5]\d:\d\d(?:\.\d+)?Z?$/;
 const MONTH_ALONE = /^(\d{4})[-/](\d\d?)$/;
 
 const [FIRST_MS, END_MS] = [Date.UTC(FIRST_YEAR, 0), Date.UTC(LAST_YEAR + 1, 0)];
@@ -32,6 +34,7 @@ const EPOCH_UNITS = [1e3, 1, 1e-3, 1e-6];
 /** What Excel calls 1 January 1970. */
 const EXCEL_EPOCH = 25_569;
 
+const twoDigits = (text: string, at: number): number => 10 * text.charCodeAt(at) + text.charCodeAt(at + 1) - 11 * 48;
 const monthOf = (word: string): number => MONTHS.findIndex((name) => name.startsWith(word.toLowerCase())) + 1;
 const yearOf = (digits: string): number => Number(digits) + (digits.length === 2 ? 2000 : 0);
 const isWord = (part: string): boolean => part > '9:';
@@ -64,6 +67,11 @@ export class DayReader {
 
   /** Without a date order, 03/04/2026 has two readings, and 03/04/26 has so many that it gives nothing. */
   ofText(text: string): number | TwoReadings | undefined {
+    if (PLAIN_ISO.test(text)) {
+      const day = dayOf(100 * twoDigits(text, 0) + twoDigits(text, 2), twoDigits(text, 5), twoDigits(text, 8));
+      if (!text.endsWith('Z') || Number.isNaN(day)) return day;
+      return this.dayOfInstant(day * DAY_MS + (60 * twoDigits(text, 11) + twoDigits(text, 14)) * 60_000);
+    }
     if (/^\d+(\.\d+)?(e\+?\d+)?$/i.test(text)) return this.ofNumber(Number(text));
     for (const pattern of DATES) {
       const match = pattern.exec(text);

@@ -10,22 +10,27 @@ import { badge, facts, list, note, section, table, verdict } from '../parts.ts';
 const OUTCOMES: Readonly<Record<Tone, string>> = { good: 'Pass', caution: 'Review', bad: 'Fail' };
 const MOST_WARNINGS = 30;
 
+const headlinesOf = (model: Model, { task, rows }: Metrics): [string, Content][] => [
+  [task === 'fit' ? 'Rows fitted' : 'Rows scored', formatCount(task === 'fit' ? model.training.rows : rows.scored)],
+  ['Rows rejected', formatCount(rows.rejected)],
+  ['Coefficients', formatCount(keptTerms(model).length)],
+  ['Levels fitted exactly', `${model.anchors.length} of 99`],
+];
+
+export const findingsTable = (findings: readonly Finding[]): Content =>
+  table(findings, [
+    { heading: 'Check', cell: ({ topic }) => topic, text: true },
+    { heading: 'Result', cell: ({ tone }) => badge(tone, OUTCOMES[tone]), text: true },
+    { heading: 'Finding', cell: ({ text }) => text, text: true },
+  ]);
+
 /** The verdict, the checks behind it, and the warnings. */
-export function summarySection(model: Model, metrics: Metrics): Content {
-  const { task, rows, claims, findings, warnings } = metrics;
+export function summarySection(model: Model, metrics: Metrics, headlines = headlinesOf(model, metrics)): Content {
+  const { task, claims, findings, warnings } = metrics;
   return [
     verdictOf(findings, metrics),
-    facts([
-      [task === 'fit' ? 'Rows fitted' : 'Rows scored', formatCount(task === 'fit' ? model.training.rows : rows.scored)],
-      ['Rows rejected', formatCount(rows.rejected)],
-      ['Coefficients', formatCount(keptTerms(model).length)],
-      ['Levels fitted exactly', `${model.anchors.length} of 99`],
-    ]),
-    table(findings, [
-      { heading: 'Check', cell: ({ topic }) => topic, text: true },
-      { heading: 'Result', cell: ({ tone }) => badge(tone, OUTCOMES[tone]), text: true },
-      { heading: 'Finding', cell: ({ text }) => text, text: true },
-    ]),
+    facts(headlines),
+    findingsTable(findings),
     task === 'score' &&
       model.validation &&
       note('Calibration, covariates, shape and interpolation were checked at training.'),
