@@ -3,6 +3,7 @@ import { constants } from 'node:os';
 import { Command, CommanderError } from 'commander';
 import packageJson from '../package.json' with { type: 'json' };
 import { isInputError } from '../shared/errors.ts';
+import { addCloudCommand } from './commands/cloud.ts';
 import { addCompareCommand } from './commands/compare.ts';
 import { addExplainCommand } from './commands/explain.ts';
 import { addPriceCommand } from './commands/price.ts';
@@ -65,6 +66,7 @@ for (const add of [
   addStudyCommand,
   addSynthCommand,
   addSampleCommand,
+  addCloudCommand,
 ])
   add(program);
 

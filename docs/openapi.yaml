@@ -71,9 +71,20 @@ paths:
         "400": { $ref: "#/components/responses/Invalid" }
         "404": { $ref: "#/components/responses/Missing" }
         "409": { $ref: "#/components/responses/Conflict" }
-        "410":
-          description: The held result has expired
-          content: { application/json: { schema: { $ref: "#/components/schemas/Problem" } } }
+        "410": { $ref: "#/components/responses/Expired" }
+        default: { $ref: "#/components/responses/Other" }
+
+  /runs/{id}/redrive:
+    parameters: [{ $ref: "#/components/parameters/id" }]
+    post:
+      operationId: redriveRun
+      summary: Resume a run, or a release, at the step where a fault ended it
+      responses:
+        "202": { $ref: "#/components/responses/Accepted" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "404": { $ref: "#/components/responses/Missing" }
+        "409": { $ref: "#/components/responses/Conflict" }
+        "410": { $ref: "#/components/responses/Expired" }
         default: { $ref: "#/components/responses/Other" }
 
   /portfolios/{name}/models:
@@ -241,6 +252,9 @@ components:
     Conflict:
       description: The run or the current model is not in the state that the request needs
       content: { application/json: { schema: { $ref: "#/components/schemas/Problem" } } }
+    Expired:
+      description: The run is over 14 days old, and its work is gone
+      content: { application/json: { schema: { $ref: "#/components/schemas/Problem" } } }
     Other:
       description: 403 without a signature that IAM allows; 429 and 5xx may be retried
       content: { application/json: { schema: { $ref: "#/components/schemas/Problem" } } }
@@ -273,7 +287,22 @@ components:
         requestedAt: { $ref: "#/components/schemas/Time" }
         requestedBy: { type: string }
         finishedAt: { $ref: "#/components/schemas/Time" }
-        file: { $ref: "#/components/schemas/StoredFile" }
+        file:
+          type: object
+          description: What was dropped. A folder has only a key, which ends with a slash
+          required: [key]
+          properties: { key: { type: string }, version: { type: string }, size: { type: integer } }
+        uploadedAt: { $ref: "#/components/schemas/Time", description: "Of the dropped file, or the folder's marker" }
+        data:
+          type: object
+          description: The age of the input
+          required: [uploadedAt, changedAt, ageDays, stale]
+          properties:
+            uploadedAt: { $ref: "#/components/schemas/Time", description: Of the newest file }
+            changedAt: { $ref: "#/components/schemas/Time", description: Earlier if the same book was uploaded again }
+            ageDays: { type: integer, description: Whole days from changedAt to the run's start }
+            stale: { type: boolean }
+            fingerprint: { type: string }
         rows: { $ref: "#/components/schemas/Rows" }
         modelVersion: { $ref: "#/components/schemas/VersionName" }
         refit:
@@ -293,10 +322,12 @@ components:
             metrics: { type: string }
             report: { type: string }
             scores: { type: string, description: A folder }
-        release:
-          type: object
-          required: [by, at]
-          properties: { by: { type: string }, at: { $ref: "#/components/schemas/Time" } }
+        release: { $ref: "#/components/schemas/Action" }
+        redrive: { $ref: "#/components/schemas/Action" }
+    Action:
+      type: object
+      required: [by, at]
+      properties: { by: { type: string }, at: { $ref: "#/components/schemas/Time" } }
     Version:
       type: object
       required: [version, run, startedAt, gate, options, dataHash, rows]

@@ -1,3 +1,3 @@
-export type { TauscoreProps } from './props.ts';
+export type { Retention, TauscoreProps, Throttle } from './props.ts';
 export { Tauscore } from './tauscore.ts';
 export { TauscoreStack, type TauscoreStackProps } from './tauscore-stack.ts';

@@ -1,5 +1,6 @@
 import path from 'node:path';
-import { Duration, RemovalPolicy, Validations } from 'aws-cdk-lib';
+import { Duration, RemovalPolicy } from 'aws-cdk-lib';
+import type { ISecurityGroup } from 'aws-cdk-lib/aws-ec2';
 import * as iam from 'aws-cdk-lib/aws-iam';
 import * as lambda from 'aws-cdk-lib/aws-lambda';
 import { LogGroup } from 'aws-cdk-lib/aws-logs';
@@ -7,6 +8,10 @@ import type { IBucket } from 'aws-cdk-lib/aws-s3';
 import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import { Construct } from 'constructs';
 import type { Setting } from '../functions/runtime/settings.ts';
+import { acknowledge, NO_RESERVED_CONCURRENCY, ONE_ROLE_POLICY } from './acknowledge.ts';
+import { keyUse, READ_AND_WRITE } from './encryption.ts';
+import { allowAttachment } from './network.ts';
+import { allow, bucketUse } from './permissions.ts';
 import type { Settings } from './props.ts';
 import { type FunctionName, ROLES, type Role } from './roles.ts';
 
@@ -15,6 +20,9 @@ export type Lambdas = Record<FunctionName, lambda.Function>;
 interface LambdasProps extends Settings {
   readonly bucket: IBucket;
   readonly alarmTopic: ITopic;
+  readonly eventBusArn: string;
+  /** Where there is a network. */
+  readonly securityGroup?: ISecurityGroup;
   /** Sets this deployment's metrics apart from another's. */
   readonly service: string;
 }
@@ -24,17 +32,24 @@ const BUNDLES = path.join(import.meta.dirname, 'lambda');
 
 export const provide = (fn: lambda.Function, name: Setting, value: string): void => void fn.addEnvironment(name, value);
 
-export function allow(fn: lambda.IFunction, actions: string[], resources: string[], conditions?: iam.Conditions): void {
-  if (resources.length > 0) fn.addToRolePolicy(new iam.PolicyStatement({ actions, resources, conditions }));
-}
-
-function grantKeys(fn: lambda.Function, bucket: IBucket, { reads, lists = [], writes = [], deletes = [] }: Role): void {
-  const arns = (patterns: readonly string[]): string[] => patterns.map((pattern) => bucket.arnForObjects(pattern));
-  allow(fn, ['s3:GetObject', 's3:GetObjectVersion'], arns(reads));
-  // Listing a key is how the store tells a missing one from a forbidden one.
-  allow(fn, ['s3:ListBucket'], [bucket.bucketArn], { StringLike: { 's3:prefix': [...reads, ...lists] } });
-  allow(fn, ['s3:PutObject', 's3:AbortMultipartUpload'], arns(writes));
-  allow(fn, ['s3:DeleteObject'], arns(deletes));
+function createIdentity(scope: Construct, role: Role, logGroup: LogGroup, props: LambdasProps): iam.Role {
+  // The default role may write to every log group in the account.
+  const identity = new iam.Role(scope, 'Role', { assumedBy: new iam.ServicePrincipal('lambda.amazonaws.com') });
+  logGroup.grantWrite(identity);
+  allow(
+    identity,
+    ...bucketUse(props.bucket, role),
+    { actions: ['sns:Publish'], resources: role.alerts ? [props.alarmTopic.topicArn] : [] },
+    { actions: ['events:PutEvents'], resources: role.announces ? [props.eventBusArn] : [] },
+    keyUse(scope, props.encryptionKey, READ_AND_WRITE, ['s3', 'logs', ...(role.alerts ? ['sns'] : [])]),
+  );
+  if (props.vpc) allowAttachment(identity);
+  const attachment = props.vpc ? ' Lambda asks for its network permissions on every resource.' : '';
+  acknowledge(identity, {
+    ...ONE_ROLE_POLICY,
+    'AwsSolutions-IAM5': `Portfolios and runs are named after deployment, so a grant covers a pattern of keys, tables or executions.${attachment}`,
+  });
+  return identity;
 }
 
 function createLambda(
@@ -44,14 +59,8 @@ function createLambda(
   code: lambda.Code,
   props: LambdasProps,
 ): lambda.Function {
-  const logGroup = new LogGroup(scope, 'Logs', { retention: props.logRetention, removalPolicy: RemovalPolicy.DESTROY });
-  // The default role may write to every log group in the account.
-  const identity = new iam.Role(scope, 'Role', { assumedBy: new iam.ServicePrincipal('lambda.amazonaws.com') });
-  logGroup.grantWrite(identity);
-  Validations.of(identity).acknowledge({
-    id: 'AwsSolutions-IAM5',
-    reason: 'Portfolios and runs are named after deployment, so a grant covers a pattern of keys or executions.',
-  });
+  const { logRetention: retention, encryptionKey, vpc, vpcSubnets, securityGroup } = props;
+  const logGroup = new LogGroup(scope, 'Logs', { retention, encryptionKey, removalPolicy: RemovalPolicy.DESTROY });
   const fn = new lambda.Function(scope, 'Function', {
     description: `tauscore: ${role.description}`,
     runtime: lambda.Runtime.NODEJS_24_X,
@@ -60,20 +69,21 @@ function createLambda(
     handler: `${name}.handler`,
     memorySize: role.megabytes ?? props.memorySize,
     timeout: Duration.seconds(role.seconds),
-    role: identity,
+    role: createIdentity(scope, role, logGroup, props),
     logGroup,
     environment: { POWERTOOLS_SERVICE_NAME: props.service },
+    ...(securityGroup && { vpc, vpcSubnets, securityGroups: [securityGroup] }),
   });
-  Validations.of(fn).acknowledge({
-    id: 'AwsSolutions-L1',
-    reason: 'The runtime is the Node version that the bundles are tested on, and moves with a release of tauscore.',
+  acknowledge(fn, {
+    ...NO_RESERVED_CONCURRENCY,
+    'AwsSolutions-L1':
+      'The runtime is the Node version that the bundles are tested on, and moves with a release of tauscore.',
+    'NIST.800.53.R5-LambdaDLQ':
+      role.ifEventIsLost ?? "Its caller waits for its answer, and a function's dead-letter queue takes no such call.",
   });
   provide(fn, 'BUCKET', props.bucket.bucketName);
-  grantKeys(fn, props.bucket, role);
-  if (role.alerts) {
-    provide(fn, 'ALARM_TOPIC_ARN', props.alarmTopic.topicArn);
-    allow(fn, ['sns:Publish'], [props.alarmTopic.topicArn]);
-  }
+  if (role.alerts) provide(fn, 'ALARM_TOPIC_ARN', props.alarmTopic.topicArn);
+  if (role.announces) provide(fn, 'EVENT_BUS_ARN', props.eventBusArn);
   return fn;
 }
 

@@ -13,7 +13,7 @@ interface MonitoringProps {
   readonly alarmTopic: ITopic;
   readonly stateMachine: StateMachine;
   readonly storage: Storage;
-  readonly api: HttpApi;
+  readonly api?: HttpApi;
   readonly lambdas: Lambdas;
   readonly service: string;
 }
@@ -28,7 +28,13 @@ const ANY = {
 const ourMetric = (service: string, metricName: MetricName): cloudwatch.Metric =>
   new cloudwatch.Metric({ namespace: METRICS_NAMESPACE, metricName, dimensionsMap: { service }, statistic: 'Sum' });
 
-function alarmsOf({ stateMachine, storage, api, service }: MonitoringProps): Record<string, cloudwatch.AlarmProps> {
+function alarmsOf({
+  stateMachine,
+  storage,
+  api,
+  lambdas,
+  service,
+}: MonitoringProps): Record<string, cloudwatch.AlarmProps> {
   const endings = {
     failed: stateMachine.metricFailed(),
     timedOut: stateMachine.metricTimedOut(),
@@ -38,7 +44,7 @@ function alarmsOf({ stateMachine, storage, api, service }: MonitoringProps): Rec
   return {
     FailedRuns: {
       ...ANY,
-      alarmDescription: 'A run failed. Its reason is in error.json in its results folder.',
+      alarmDescription: 'A run failed. An email of its own names it, and tauscore cloud runs gives its reason.',
       metric: new cloudwatch.MathExpression({ expression: 'SUM([failed, timedOut, aborted])', usingMetrics: endings }),
     },
     DeadLetters: {
@@ -60,12 +66,21 @@ function alarmsOf({ stateMachine, storage, api, service }: MonitoringProps): Rec
       comparisonOperator: cloudwatch.ComparisonOperator.LESS_THAN_THRESHOLD,
       treatMissingData: cloudwatch.TreatMissingData.BREACHING,
     },
-    ApiFaults: {
+    StuckDrops: {
       ...ANY,
-      alarmDescription: 'The API answered five requests in five minutes with a 5xx status.',
-      metric: api.metricServerError({ statistic: 'Sum' }),
-      threshold: 5,
+      alarmDescription:
+        "Drops that wait their turn could not be started for 15 minutes. Read the dispatch function's log.",
+      metric: lambdas.dispatch.metricErrors(),
+      evaluationPeriods: 3,
     },
+    ...(api && {
+      ApiFaults: {
+        ...ANY,
+        alarmDescription: 'The API answered five requests in five minutes with a 5xx status.',
+        metric: api.metricServerError({ statistic: 'Sum' }),
+        threshold: 5,
+      },
+    }),
   };
 }
 
@@ -78,7 +93,9 @@ function graphsOf({ stateMachine, storage, api, lambdas, service }: MonitoringPr
     Rows: ours('RowsScored', 'RowsRejected'),
     'Waiting for a person': ours('RunsHeld', 'ModelsWaiting'),
     'Oldest waiting drop': [storage.drops.metricApproximateAgeOfOldestMessage()],
-    'API latency': ['p50', 'p99'].map((statistic) => api.metricLatency({ statistic, label: statistic })),
+    ...(api && {
+      'API latency': ['p50', 'p99'].map((statistic) => api.metricLatency({ statistic, label: statistic })),
+    }),
     'Longest invocation': functions.map(([label, fn]) => fn.metricDuration({ statistic: 'Maximum', label })),
     Throttles: functions.map(([label, fn]) => fn.metricThrottles({ label })),
   };
@@ -87,9 +104,12 @@ function graphsOf({ stateMachine, storage, api, lambdas, service }: MonitoringPr
 
 /** The alarms and the dashboard. */
 export class Monitoring extends Construct {
+  readonly alarms: Record<string, cloudwatch.Alarm>;
+
   constructor(scope: Construct, id: string, props: MonitoringProps) {
     super(scope, id);
     const alarms = Object.entries(alarmsOf(props)).map(([name, alarm]) => new cloudwatch.Alarm(this, name, alarm));
+    this.alarms = Object.fromEntries(alarms.map((alarm) => [alarm.node.id, alarm]));
     for (const alarm of alarms) alarm.addAlarmAction(new SnsAction(props.alarmTopic));
     new cloudwatch.Dashboard(this, 'Dashboard', {
       defaultInterval: Duration.days(7),

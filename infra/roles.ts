@@ -1,15 +1,17 @@
-/** What one function may do. Keys are IAM patterns, in which `*` spans slashes too. */
-export interface Role {
+import type { KeyAccess } from './permissions.ts';
+
+/** What one function may do. */
+export interface Role extends KeyAccess {
   readonly description: string;
   readonly seconds: number;
   /** Without one it gets the `memorySize` prop. */
   readonly megabytes?: number;
-  readonly reads: readonly string[];
-  /** Beside what it reads. */
-  readonly lists?: readonly string[];
-  readonly writes?: readonly string[];
-  readonly deletes?: readonly string[];
+  /** It writes to the alarm topic. */
   readonly alerts?: true;
+  /** It sends events. */
+  readonly announces?: true;
+  /** For a function whose caller does not wait: why it needs no dead-letter queue. */
+  readonly ifEventIsLost?: string;
 }
 
 export const DROP_SECONDS = 30;
@@ -20,12 +22,13 @@ const WORK = 'work/*';
 const RUNS = 'runs/*';
 const CONFIG = 'config/*';
 const BOOK = 'portfolio/*';
-const INPUTS = ['incoming/*', BOOK];
+const INPUTS = ['incoming/*', BOOK, 'drivers/*'];
 const CURRENT = 'models/*/current.json';
 const MODEL = 'models/*/model.json';
 const LATEST = 'results/*/latest.json';
 const MANIFEST = 'results/*/manifest.json';
 const ERROR = 'results/*/error.json';
+const LINES = 'runs/_lines/*';
 const MISPLACED = 'results/_misplaced/*';
 
 const STEP = { seconds: 900, reads: [WORK], writes: [WORK] } as const;
@@ -35,11 +38,21 @@ const CLERK = { seconds: 300, megabytes: 1024 } as const;
 export const ROLES = {
   drop: {
     ...CLERK,
-    description: 'Starts a run for each dropped file',
+    description: 'Puts a run in line for each drop',
     seconds: DROP_SECONDS,
-    reads: [RUNS],
+    reads: [RUNS, CONFIG, CURRENT],
     writes: [RUNS, MISPLACED],
+    deletes: [LINES],
     alerts: true,
+    ifEventIsLost: 'It reads from a queue, which has a dead-letter queue of its own.',
+  },
+  dispatch: {
+    ...CLERK,
+    description: 'Starts the drops whose turn has come',
+    reads: [RUNS, CURRENT],
+    writes: [RUNS],
+    deletes: [LINES],
+    ifEventIsLost: 'A timer repeats its work every five minutes, and the alarm StuckDrops watches its errors.',
   },
   nightly: {
     ...CLERK,
@@ -48,6 +61,7 @@ export const ROLES = {
     lists: [CONFIG, BOOK],
     writes: [RUNS, MISPLACED],
     alerts: true,
+    ifEventIsLost: 'The alarm MissedNight reports a night that did not start, and its event holds only the time.',
   },
   api: {
     ...CLERK,
@@ -92,6 +106,7 @@ export const ROLES = {
     writes: [WORK, RUNS, 'results/*'],
     deletes: [ERROR, 'results/*/held.json'],
     alerts: true,
+    announces: true,
   },
   refuse: {
     ...CLERK,
@@ -99,12 +114,16 @@ export const ROLES = {
     reads: [WORK, RUNS, CURRENT, MANIFEST],
     writes: [WORK, RUNS, ERROR],
     alerts: true,
+    announces: true,
   },
   crash: {
     ...CLERK,
     description: 'Records why an execution ended early',
     reads: [RUNS, MANIFEST],
     writes: [RUNS, ERROR],
+    alerts: true,
+    announces: true,
+    ifEventIsLost: "The alarm FailedRuns rises all the same, and a run's status is checked against its execution.",
   },
 } as const satisfies Record<string, Role>;
 

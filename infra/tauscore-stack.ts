@@ -1,26 +1,24 @@
-import { CfnOutput, Stack, type StackProps } from 'aws-cdk-lib';
+import { Stack, type StackProps } from 'aws-cdk-lib';
+import type { Bucket, IBucket } from 'aws-cdk-lib/aws-s3';
 import type { Construct } from 'constructs';
 import type { TauscoreProps } from './props.ts';
 import { Tauscore } from './tauscore.ts';
 
-export interface TauscoreStackProps extends StackProps, TauscoreProps {}
+export interface TauscoreStackProps<Store extends IBucket = Bucket> extends StackProps, TauscoreProps<Store> {}
 
-/** The construct in a stack of its own, with the outputs that an operator needs. */
-export class TauscoreStack extends Stack {
-  readonly tauscore: Tauscore;
+/** Adds the construct to a stack that holds no other, so that its outputs can have plain names. */
+export function addSoleTauscore<Store extends IBucket>(stack: Stack, props: TauscoreProps<Store>): Tauscore<Store> {
+  const tauscore = new Tauscore(stack, 'Tauscore', props);
+  for (const [name, output] of tauscore.outputs) output.overrideLogicalId(name);
+  return tauscore;
+}
 
-  constructor(scope: Construct, id: string, props: TauscoreStackProps = {}) {
+/** The construct in a stack of its own. */
+export class TauscoreStack<Store extends IBucket = Bucket> extends Stack {
+  readonly tauscore: Tauscore<Store>;
+
+  constructor(scope: Construct, id: string, props: TauscoreStackProps<Store> = {}) {
     super(scope, id, props);
-    this.tauscore = new Tauscore(this, 'Tauscore', props);
-    const { bucket, api, stateMachine, alarmTopic, deadLetterQueue, nightlyFunction } = this.tauscore;
-    const outputs = {
-      Bucket: bucket.bucketName,
-      ApiUrl: api.apiEndpoint,
-      StateMachineArn: stateMachine.stateMachineArn,
-      AlarmTopicArn: alarmTopic.topicArn,
-      DeadLetterQueueArn: deadLetterQueue.queueArn,
-      NightlyFunction: nightlyFunction.functionName,
-    };
-    for (const [name, value] of Object.entries(outputs)) new CfnOutput(this, name, { value });
+    this.tauscore = addSoleTauscore(this, props);
   }
 }

@@ -1,8 +1,9 @@
-import { Duration, Validations } from 'aws-cdk-lib';
+import { Duration } from 'aws-cdk-lib';
 import * as sfn from 'aws-cdk-lib/aws-stepfunctions';
 import { LambdaInvoke, type LambdaInvokeProps } from 'aws-cdk-lib/aws-stepfunctions-tasks';
 import { Construct } from 'constructs';
 import { PHASES, type Stage, TASK_LISTS } from '../shared/pipeline/stages.ts';
+import { acknowledge, ONE_ROLE_POLICY } from './acknowledge.ts';
 import type { Lambdas } from './lambdas.ts';
 import { type FunctionName, ROLES } from './roles.ts';
 
@@ -44,11 +45,12 @@ export class Workflow extends Construct {
       definitionBody: sfn.DefinitionBody.fromChainable(this.define()),
       timeout: Duration.hours(20),
     });
-    Validations.of(this.stateMachine).acknowledge(
-      { id: 'AwsSolutions-SF1', reason: 'A Standard machine keeps its full history, and each step has its own logs.' },
-      { id: 'AwsSolutions-SF2', reason: 'The history already times every step; tracing would need a grant on "*".' },
-      { id: 'AwsSolutions-IAM5', reason: "CDK's grant to invoke a function covers that function's versions too." },
-    );
+    acknowledge(this.stateMachine, {
+      ...ONE_ROLE_POLICY,
+      'AwsSolutions-SF1': 'A Standard machine keeps its full history, and each step has its own logs.',
+      'AwsSolutions-SF2': 'The history already times every step; tracing would need a grant on "*".',
+      'AwsSolutions-IAM5': "CDK's grant to invoke a function covers that function's versions too.",
+    });
   }
 
   private define(): sfn.IChainable {

@@ -5,6 +5,7 @@ export const ROUTES = {
     'GET /portfolios/{name}/runs',
     'GET /runs/{id}',
     'POST /runs/{id}/release',
+    'POST /runs/{id}/redrive',
     'GET /portfolios/{name}/models',
     'GET /portfolios/{name}/models/{version}',
     'GET /portfolios/{name}/models/current',

@@ -3,11 +3,11 @@ import * as z from 'zod';
 import { launch } from '../runs/launch.ts';
 import { configKey } from '../runs/layout.ts';
 import { RunId, refitId } from '../runs/run-id.ts';
-import { executionOf, findRun, type Run, updateRun } from '../runs/run-record.ts';
+import { executionOf, findRun, isUnfinished, type Run, updateRun } from '../runs/run-record.ts';
 import { listRuns, statusOf } from '../runs/status.ts';
 import { store } from '../runtime/bucket.ts';
-import { startExecution } from '../runtime/executions.ts';
-import { WORK_DAYS } from '../runtime/settings.ts';
+import { findExecution, redriveExecution, startExecution } from '../runtime/executions.ts';
+import { DAY, WORK_DAYS } from '../runtime/settings.ts';
 import type { Reply } from './http-handler.ts';
 import { bodyOf, callerOf, checked, HttpError, pageOf, portfolioIn, type Request } from './request.ts';
 
@@ -47,12 +47,15 @@ export async function getRuns(request: Request): Promise<Reply> {
   return { body: await listRuns(portfolioIn(request), limit, after) };
 }
 
+function checkNotExpired({ requestedAt }: Run): void {
+  if (Date.now() - Date.parse(requestedAt) <= WORK_DAYS * DAY) return;
+  throw new HttpError(410, `A run's work is kept for ${WORK_DAYS} days, and this run is older. Run it again.`);
+}
+
 function released(run: Run, by: string): Run {
-  if (run.release) return run;
+  if (run.release && run.state !== 'failed') return run;
   if (run.state !== 'held') throw new HttpError(409, `Only a held run can be released, and this one is ${run.state}.`);
-  if (Date.now() - Date.parse(run.requestedAt) > WORK_DAYS * 86_400_000) {
-    throw new HttpError(410, `A held result is kept for ${WORK_DAYS} days, and this one is older. Run it again.`);
-  }
+  checkNotExpired(run);
   const release = { by, at: new Date().toISOString() };
   return { ...run, state: 'running', reasons: undefined, finishedAt: undefined, release };
 }
@@ -62,4 +65,28 @@ export async function postRelease(request: Request): Promise<Reply> {
   const run = await updateRun(id, (stored) => released(stored, callerOf(request)));
   if (run.state === 'running') await startExecution(executionOf(run), { run: id, work: run.work, release: true });
   return accepted(request, run);
+}
+
+/** Resumes a run, or a release, that a fault ended. Asking again while it is under way changes nothing. */
+export async function postRedrive(request: Request): Promise<Reply> {
+  const stored = await runIn(request);
+  const run = await statusOf(stored);
+  if (isUnfinished(run)) return accepted(request, run);
+  if (run.state !== 'failed')
+    throw new HttpError(409, `Only a failed run can be redriven, and this one is ${run.state}.`);
+  checkNotExpired(run);
+  const execution = await findExecution(executionOf(run));
+  if (execution?.error === 'InputError') {
+    throw new HttpError(409, 'Its input or config was refused, and would be again. Mend that, and start a new run.');
+  }
+  const isResumed = execution?.status === 'RUNNING';
+  if (!isResumed && execution?.redriveStatus !== 'REDRIVABLE') {
+    throw new HttpError(409, `Step Functions cannot redrive it. ${execution?.redriveStatusReason ?? ''}`);
+  }
+  const at = isResumed ? execution.redriveDate : await redriveExecution(executionOf(run));
+  const redrive = { by: callerOf(request), at: (at ?? new Date()).toISOString() };
+  const resumed = { state: 'running', reasons: undefined, finishedAt: undefined, redrive } as const;
+  // It may have ended again already.
+  const change = (now: Run): Run => (now.finishedAt === stored.finishedAt ? { ...now, ...resumed } : now);
+  return accepted(request, await updateRun(run.id, change));
 }

@@ -8,6 +8,7 @@ import { alert } from '../runtime/alerts.ts';
 import { store } from '../runtime/bucket.ts';
 import { count } from '../runtime/telemetry.ts';
 import { updateCurrent } from './current.ts';
+import { saveFirstFit } from './first-fit.ts';
 import { afterRefit, type Candidate, obstacleTo, wasCurrent } from './promotion.ts';
 import { saveVersion, versionName } from './versions.ts';
 
@@ -19,7 +20,7 @@ async function offer(portfolio: string, candidate: Candidate): Promise<Refit> {
     await alert(`a model of ${portfolio} waits for promotion`, [
       `Run ${run} fitted version ${version}, which did not become current.`,
       ...obstacle.reasons,
-      `Its files are in ${versionPrefix(portfolio, version)}. To promote it, PUT /portfolios/${portfolio}/models/current.`,
+      `Its files are in ${versionPrefix(portfolio, version)}. To promote it: tauscore cloud promote ${portfolio} ${version}`,
     ]);
     count('ModelsWaiting');
   }
@@ -27,14 +28,14 @@ async function offer(portfolio: string, candidate: Candidate): Promise<Refit> {
 }
 
 function oneOff({ version, gate }: Candidate): Refit {
-  const reason = 'There was no model and no book, so this one was fitted on the dropped file and scores only that.';
+  const reason = 'There was no model and no book, so this one was fitted on a drop and does not become current.';
   return { outcome: 'one-off', version, reasons: [reason, ...gate.reasons] };
 }
 
 /** Keeps a fitted model as a version, and makes it current if it may be. `again` sends the run on to score. */
 export async function register({ run, work }: PassInput): Promise<{ run: string; work: string; again: boolean }> {
   const portfolio = portfolioOf(run);
-  const { plan, startedAt, firstModel } = await readPass(work);
+  const { plan, startedAt, firstModel, basis } = await readPass(work);
   const { gate, model, rows, inputs, files } = await readJson<Manifest>(store, outputPrefix(work) + MANIFEST);
   if (!gate) throw new Error('The fit left no verdict of its gate.');
   const fitted = { version: versionName(run, startedAt), run, startedAt, gate };
@@ -43,6 +44,8 @@ export async function register({ run, work }: PassInput): Promise<{ run: string;
 
   const candidate = { ...fitted, firstModel };
   const refit = plan.task === 'run' ? oneOff(candidate) : await offer(portfolio, candidate);
+  if (basis)
+    await saveFirstFit(portfolio, { basis, refit, passedGate: gate.passed, finishedAt: new Date().toISOString() });
   const { kind } = await updateRun(run, (stored) => ({ ...stored, refit }));
   return { run, work, again: plan.task === 'fit' && kind !== 'refit' };
 }

@@ -1,18 +1,15 @@
 import type { RowCounts } from '../../shared/pipeline/contract.ts';
 import { records } from '../runtime/bucket.ts';
 import { latestKey } from './layout.ts';
-import type { ResultKeys, Run } from './run-record.ts';
+import type { DataAge, Origin, ResultKeys } from './run-record.ts';
 
 /** What downstream systems are told of a published run: the event's detail, and the content of latest.json. */
-export interface Publication {
-  readonly run: string;
-  readonly portfolio: string;
-  readonly kind: Run['kind'];
+export interface Publication extends Origin {
   /** When the run chose its inputs. */
   readonly asOf: string;
-  readonly bucket: string;
   readonly modelVersion?: string;
   readonly rows: RowCounts;
+  readonly data?: DataAge;
   readonly result: ResultKeys;
 }
 

@@ -4,6 +4,10 @@ import { digest, portfolioOf } from './run-id.ts';
 
 export const configKey = (portfolio: string): string => `config/${portfolio}.json`;
 export const bookPrefix = (portfolio: string): string => `portfolio/${portfolio}/`;
+export const driversPrefix = (portfolio: string): string => `drivers/${portfolio}/`;
+export const incomingPrefix = (portfolio: string): string => `incoming/${portfolio}/`;
+/** What Spark and Hadoop write last, to say that a folder is complete. */
+export const MARKER = '_SUCCESS';
 
 export const modelsPrefix = (portfolio: string): string => `models/${portfolio}/`;
 export const currentKey = (portfolio: string): string => `${modelsPrefix(portfolio)}current.json`;
@@ -11,14 +15,19 @@ export const versionPrefix = (portfolio: string, version: string): string => `${
 export const modelKey = (portfolio: string, version: string): string =>
   `${versionPrefix(portfolio, version)}model.json`;
 
-export const resultPrefix = (run: string): string => `results/${portfolioOf(run)}/${run}/`;
+export const resultsPrefix = (portfolio: string): string => `results/${portfolio}/`;
+export const resultPrefix = (run: string): string => `${resultsPrefix(portfolioOf(run))}${run}/`;
 export const errorKey = (run: string): string => `${resultPrefix(run)}error.json`;
 export const heldKey = (run: string): string => `${resultPrefix(run)}held.json`;
-export const latestKey = (portfolio: string): string => `results/${portfolio}/latest.json`;
+export const latestKey = (portfolio: string): string => `${resultsPrefix(portfolio)}latest.json`;
 export const misplacedKey = (label: string): string => `results/_misplaced/${label}/error.json`;
 
 export const runKey = (run: string): string => `runs/${portfolioOf(run)}/${run}.json`;
 export const runIndexPrefix = (portfolio: string): string => `runs/${portfolio}/newest-first/`;
+export const turnsKey = (portfolio: string): string => `runs/${portfolio}/turns.json`;
+export const firstFitKey = (portfolio: string): string => `runs/${portfolio}/first-fit.json`;
+export const LINES = 'runs/_lines/';
+export const linePrefix = (portfolio: string): string => `${LINES}${portfolio}/`;
 
 export const passPrefix = (run: string, pass: 1 | 2): string => `work/${run}/${pass}/`;
 export const passKey = (work: string): string => `${work}pass.json`;

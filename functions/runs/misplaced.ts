@@ -2,7 +2,8 @@ import { writeJson } from '../../shared/storage/object-store.ts';
 import { alert } from '../runtime/alerts.ts';
 import { store } from '../runtime/bucket.ts';
 import { misplacedKey } from './layout.ts';
-import { fileLabel, NAME_RULE } from './run-id.ts';
+import { NAME_RULE } from './names.ts';
+import { fileLabel } from './run-id.ts';
 
 /** A file whose key names no portfolio cannot have a run, but it must not be passed over in silence. */
 export async function reportMisplaced(key: string, version: string, pattern: string): Promise<void> {

@@ -8,6 +8,7 @@ import { hasBook } from './book.ts';
 import { launch } from './launch.ts';
 import { latestKey } from './layout.ts';
 import { reportMisplaced } from './misplaced.ts';
+import { CHECK_PREFIX } from './names.ts';
 import { nightlyId, PortfolioName } from './run-id.ts';
 
 export const Night = z.object({
@@ -22,8 +23,8 @@ async function configuredPortfolios(): Promise<string[]> {
   for await (const { key } of store.entries('config/', { shallow: true })) {
     if (!key.endsWith('.json') || isHidden(key)) continue;
     const portfolio = PortfolioName.safeParse(key.slice('config/'.length, -'.json'.length)).data;
-    if (portfolio) portfolios.push(portfolio);
-    else await reportMisplaced(key, '', 'config/<portfolio>.json');
+    if (!portfolio) await reportMisplaced(key, '', 'config/<portfolio>.json');
+    else if (!portfolio.startsWith(CHECK_PREFIX)) portfolios.push(portfolio);
   }
   return portfolios;
 }

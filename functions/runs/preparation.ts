@@ -1,29 +1,34 @@
-import { parseOptions } from '../../shared/config/options.ts';
-import { InputError } from '../../shared/errors.ts';
 import type { InputLocation, Task } from '../../shared/pipeline/contract.ts';
 import { readCurrent } from '../models/current.ts';
+import { basisOf, type FirstFit, standingFit } from '../models/first-fit.ts';
 import { records } from '../runtime/bucket.ts';
+import { SafeInputError } from '../runtime/safe-reasons.ts';
 import { hasBook } from './book.ts';
-import { readConfig } from './config.ts';
+import { checkConfig, readConfig } from './config.ts';
 import { readLatest } from './latest.ts';
 import { bookPrefix, modelKey, passKey, passPrefix } from './layout.ts';
 import type { Pass } from './pass.ts';
-import { type Run, updateRun } from './run-record.ts';
+import { type Refit, type Run, updateRun } from './run-record.ts';
 
-function noModel({ portfolio, refit }: Run): InputError {
-  const reasons = refit?.reasons.join(' ');
-  return new InputError(
-    `${portfolio} has no current model, as version ${refit?.version} was not promoted. ${reasons} ` +
-      'Mend the book, or promote that version, then try again.',
+function noModel(portfolio: string, { version, reasons }: Refit): SafeInputError {
+  return new SafeInputError(
+    `${portfolio} has no current model, as version ${version} was not promoted. ${reasons.join(' ')} ` +
+      `Put a sound book under ${bookPrefix(portfolio)}, or promote that version, then try again.`,
   );
 }
 
-async function chooseTask(run: Run, wantsRefit: boolean, current: string | undefined): Promise<Task> {
+/** The version that a drop can borrow from one before it, in a portfolio with no current model. */
+function borrowedVersion(portfolio: string, fit: FirstFit | undefined): string | undefined {
+  if (fit && !fit.passedGate) throw noModel(portfolio, fit.refit);
+  return fit?.refit.version;
+}
+
+async function chooseTask(run: Run, wantsRefit: boolean, version: string | undefined): Promise<Task> {
   if (run.kind !== 'drop' && !(await hasBook(run.portfolio))) {
-    throw new InputError(`There are no files under ${bookPrefix(run.portfolio)}. Upload the book there.`);
+    throw new SafeInputError(`There are no files under ${bookPrefix(run.portfolio)}. Upload the book there.`);
   }
-  if (run.refit && !current) throw noModel(run);
-  if (run.refit || (current && !wantsRefit)) return 'score';
+  if (run.refit && !version) throw noModel(run.portfolio, run.refit);
+  if (run.refit || (version && !wantsRefit)) return 'score';
   return run.kind === 'drop' && !(await hasBook(run.portfolio)) ? 'run' : 'fit';
 }
 
@@ -31,16 +36,26 @@ async function choosePass(run: Run, work: string): Promise<Pass> {
   const startedAt = new Date().toISOString();
   const { portfolio, kind } = run;
   const options = await readConfig(portfolio);
-  const { refitNightly } = parseOptions(options);
+  const { refitNightly, bookMarker } = checkConfig(options);
   const wantsRefit = kind === 'refit' || (kind === 'nightly' && refitNightly);
-  const current = (await readCurrent(portfolio))?.version;
+  const promoted = (await readCurrent(portfolio))?.version;
+  const basis = kind === 'drop' && !promoted ? await basisOf(portfolio, options) : undefined;
+  const current = basis ? borrowedVersion(portfolio, await standingFit(portfolio, basis)) : promoted;
   const task = await chooseTask(run, wantsRefit, current);
 
   const input: InputLocation = run.file && task !== 'fit' ? run.file : { key: bookPrefix(portfolio) };
+  const needsMarker = input === run.file ? input.key.endsWith('/') : bookMarker;
   const model = current ? { key: modelKey(portfolio, current) } : undefined;
   const previousRows = kind === 'nightly' ? (await readLatest(portfolio))?.rows.read : undefined;
   const baseline = task === 'score' ? { model, previousRows } : { incumbent: model };
-  return { plan: { work, task, inputs: [input], options, ...baseline }, startedAt, current, firstModel: !wantsRefit };
+  return {
+    plan: { work, task, inputs: [input], options, ...baseline },
+    startedAt,
+    current,
+    firstModel: !wantsRefit,
+    basis,
+    markedFolder: needsMarker ? input.key : undefined,
+  };
 }
 
 /** Decides what a run does next. The decision is stored, so a retry cannot pick another config or model. */

@@ -1,22 +1,16 @@
 import { createHash } from 'node:crypto';
 import * as z from 'zod';
+import { isPortfolioName, NAME_PATTERN, NAME_RULE } from './names.ts';
 
 // A run's id is `<portfolio>--<kind>-<what makes it unique>`. It names the execution too, where 80 characters fit.
 
-const NAME = '[A-Za-z0-9](?:-?[A-Za-z0-9_])*';
-export const NAME_RULE =
-  "A portfolio's name has 1 to 32 letters, digits, underscores and single inner hyphens, and starts with a letter or digit.";
-
-export const PortfolioName = z
-  .string()
-  .max(32, NAME_RULE)
-  .regex(new RegExp(`^${NAME}$`), NAME_RULE);
+export const PortfolioName = z.string().refine(isPortfolioName, NAME_RULE);
 
 export const RunId = z
   .string()
   .max(72)
-  .regex(new RegExp(`^${NAME}--(drop|nightly|refit)-[A-Za-z0-9-]+$`), "That is not a run's id.")
-  .refine((id) => PortfolioName.safeParse(portfolioOf(id)).success, NAME_RULE);
+  .regex(new RegExp(`^${NAME_PATTERN}--(drop|nightly|refit)-[A-Za-z0-9-]+$`), "That is not a run's id.")
+  .refine((id) => isPortfolioName(portfolioOf(id)), NAME_RULE);
 
 export const portfolioOf = (runId: string): string => runId.slice(0, runId.indexOf('--'));
 

@@ -1,5 +1,6 @@
 import type { InputLocation, RowCounts } from '../../shared/pipeline/contract.ts';
 import { records } from '../runtime/bucket.ts';
+import { setting } from '../runtime/settings.ts';
 import { runKey } from './layout.ts';
 
 export interface RunRequest {
@@ -8,8 +9,10 @@ export interface RunRequest {
   readonly kind: 'drop' | 'nightly' | 'refit';
   readonly requestedAt: string;
   readonly requestedBy?: string;
-  /** The dropped file. */
+  /** The dropped file or folder. */
   readonly file?: InputLocation;
+  /** When S3 took the file, or the folder's marker. */
+  readonly uploadedAt?: string;
 }
 
 /** What became of the model that a run fitted. */
@@ -28,6 +31,25 @@ export interface ResultKeys {
   readonly scores?: string;
 }
 
+/** How old a run's input was. It goes by uploads, and not by any date in the data. */
+export interface DataAge {
+  /** Of the newest file. */
+  readonly uploadedAt: string;
+  /** The same, unless a night finds the book as the last night did: then it is that night's. */
+  readonly changedAt: string;
+  /** Whole days from `changedAt` to the run's start. */
+  readonly ageDays: number;
+  readonly stale: boolean;
+  /** Of a folder's contents, whatever its files are called. */
+  readonly fingerprint?: string;
+}
+
+/** Who did something to a run, and when. */
+interface Action {
+  readonly by: string;
+  readonly at: string;
+}
+
 export interface Run extends RunRequest {
   readonly state: 'queued' | 'running' | 'succeeded' | 'held' | 'failed';
   /** Why it failed or is held. */
@@ -37,10 +59,26 @@ export interface Run extends RunRequest {
   readonly rows?: RowCounts;
   readonly modelVersion?: string;
   readonly result?: ResultKeys;
-  readonly release?: { readonly by: string; readonly at: string };
+  readonly data?: DataAge;
+  readonly release?: Action;
+  /** The last one. */
+  readonly redrive?: Action;
   /** Where a held result waits. */
   readonly work?: string;
 }
+
+/** How every event's detail starts. */
+export interface Origin extends Pick<Run, 'portfolio' | 'kind'> {
+  readonly run: string;
+  readonly bucket: string;
+}
+
+export const originOf = ({ id, portfolio, kind }: Run): Origin => ({
+  run: id,
+  portfolio,
+  kind,
+  bucket: setting('BUCKET'),
+});
 
 export const isUnfinished = (run: Run): boolean => run.state === 'queued' || run.state === 'running';
 

@@ -1,4 +1,10 @@
-import { DescribeExecutionCommand, SFNClient, StartExecutionCommand } from '@aws-sdk/client-sfn';
+import {
+  DescribeExecutionCommand,
+  type DescribeExecutionOutput,
+  RedriveExecutionCommand,
+  SFNClient,
+  StartExecutionCommand,
+} from '@aws-sdk/client-sfn';
 import { awsClient } from '../../shared/storage/aws-clients.ts';
 import { setting } from './settings.ts';
 
@@ -14,21 +20,19 @@ export async function startExecution(name: string, input: object): Promise<void>
   }
 }
 
-const MISHAPS = new Map([
-  ['FAILED', 'failed on a fault that outlasted its retries'],
-  ['TIMED_OUT', 'ran out of time'],
-  ['ABORTED', 'was stopped'],
-]);
+const arnOf = (name: string): string =>
+  `${setting('STATE_MACHINE_ARN').replace(':stateMachine:', ':execution:')}:${name}`;
 
-/** Why an execution ended early, if it did. */
-export async function mishapOf(name: string): Promise<string | undefined> {
-  const executionArn = `${setting('STATE_MACHINE_ARN').replace(':stateMachine:', ':execution:')}:${name}`;
+export async function findExecution(name: string): Promise<DescribeExecutionOutput | undefined> {
   try {
-    const { status = '', error } = await client.send(new DescribeExecutionCommand({ executionArn }));
-    const mishap = MISHAPS.get(status);
-    return mishap && `The run ${mishap}${error ? ` (${error})` : ''}. An operator can redrive the execution ${name}.`;
+    return await client.send(new DescribeExecutionCommand({ executionArn: arnOf(name) }));
   } catch (error) {
     if ((error as Error).name === 'ExecutionDoesNotExist') return undefined;
     throw error;
   }
+}
+
+/** Resumes an execution at the state where it ended. Gives the time, by Step Functions' clock. */
+export async function redriveExecution(name: string): Promise<Date | undefined> {
+  return (await client.send(new RedriveExecutionCommand({ executionArn: arnOf(name) }))).redriveDate;
 }

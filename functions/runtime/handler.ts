@@ -7,6 +7,7 @@ import { faultKey, refusalKey } from '../runs/layout.ts';
 import { RunId } from '../runs/run-id.ts';
 import { store } from './bucket.ts';
 import { redacted } from './redaction.ts';
+import { reasonOf } from './safe-reasons.ts';
 import { logger } from './telemetry.ts';
 
 /** A Lambda handler that checks its event, and lets no error's message reach the logs or an execution's history. */
@@ -27,7 +28,7 @@ export const StepInput = z.object({ run: RunId });
 
 /** The message goes to the bucket, which is as private as the data it may quote. */
 async function keepMessage(run: string, error: unknown): Promise<void> {
-  if (isInputError(error)) return writeJson(store, refusalKey(run), error.message);
+  if (isInputError(error)) return writeJson(store, refusalKey(run), reasonOf(error));
   await store.write(faultKey(run), inspect(error)).catch(() => logger.warn('Could not save the fault.', { run }));
 }
 

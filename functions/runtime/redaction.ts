@@ -30,3 +30,9 @@ export function redacted(thrown: unknown): Error {
   safe.stack = [`${name}: ${safe.message}`, ...frames].join('\n');
   return safe;
 }
+
+/** What `redacted` kept of AWS's answer, from the cause of an execution's failure. No other cause is known to be safe. */
+export function diagnosisIn(cause: string): string | undefined {
+  const found = /"errorMessage":("[\w ]+ (failed with|got no answer)([^"\\]|\\.)*")/.exec(cause);
+  return found ? JSON.parse(found[1]) : undefined;
+}

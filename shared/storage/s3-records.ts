@@ -13,7 +13,7 @@ export interface S3Records {
    * Replaces a record with what `change` makes of it, and gives the outcome. Returning the argument writes nothing.
    * `change` runs again after a lost race or a lost response, so it may be handed its own result.
    */
-  update<T>(key: string, change: (stored: T | undefined) => T): Promise<T>;
+  update<T>(key: string, change: (stored: T | undefined) => T | Promise<T>): Promise<T>;
 }
 
 type Condition = { IfNoneMatch: '*' } | { IfMatch: string | undefined };

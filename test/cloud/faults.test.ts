@@ -207,7 +207,7 @@ describe('passing faults', () => {
     expect(await stack.bucket.head(`work/${run.id}/fault.txt`)).toBeDefined();
 
     stack.intercept = undefined;
-    stack.executions.redrive(run.id);
+    expect(await stack.request(`POST /runs/${run.id}/redrive`)).toMatchObject({ status: 202 });
     expect(await motor.status(run.id)).not.toHaveProperty('reasons');
     expect(await motor.scores(run)).toEqual(fileScores);
     expect(await motor.resultFiles(run)).not.toContain('error.json');
@@ -247,14 +247,15 @@ describe('races', () => {
     expect(await motor.current()).toMatchObject({ version: (await motor.status(newer)).modelVersion });
   });
 
-  test('two first drops are scored by one and the same model', async () => {
+  test('a first drop and a first night are scored by one and the same model', async () => {
     const portfolio = await portfolioWith(stack, 'two-drops', BOOK, FEW_ANCHORS);
     collideAt(stack, 'models/two-drops/current.json');
-    const runs = await runsFrom(portfolio, () => portfolio.upload('incoming', { 'a.csv': FILE, 'b.csv': FILE }));
+    await Promise.all([portfolio.drop('a.csv', FILE), portfolio.night()]);
+    const runs = (await portfolio.runs()).sort((a, b) => a.rows.read - b.rows.read);
     const { version, history } = await portfolio.current();
     expect(conflictsAt('models/two-drops/current.json')).toBe(1);
     expect(history).toHaveLength(1);
     expect(runs.map(({ modelVersion }) => modelVersion)).toEqual([version, version]);
-    for (const run of runs) expect(await portfolio.scores(run)).toEqual(fileScores);
+    expect(await Promise.all(runs.map((run) => portfolio.scores(run)))).toEqual([fileScores, local.scores]);
   });
 });

@@ -1,5 +1,6 @@
 import { afterAll, afterEach, expect } from 'vitest';
 import { ID_START } from './books.ts';
+import { OPERATOR } from './emulator/policies.ts';
 import { EmulatedStack } from './emulator/stack.ts';
 import { departureOf } from './openapi.ts';
 import { type Files, Portfolio } from './portfolio.ts';
@@ -9,22 +10,23 @@ export const MAX_HISTORY = 15_000;
 
 function expectManifestsLast({ calls }: EmulatedStack): void {
   const published = new Set<string>();
-  for (const { key, isWrite, status } of calls) {
+  for (const { caller, key, isWrite, status } of calls) {
     const [, result, file] = /^(results\/[^/]+\/[^/]+\/)(.+)/.exec(key) ?? [];
-    if (!result || !isWrite || status >= 300) continue;
+    if (!result || caller === OPERATOR || !isWrite || status >= 300) continue;
     expect(published.has(result), `${key} was written after its manifest`).toBe(false);
     if (file === 'manifest.json') published.add(result);
   }
 }
 
 /** A stack for one test file, with the checks that must hold after every test, whatever it did. */
-export async function checkedStack(): Promise<EmulatedStack> {
-  const stack = await EmulatedStack.start({ maxConcurrency: '2' });
+export async function checkedStack(context: object = {}, app?: string): Promise<EmulatedStack> {
+  const stack = await EmulatedStack.start({ maxConcurrency: '2', ...context }, app);
   afterAll(() => stack.stop());
   afterEach(async () => {
     stack.intercept = undefined;
     stack.lambdas.beforeInvoke = undefined;
     stack.queues.deliveries = 1;
+    stack.versioning.backdating = 0;
     await stack.idle();
     const executions = [...stack.executions.byName.values()];
     expect(stack.denials.splice(0)).toEqual([]);

@@ -29,7 +29,8 @@ function killer(tried) {
   const dead = new Set();
   return (call) => {
     const count = kills.get(call.caller) ?? 0;
-    if (!call.isWrite || dead.has(call.sandbox) || count === (call.caller === 'nightly' ? 2 : 5)) return undefined;
+    if (!call.isWrite || dead.has(call.sandbox) || count === (['nightly', 'dispatch'].includes(call.caller) ? 2 : 5))
+      return undefined;
     const fault = ['kill-before', 'kill-after'].find((when) => !tried.has(`${when} ${placeOf(call)}`));
     if (!fault) return undefined;
     tried.add(`${fault} ${placeOf(call)}`);
@@ -64,7 +65,7 @@ test('every function, killed before and after each of its writes, loses and doub
   }
 
   const definition = JSON.parse(stack.template.one('AWS::StepFunctions::StateMachine').properties.DefinitionString);
-  const functions = ['drop', 'nightly', ...tasksOf(definition).map(([name]) => name)].filter(
+  const functions = ['drop', 'dispatch', 'nightly', ...tasksOf(definition).map(([name]) => name)].filter(
     (name) => !SCORECARD_STEPS.includes(name),
   );
   const victims = new Set([...tried].map((kill) => kill.split(' ', 2).join(' ')));

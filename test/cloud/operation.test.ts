@@ -138,7 +138,9 @@ describe('a hold', () => {
     expect(await motor.resultFiles(run)).toEqual(['held.json']);
     expect(await motor.resultJson(run, 'held.json')).toMatchObject({ reasons: run.reasons });
     expect(alertsAbout(stack, run.id)).toHaveLength(1);
-    expect(eventsOf(stack, run.id)).toEqual([]);
+    expect(eventsOf(stack, run.id)).toMatchObject([
+      { DetailType: 'Run held', Detail: { portfolio: 'motor', reasons: run.reasons } },
+    ]);
     expect(await latestOf(motor)).toEqual(before);
 
     const answers = await Promise.all([release(run), release(run)]);
@@ -148,7 +150,7 @@ describe('a hold', () => {
       await localScores(MILES, await stack.bucket.read(`models/motor/${run.modelVersion}/model.json`)),
     );
     expect(await motor.resultFiles(run)).not.toContain('held.json');
-    expect(eventsOf(stack, run.id)).toHaveLength(1);
+    expect(eventsOf(stack, run.id).map(({ DetailType }) => DetailType)).toEqual(['Run held', 'Run published']);
     expect(await latestOf(motor)).toMatchObject({ run: run.id });
   });
 

@@ -36,7 +36,7 @@ describe('the schedule', () => {
     expect(await plain.scores(run)).toEqual(local.scores);
     expect(await broken.runs()).toMatchObject([{ state: 'failed', reasons: [expect.stringContaining('mileage')] }]);
     expect(await dropsOnly.runs()).toEqual([]);
-    expect(stack.alerts.at(-1).subject).toContain('belongs to no portfolio');
+    expect(stack.alerts.map(({ subject }) => subject)).toContain('tauscore: a file belongs to no portfolio');
 
     const { Metrics } = stack.template.one('AWS::CloudWatch::Alarm', ({ id }) => id.includes('MissedNight')).properties;
     const { Namespace, MetricName, Dimensions } = Metrics[1].MetricStat.Metric;
@@ -216,5 +216,6 @@ test('the sample events, replayed in order, take a portfolio through every handl
   await stack.idle();
   expect(await replay('refuse')).toMatchObject({ again: false });
   await replay('crash');
+  await replay('dispatch');
   expect(await portfolio.status(sample('refuse').run)).toMatchObject({ state: 'failed' });
 });

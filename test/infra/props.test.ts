@@ -1,4 +1,6 @@
+import { App, Duration, Stack } from 'aws-cdk-lib';
 import { expect, test } from 'vitest';
+import { propsFromContext } from '../../infra/context.ts';
 import { settingsOf } from '../../infra/props.ts';
 import { isSkippedTime } from '../../infra/time-zones.ts';
 
@@ -35,4 +37,30 @@ test('every invalid prop is reported at once', () => {
   };
   expect(() => settingsOf(props)).toThrow(/nightlyAt.*\ntimeZone.*\nmaxConcurrency.*\nmemorySize.*\nlogRetention/);
   expect(() => settingsOf({ nightlyAt: '02:30', timeZone: 'Europe/Madrid' })).toThrow('Daylight saving skips 02:30');
+});
+
+test.each([
+  [{ concurrentDrops: 0 }, 'concurrentDrops is 0'],
+  [{ retention: { results: Duration.days(7) } }, '14 or more'],
+  [{ retention: { inputs: Duration.hours(36) } }, 'is 1.5 days'],
+  [{ retention: { inputs: Duration.days(30) }, bucket: {} }, 'does not own'],
+  [{ throttle: { burstLimit: 10 } }, 'rateLimit is undefined'],
+  [{ throttle: { rateLimit: 10 }, api: false }, 'api is false'],
+  [{ vpcSubnets: {} }, 'give that too'],
+  [{ athenaDatabase: 'Pricing-Scores' }, 'lower-case'],
+])('a prop that could not work is refused: %#', (props, message) => {
+  expect(() => settingsOf(props)).toThrow(message);
+});
+
+test('settings are read from -c and from objects in cdk.json, and bad ones are refused', () => {
+  const propsOf = (context) => propsFromContext(new Stack(new App({ context })));
+  expect(propsOf({ 'throttle.rateLimit': '5', retention: { inputs: 30 }, api: true })).toMatchObject({
+    throttle: { rateLimit: 5 },
+    retention: { inputs: Duration.days(30) },
+    api: true,
+  });
+  expect(() => propsOf({ api: 'no' })).toThrow('Give true or false');
+  expect(() => propsOf({ retention: '30' })).toThrow('several parts');
+  expect(() => propsOf({ vpc: 'vpc-1' })).toThrow('Give both');
+  expect(() => propsOf({ encryptionKey: 'alias/pricing' })).toThrow("Give a key's ARN");
 });

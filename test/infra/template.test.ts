@@ -41,7 +41,12 @@ describe('storage', () => {
     expect(bucket.properties.LifecycleConfiguration.Rules).toEqual([
       { Status: 'Enabled', AbortIncompleteMultipartUpload: { DaysAfterInitiation: 3 } },
       { Status: 'Enabled', Prefix: 'work/', ExpirationInDays: 14, NoncurrentVersionExpiration: { NoncurrentDays: 1 } },
-      { Status: 'Enabled', Prefix: 'runs/', NoncurrentVersionExpiration: { NoncurrentDays: 14 } },
+      {
+        Status: 'Enabled',
+        Prefix: 'runs/',
+        ExpiredObjectDeleteMarker: true,
+        NoncurrentVersionExpiration: { NoncurrentDays: 14 },
+      },
     ]);
   });
 
@@ -120,7 +125,9 @@ describe('the state machine', () => {
   });
 
   test('has every early ending explained from outside, as no Catch sees States.Runtime or a time-out', () => {
-    const { EventPattern, Targets } = template.one('AWS::Events::Rule').properties;
+    const { EventPattern, Targets } = template.one('AWS::Events::Rule', ({ id }) =>
+      id.includes('EndedEarly'),
+    ).properties;
     expect(EventPattern.detail.status).toEqual(['FAILED', 'TIMED_OUT', 'ABORTED']);
     expect(functions.filter(({ arn }) => arn === Targets[0].Arn).map(nameOf)).toEqual(['crash']);
   });

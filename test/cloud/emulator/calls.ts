@@ -2,7 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { ACCOUNT, REGION } from './offline.ts';
 import type { Need } from './policies.ts';
-import type { Json } from './template.ts';
+import { type Json, STACK_ARN } from './template.ts';
 
 /** One request to AWS, as it arrived on the wire. */
 export interface Call {
@@ -76,14 +76,42 @@ function s3Meaning(wire: Wire): Meaning {
   return { operation, key, input: {}, needs: needs[operation] ?? [{ action: `s3:${operation}`, resource }] };
 }
 
+function resourcesOf(service: string, input: Json): string[] {
+  const arn = (resource: string) => `arn:aws:${service}:${REGION}:${ACCOUNT}:${resource}`;
+  const table = `${input.DatabaseName}/${input.Name ?? input.TableInput?.Name}`;
+  const byService: Record<string, string[]> = {
+    states: [input.stateMachineArn ?? input.executionArn],
+    sns: [input.TopicArn],
+    events: [input.Entries?.[0].EventBusName],
+    sqs: [arn(input.QueueUrl?.split('/').at(-1))],
+    glue: ['catalog', `database/${input.DatabaseName}`, `table/${table}`].map(arn),
+    cloudformation: [STACK_ARN],
+    // Anyone may ask who they are.
+    sts: [],
+  };
+  return byService[service];
+}
+
 function rpcMeaning(service: string, { headers, body }: Wire): Meaning {
   const target = headers['x-amz-target'];
   const input = target ? JSON.parse(String(body)) : Object.fromEntries(new URLSearchParams(String(body)));
   const operation = target?.split('.').at(-1) ?? input.Action;
-  const queue = `arn:aws:sqs:${REGION}:${ACCOUNT}:${input.QueueUrl?.split('/').at(-1)}`;
-  const resource = input.stateMachineArn ?? input.executionArn ?? input.TopicArn ?? input.Entries?.[0].EventBusName;
-  return { operation, key: '', input, needs: [{ action: `${service}:${operation}`, resource: resource ?? queue }] };
+  const needs = resourcesOf(service, input).map((resource) => ({ action: `${service}:${operation}`, resource }));
+  return { operation, key: '', input, needs };
 }
+
+function lambdaMeaning({ path, body }: Wire): Meaning {
+  const name = path.split('/')[3];
+  const need = { action: 'lambda:InvokeFunction', resource: `arn:aws:lambda:${REGION}:${ACCOUNT}:function:${name}` };
+  return { operation: 'Invoke', key: name, input: JSON.parse(String(body)), needs: [need] };
+}
+
+const MEANINGS: Record<string, (wire: Wire) => Meaning> = {
+  s3: s3Meaning,
+  lambda: lambdaMeaning,
+  // The gateway knows the API's id, and so checks these itself.
+  'execute-api': () => ({ operation: 'Invoke', key: '', input: {}, needs: [] }),
+};
 
 export async function callOf(request: IncomingMessage): Promise<Call> {
   const headers = request.headers as Record<string, string>;
@@ -92,7 +120,7 @@ export async function callOf(request: IncomingMessage): Promise<Call> {
   const target = request.url ?? '/';
   const url = new URL(target, 'http://127.0.0.1');
   const wire = { method: request.method ?? '', url, path: target.split('?')[0], headers, body: await buffer(request) };
-  const meaning = service === 's3' ? s3Meaning(wire) : rpcMeaning(service, wire);
+  const meaning = MEANINGS[service]?.(wire) ?? rpcMeaning(service, wire);
   const isWrite = !/^(Get|Head|List|Describe|Receive)/.test(meaning.operation);
   return { ...wire, ...meaning, service, role, sandbox, caller: sandbox.split(':')[0], isWrite };
 }
@@ -103,9 +131,15 @@ export const jsonAnswer = (body: object, status = 200): Answer => ({
   body: JSON.stringify(body),
 });
 
+/** The answer of a service that speaks the query protocol. */
+export const xmlAnswer = ({ operation }: Call, result: string): Answer => ({
+  status: 200,
+  body: `<${operation}Response><${operation}Result>${result}</${operation}Result></${operation}Response>`,
+});
+
 /** An error in the form that the call's service uses. */
 export function errorAnswer({ service, method }: Call, status: number, code: string, message = code): Answer {
-  if (service !== 's3' && service !== 'sns') return jsonAnswer({ __type: code, message }, status);
+  if (!['s3', 'sns', 'cloudformation'].includes(service)) return jsonAnswer({ __type: code, message }, status);
   const error = `<Error><Code>${code}</Code><Message>${message}</Message></Error>`;
   return {
     status,

@@ -10,6 +10,10 @@ export interface Execution extends Usage {
   readonly input: string;
   status: 'RUNNING' | 'SUCCEEDED' | 'FAILED';
   error?: string;
+  cause?: string;
+  /** In seconds, as on the wire. */
+  stopDate?: number;
+  redriveDate?: number;
   /** Settles once it has ended and the rules have heard of it. */
   done?: Promise<void>;
 }
@@ -41,14 +45,22 @@ export class Executions {
     if (call.operation === 'StartExecution') return this.start(call);
     const execution = [...this.byName.values()].find(({ name }) => this.arnOf(name) === call.input.executionArn);
     if (!execution) return errorAnswer(call, 400, 'ExecutionDoesNotExist');
-    return jsonAnswer({ status: execution.status, error: execution.error });
+    const { status, error, cause, stopDate, redriveDate, resumeAt } = execution;
+    const isRedrivable = status === 'FAILED' && resumeAt;
+    if (call.operation === 'DescribeExecution') {
+      const redriveStatus = isRedrivable ? 'REDRIVABLE' : 'NOT_REDRIVABLE';
+      return jsonAnswer({ status, error, cause, stopDate, redriveDate, redriveStatus });
+    }
+    if (!isRedrivable) return errorAnswer(call, 400, 'ExecutionNotRedrivable');
+    execution.redriveDate = Date.now() / 1000;
+    execution.done = this.run(execution, resumeAt.name, resumeAt.input);
+    return jsonAnswer({ redriveDate: execution.redriveDate });
   }
 
-  /** Resumes a failed execution at the state where it failed. */
-  redrive(name: string): void {
-    const execution = this.byName.get(name);
-    if (execution?.status !== 'FAILED' || !execution.resumeAt) throw new Error(`${name} cannot be redriven.`);
-    execution.done = this.run(execution, execution.resumeAt.name, execution.resumeAt.input);
+  /** Does what the rules on a timer do when it goes off. */
+  async fireTimers(): Promise<void> {
+    const event = { source: 'aws.events', 'detail-type': 'Scheduled Event', detail: {} };
+    await this.notify(({ ScheduleExpression }) => ScheduleExpression, event);
   }
 
   private arnOf(name: string): string {
@@ -74,19 +86,27 @@ export class Executions {
     const role = roleOf(this.machine.properties.RoleArn);
     const invoke = async (resource: string, event: Json) => {
       if (!this.permits(role, { action: 'lambda:InvokeFunction', resource })) throw namedError('States.Permissions');
-      return this.lambdas.invoke(resource, event);
+      return this.lambdas.invoke(resource, event).catch((error) => {
+        execution.cause = error.message;
+        throw error;
+      });
     };
-    execution.status = 'RUNNING';
+    Object.assign(execution, { status: 'RUNNING', error: undefined, stopDate: undefined });
     execution.error = await interpret({ ...this.definition, StartAt }, input, invoke, execution);
     execution.status = execution.error ? 'FAILED' : 'SUCCEEDED';
+    execution.stopDate = Date.now() / 1000;
     await this.report(execution);
   }
 
   private async report({ name, status, input }: Execution): Promise<void> {
     const detail = { executionArn: this.arnOf(name), stateMachineArn: this.machine.arn, name, status, input };
     const event = { source: 'aws.states', 'detail-type': 'Step Functions Execution Status Change', detail };
+    await this.notify(({ EventPattern }) => EventPattern && matches(EventPattern, event), event);
+  }
+
+  private async notify(hears: (rule: Json) => boolean, event: Json): Promise<void> {
     for (const { properties } of this.template.all('AWS::Events::Rule')) {
-      if (!matches(properties.EventPattern, event)) continue;
+      if (!hears(properties)) continue;
       for (const { Arn } of properties.Targets) await this.lambdas.invokeAsync(Arn, event);
     }
   }

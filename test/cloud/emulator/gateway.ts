@@ -2,12 +2,14 @@ import type { Lambdas } from './lambdas.ts';
 import { ACCOUNT } from './offline.ts';
 import type { Json, Template } from './template.ts';
 
-export const CALLER = `arn:aws:sts::${ACCOUNT}:assumed-role/pricing/session`;
+export const arnOfCaller = (role: string): string => `arn:aws:sts::${ACCOUNT}:assumed-role/${role}/session`;
+export const CALLER = arnOfCaller('pricing');
 
 export interface HttpOptions {
   /** Sent as it is if it is text or bytes, and otherwise as JSON. */
   readonly body?: unknown;
   readonly headers?: Record<string, string>;
+  readonly caller?: string;
 }
 
 export interface Exchange {
@@ -41,7 +43,7 @@ export async function route(
   if (!match) return { status: 404, body: { message: 'Not Found' } };
 
   const integration = template.one('AWS::ApiGatewayV2::Integration', ({ id }) => match.Target === `integrations/${id}`);
-  const authorizer = match.AuthorizationType === 'AWS_IAM' ? { iam: { userArn: CALLER } } : undefined;
+  const authorizer = match.AuthorizationType === 'AWS_IAM' ? { iam: { userArn: options.caller ?? CALLER } } : undefined;
   const response = await lambdas.invoke(integration.properties.IntegrationUri, {
     version: integration.properties.PayloadFormatVersion,
     routeKey: match.RouteKey,

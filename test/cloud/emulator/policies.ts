@@ -1,3 +1,4 @@
+import { REGION } from './offline.ts';
 import type { Json, Template } from './template.ts';
 
 /** One permission that a call needs. */
@@ -17,6 +18,8 @@ function isLike(pattern: string, text: string): boolean {
 
 const OPERATORS: Record<string, (expected: string, actual: string | undefined) => boolean> = {
   StringLike: (expected, actual) => actual !== undefined && isLike(expected, actual),
+  ArnLike: (expected, actual) => actual !== undefined && isLike(expected, actual),
+  StringEquals: (expected, actual) => expected === actual,
   Bool: (expected, actual) => expected === actual,
   Null: (expected, actual) => expected === String(actual === undefined),
 };
@@ -44,16 +47,49 @@ export function authorizer(template: Template): (role: string, need: Need) => bo
   const denials = statementsOf(
     ['AWS::S3::BucketPolicy', 'AWS::SQS::QueuePolicy', 'AWS::SNS::TopicPolicy'].flatMap(template.all),
   ).filter(({ Effect }) => Effect === 'Deny');
-  const grants = new Map<string, Json[]>([[OPERATOR, [{ Action: '*', Resource: '*' }]]]);
+  const own = new Map<string, Json[]>([[OPERATOR, [{ Effect: 'Allow', Action: '*', Resource: '*' }]]]);
   for (const { id } of template.all('AWS::IAM::Role')) {
-    const policies = template.all('AWS::IAM::Policy').filter(({ properties }) => properties.Roles.includes(id));
-    grants.set(
+    own.set(
       id,
-      statementsOf(policies).filter(({ Effect }) => Effect === 'Allow'),
+      statementsOf(template.all('AWS::IAM::Policy').filter(({ properties }) => properties.Roles.includes(id))),
     );
   }
-  return (role, need) =>
-    !denials.some((denial) => applies(denial, need)) && (grants.get(role) ?? []).some((grant) => applies(grant, need));
+  return (role, need) => {
+    const statements = [...denials, ...(own.get(role) ?? [])].filter((statement) => applies(statement, need));
+    return statements.length > 0 && statements.every(({ Effect }) => Effect === 'Allow');
+  };
+}
+
+/** Whether the template's key admits a service that calls it under its own name. */
+export function keyAdmits(template: Template, service: string, need: Omit<Need, 'resource'>): boolean {
+  const { arn, properties } = template.one('AWS::KMS::Key');
+  return properties.KeyPolicy.Statement.some(
+    (statement: Json) =>
+      listOf(statement.Principal.Service).includes(service) && applies(statement, { ...need, resource: arn }),
+  );
+}
+
+const KEY_USES: Record<string, string[]> = {
+  's3 GetObject': ['Decrypt'],
+  // For the checksum.
+  's3 HeadObject': ['Decrypt'],
+  's3 PutObject': ['GenerateDataKey'],
+  's3 CopyObject': ['Decrypt', 'GenerateDataKey'],
+  's3 CreateMultipartUpload': ['Decrypt', 'GenerateDataKey'],
+  's3 UploadPart': ['Decrypt'],
+  's3 CompleteMultipartUpload': ['Decrypt'],
+  'sqs ReceiveMessage': ['Decrypt'],
+  'sns Publish': ['Decrypt', 'GenerateDataKey'],
+  'logs PutLogEvents': ['Decrypt', 'GenerateDataKey'],
+};
+
+/** What a service asks of the stack's key, if it has one, in the name of its caller. */
+export function keyNeeds(template: Template, service: string, operation: string): Need[] {
+  const context = { 'kms:ViaService': `${service}.${REGION}.amazonaws.com` };
+  const actions = KEY_USES[`${service} ${operation}`] ?? [];
+  return template
+    .all('AWS::KMS::Key')
+    .flatMap(({ arn }) => actions.map((action) => ({ action: `kms:${action}`, resource: arn, context })));
 }
 
 /** The logical id of the role whose ARN a property holds. */

@@ -4,13 +4,15 @@ import type { AddressInfo } from 'node:net';
 import { CreateBucketCommand, PutBucketNotificationConfigurationCommand, S3Client } from '@aws-sdk/client-s3';
 import { buildApp } from 'fauxqs';
 import { type S3Store, s3Store } from '../../../shared/storage/s3-store.ts';
-import { type Answer, type Call, callOf, errorAnswer, jsonAnswer } from './calls.ts';
+import { type Answer, type Call, callOf, errorAnswer, jsonAnswer, xmlAnswer } from './calls.ts';
+import { Catalog } from './catalog.ts';
 import { Executions } from './executions.ts';
-import { type Exchange, type HttpOptions, route } from './gateway.ts';
+import { arnOfCaller, type Exchange, type HttpOptions, route } from './gateway.ts';
 import { Lambdas } from './lambdas.ts';
-import { OFFLINE } from './offline.ts';
-import { authorizer, type Need, OPERATOR, roleOf } from './policies.ts';
+import { ACCOUNT, OFFLINE, REGION } from './offline.ts';
+import { authorizer, keyNeeds, type Need, OPERATOR, roleOf } from './policies.ts';
 import { clientOptions, Queues } from './queues.ts';
+import { isSigned } from './signature.ts';
 import { type Json, synthesize, type Template } from './template.ts';
 import { Versioning } from './versioning.ts';
 
@@ -29,6 +31,7 @@ export interface CallRecord extends Pick<Call, 'service' | 'operation' | 'caller
  * the state machine, and every call to AWS passes one endpoint that checks it against the caller's policy.
  */
 export class EmulatedStack {
+  readonly endpoint: string;
   readonly template: Template;
   readonly lambdas: Lambdas;
   readonly executions: Executions;
@@ -46,12 +49,13 @@ export class EmulatedStack {
 
   private readonly server: Server;
   private readonly fauxqs = buildApp({ logger: false, ordering: { seed: 1 } });
-  private readonly versioning = new Versioning((...request) => this.forward(...request));
+  readonly catalog = new Catalog();
+  readonly versioning = new Versioning((...request) => this.forward(...request));
   private readonly isAllowed: (role: string, need: Need) => boolean;
 
-  static async start(context: Record<string, string> = {}): Promise<EmulatedStack> {
+  static async start(context: object = {}, app?: string): Promise<EmulatedStack> {
     Object.assign(process.env, OFFLINE);
-    const template = await synthesize(context);
+    const template = await synthesize(context, app);
     const server = createServer({ keepAliveTimeout: 0 }).listen(0, '127.0.0.1');
     await once(server, 'listening');
     const stack = new EmulatedStack(template, server);
@@ -61,6 +65,7 @@ export class EmulatedStack {
 
   private constructor(template: Template, server: Server) {
     const endpoint = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+    this.endpoint = endpoint;
     this.template = template;
     this.server = server;
     this.isAllowed = authorizer(template);
@@ -84,7 +89,11 @@ export class EmulatedStack {
   /** Resolves once the queue is empty and every execution has ended. */
   async idle(): Promise<void> {
     while (await this.queues.poll());
-    await Promise.all([...this.executions.byName.values()].map(({ done }) => done));
+    // The end of one execution may start the next.
+    for (let known = -1; known < this.executions.byName.size; ) {
+      known = this.executions.byName.size;
+      await Promise.all([...this.executions.byName.values()].map(({ done }) => done));
+    }
   }
 
   /** Does what the schedule does at that time. */
@@ -110,8 +119,9 @@ export class EmulatedStack {
     const { BucketName: Bucket, NotificationConfiguration } = this.template.one(
       'Custom::S3BucketNotifications',
     ).properties;
-    const { properties } = this.template.one('AWS::S3::Bucket', ({ name }) => name === Bucket);
-    if (properties.VersioningConfiguration?.Status !== 'Enabled') throw new Error('The bucket is not versioned.');
+    for (const { properties } of this.template.all('AWS::S3::Bucket')) {
+      if (properties.VersioningConfiguration?.Status !== 'Enabled') throw new Error('A bucket is not versioned.');
+    }
     await this.queues.create();
     await this.s3.send(new CreateBucketCommand({ Bucket }));
     await this.s3.send(new PutBucketNotificationConfigurationCommand({ Bucket, NotificationConfiguration }));
@@ -125,7 +135,8 @@ export class EmulatedStack {
   }
 
   private async handle(call: Call): Promise<Answer | undefined> {
-    if (!call.needs.every((need) => this.permits(call.role, need))) return errorAnswer(call, 403, 'AccessDenied');
+    const needs = [...call.needs, ...keyNeeds(this.template, call.service, call.operation)];
+    if (!needs.every((need) => this.permits(call.role, need))) return errorAnswer(call, 403, 'AccessDenied');
     const fault = call.sandbox === call.role ? undefined : await this.intercept?.(call);
     if (typeof fault === 'object') return errorAnswer(call, fault.status, fault.code, fault.message);
     if (fault !== 'kill-before') {
@@ -143,6 +154,18 @@ export class EmulatedStack {
     if (call.service === 'states') return this.executions.serve(call);
     if (call.service === 'sqs') return this.forward(call.method, call.path, call.headers, call.body);
     if (call.service === 'sns') return this.publish(call);
+    if (call.service === 'glue') return this.catalog.serve(call);
+    if (call.service === 'sts') return xmlAnswer(call, `<Arn>${arnOfCaller(call.role)}</Arn>`);
+    if (call.service === 'cloudformation') return this.describe(call);
+    if (call.service === 'execute-api') return this.serveApi(call);
+    if (call.service === 'lambda') {
+      const failed = ({ message }: Error) => ({
+        status: 200,
+        headers: { 'x-amz-function-error': 'Unhandled' },
+        body: message,
+      });
+      return this.lambdas.invoke(call.key, call.input).then(jsonAnswer, failed);
+    }
     if (call.service === 'events') {
       this.events.push(...call.input.Entries.map((entry: Json) => ({ ...entry, Detail: JSON.parse(entry.Detail) })));
       return jsonAnswer({ FailedEntryCount: 0, Entries: [] });
@@ -157,7 +180,30 @@ export class EmulatedStack {
   private publish(call: Call): Answer {
     if (!/^[ -~]{1,99}$/.test(call.input.Subject)) return errorAnswer(call, 400, 'InvalidParameter');
     this.alerts.push({ subject: call.input.Subject, message: call.input.Message });
-    return { status: 200, body: '<PublishResponse><PublishResult></PublishResult></PublishResponse>' };
+    return xmlAnswer(call, '');
+  }
+
+  private describe(call: Call): Answer {
+    if (call.input.StackName !== 'Tauscore') return errorAnswer(call, 400, 'ValidationError');
+    const outputs = this.template.stackOutputs.map(
+      ([name, value]) =>
+        `<member><OutputKey>${name}</OutputKey><OutputValue>${name.endsWith('ApiUrl') ? this.endpoint : value}</OutputValue></member>`,
+    );
+    return xmlAnswer(call, `<Stacks><member><Outputs>${outputs.join('')}</Outputs></member></Stacks>`);
+  }
+
+  private async serveApi(call: Call): Promise<Answer> {
+    const { method, path, url, headers, body, role } = call;
+    const api = this.template.one('AWS::ApiGatewayV2::Api').id;
+    const need = {
+      action: 'execute-api:Invoke',
+      resource: `arn:aws:execute-api:${REGION}:${ACCOUNT}:${api}/$default/${method}${path}`,
+    };
+    if (!isSigned(call) || !this.permits(role, need)) return jsonAnswer({ message: 'Forbidden' }, 403);
+    const options = { headers, body: String(body), caller: arnOfCaller(role) };
+    const fault = { status: 500, body: { message: 'Internal Server Error' } };
+    const exchange = await this.request(`${method} ${path}${url.search}`, options).catch(() => fault);
+    return jsonAnswer(exchange.body, exchange.status);
   }
 
   private async forward(method: string, url: string, headers: object = {}, payload?: Buffer): Promise<Answer> {

@@ -9,6 +9,9 @@ const CREATES = ['PutObject', 'CopyObject', 'CompleteMultipartUpload'];
 
 /** fauxqs has no versioning. This adds it in front, by keeping each superseded object in a second bucket. */
 export class Versioning {
+  /** Milliseconds by which new objects seem to have been uploaded earlier. */
+  backdating = 0;
+  private readonly uploadTimes = new Map<string, string>();
   private readonly backend: Backend;
   private readonly current = new Map<string, string>();
   private readonly unannounced = new Map<string, string[]>();
@@ -52,13 +55,17 @@ export class Versioning {
     if (answer.status >= 300) return answer;
     if (operation === 'DeleteObject') this.current.delete(key);
     const id = creates ? this.created(key, answer) : version;
-    return { ...answer, headers: { ...answer.headers, ...(id && { 'x-amz-version-id': id }) } };
+    return {
+      ...answer,
+      headers: { ...answer.headers, ...(id && { 'x-amz-version-id': id, 'last-modified': this.uploadTimes.get(id) }) },
+    };
   }
 
   private created(key: string, { headers, body }: Answer): string {
     const id = randomBytes(24).toString('base64url');
     const [etag] = /[0-9a-f]{32}(-\d+)?/.exec(headers.etag ?? String(body).split('<ETag>')[1]) ?? [];
     this.current.set(key, id);
+    this.uploadTimes.set(id, new Date(Date.now() - this.backdating).toUTCString());
     this.unannounced.set(key + etag, [...(this.unannounced.get(key + etag) ?? []), id]);
     return id;
   }
