@@ -86,6 +86,8 @@ export const ROLES = {
   totalTrips: { ...STEP, description: "Totals the trips of one shard's drivers, and joins their table" },
   filterRows: { ...STEP, description: "Checks and samples one shard's rows" },
   chooseAnchors: { ...STEP, description: 'Encodes the terms, audits, and places the anchors' },
+  planRound: { ...STEP, description: 'Lists the tasks of the next round of the fit' },
+  scan: { ...STEP, description: "Reads one shard's rows for every anchor" },
   fit: { ...STEP, description: 'Fits one anchor' },
   reduce: { ...STEP, description: 'Interpolates to 99 levels' },
   combine: { ...STEP, description: "Fits a scorecard's overall score and credibility" },

@@ -63,7 +63,7 @@ export class Workflow extends Construct {
     const deliver = this.step('deliver');
     const registerOrDeliver = choice('Only scoring?').when(isTask('score'), deliver).otherwise(register);
     const pipeline = PHASES.reduceRight<sfn.IChainable>((rest, { name, skippedBy, stages }) => {
-      const phase = stages.reduceRight<sfn.IChainable>((next, stage) => this.stage(stage).next(next), rest);
+      const phase = this.inOrder(stages, rest);
       return skippedBy ? choice(`Skip ${name}?`).when(isTask(skippedBy), rest).otherwise(phase) : phase;
     }, registerOrDeliver);
     prepare.next(pipeline);
@@ -94,6 +94,16 @@ export class Workflow extends Construct {
   /** With `{}` for paths, the function's result replaces the state. */
   private step(name: FunctionName, paths: Paths = { resultPath: JsonPath.DISCARD }): LambdaInvoke {
     return this.guard(this.invoke(name, paths));
+  }
+
+  private inOrder(stages: readonly Stage[], rest: sfn.IChainable): sfn.IChainable {
+    const states = stages.map((stage) => this.stage(stage));
+    return stages.reduceRight<sfn.IChainable>((next, { each, backTo }, k) => {
+      if (!backTo) return states[k].next(next);
+      const earlier = states[stages.findIndex(({ step }) => step === backTo)];
+      const loop = new sfn.Choice(this, `Back to ${backTo}?`).when(Condition.isPresent(`$.${each}[0]`), earlier);
+      return states[k].next(loop.otherwise(next));
+    }, rest);
   }
 
   private stage({ step, each, lists }: Stage): LambdaInvoke | sfn.Map {

@@ -66,14 +66,14 @@ export function locate(rows: Rows, first: i32, count: i32, bins: Bins, perturbat
     flip(rows, first + ctz(moved));
 }
 
-/** Counts the bins of four rows in every `4 * stride`, and returns how many rows that is. */
+/** Counts the bins of four rows in every `4 * stride`, each `stride` times. Returns the sum of those counts. */
 export function countBins(rows: Rows, count: i32, stride: i32, bins: Bins, perturbation: f64): i32 {
   let counted = 0;
   for (let first = 0; first < count; first += 4 * stride) {
     const size = min(count - first, 4);
     locate(rows, first, size, bins, perturbation);
-    for (let k = 0; k < size; k++) bins.counts[load<u16>(rows.marks + (k << 1))] += 1;
-    counted += size;
+    for (let k = 0; k < size; k++) bins.counts[load<u16>(rows.marks + (k << 1))] += stride;
+    counted += size * stride;
   }
   return counted;
 }

@@ -58,64 +58,22 @@ export function addSoftGradient(rows: Rows, count: i32, plane: usize, perturbati
   return bend;
 }
 
-function addTo(totals: usize, place: i32, pair: v128): void {
-  store<f64>(totals + (place << 3), load<f64>(totals + (place << 3)) + across(pair));
-}
-
-/**
- * Replaces `fitted` with the residuals r, and adds to six totals the weighted sums of 1, r, r^2 and |r|, and of the
- * response's distance from `baseline`, with and without its sign.
- */
-export function addMoments(rows: Rows, first: i32, count: i32, baseline: f64, totals: usize): void {
-  let weights = f64x2.splat(0);
-  let sums = weights;
-  let squares = weights;
-  let distances = weights;
-  let baselineSums = weights;
-  let baselineDistances = weights;
+/** Adds to two totals the pinball loss of the plane, and that of the constant `baseline`. */
+export function addLosses(rows: Rows, first: i32, count: i32, level: f64, baseline: f64, totals: usize): void {
+  let own = f64x2.splat(0);
+  let constant = own;
   for (let k = 0; k < count; k += 2) {
     const y = v128.load(rows.y + (usize(first + k) << 3));
     const weight = v128.load(rows.weight + (usize(first + k) << 3));
-    const residual = f64x2.sub(y, v128.load(rows.fitted + (k << 3)));
-    v128.store(rows.fitted + (k << 3), residual);
-    const weighted = f64x2.mul(weight, residual);
-    const fromBaseline = f64x2.mul(weight, f64x2.sub(y, f64x2.splat(baseline)));
-    weights = f64x2.add(weights, weight);
-    sums = f64x2.add(sums, weighted);
-    squares = f64x2.add(squares, f64x2.mul(weighted, residual));
-    distances = f64x2.add(distances, f64x2.abs(weighted));
-    baselineSums = f64x2.add(baselineSums, fromBaseline);
-    baselineDistances = f64x2.add(baselineDistances, f64x2.abs(fromBaseline));
+    own = f64x2.add(own, f64x2.mul(weight, pinball(f64x2.sub(y, v128.load(rows.fitted + (k << 3))), level)));
+    constant = f64x2.add(constant, f64x2.mul(weight, pinball(f64x2.sub(y, f64x2.splat(baseline)), level)));
   }
-  addTo(totals, 0, weights);
-  addTo(totals, 1, sums);
-  addTo(totals, 2, squares);
-  addTo(totals, 3, distances);
-  addTo(totals, 4, baselineSums);
-  addTo(totals, 5, baselineDistances);
+  store<f64>(totals, load<f64>(totals) + across(own));
+  store<f64>(totals, load<f64>(totals, 8) + across(constant), 8);
 }
 
-/**
- * After `addMoments`: lists the places in the chunk of the residuals from `low` to `high`, and returns their number.
- * Adds the weight of those under `low` to the total at `below`.
- */
-export function sift(rows: Rows, first: i32, count: i32, low: f64, high: f64, below: usize, picked: usize): i32 {
-  let under = f64x2.splat(0);
-  let found = 0;
-  for (let start = 0; start < count; start += 64) {
-    const size = min(count - start, 64);
-    let outside: u64 = 0;
-    for (let k = 0; k < size; k += 2) {
-      const residual = v128.load(rows.fitted + ((start + k) << 3));
-      const isUnder = f64x2.lt(residual, f64x2.splat(low));
-      under = f64x2.add(under, v128.and(isUnder, v128.load(rows.weight + (usize(first + start + k) << 3))));
-      outside |= u64(i64x2.bitmask(v128.or(isUnder, f64x2.gt(residual, f64x2.splat(high))))) << u64(k);
-    }
-    for (let inside = ~outside & (u64.MAX_VALUE >> u64(64 - size)); inside !== 0; inside &= inside - 1)
-      store<i32>(picked + (found++ << 2), start + i32(ctz(inside)));
-  }
-  addTo(below, 0, under);
-  return found;
+function pinball(residual: v128, level: f64): v128 {
+  return f64x2.pmax(f64x2.mul(residual, f64x2.splat(level)), f64x2.mul(residual, f64x2.splat(level - 1)));
 }
 
 /** `exp(-square / 2)`, to 1e-12 of its peak. The series converges fast for the 64th root, and six squarings undo that. */

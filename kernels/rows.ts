@@ -76,6 +76,11 @@ export function copy(rows: Rows, first: i32, count: i32, source: Rows, picked: u
   endWithBlank(rows, first + count);
 }
 
+/** For rows that were written from outside. */
+export function end(rows: Rows, count: i32): void {
+  endWithBlank(rows, count);
+}
+
 export function project(rows: Rows, first: i32, count: i32, plane: usize, out: usize): void {
   projectRows(rows, first, count, plane, out);
 }

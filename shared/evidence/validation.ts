@@ -28,7 +28,7 @@ const TIED_SHARE = 0.02;
 
 interface HeldOutFold {
   readonly heldOut: Int32Array;
-  readonly fitted: EncodedRows;
+  readonly fitted: Pick<EncodedRows, 'y' | 'weights'>;
   readonly unseen: EncodedRows;
   readonly ranker: QuantileRanker;
   readonly standings: Standings;
@@ -46,12 +46,14 @@ function scoreFolds(folds: readonly Fold[], { sample, encoder, rule, planesOf }:
     const ranker = new QuantileRanker(planes, rule);
     return { ...fold, ranker, standings: ranker.rank(fold.unseen) };
   }
-  const scored = folds.map(({ training, heldOut }, fold) =>
-    scoredBy(planesOf(fold), { heldOut, fitted: designOf(training), unseen: designOf(heldOut) }),
-  );
+  const scored = folds.map(({ training, heldOut }, fold) => {
+    // A wide design for each fold would fill the memory, so only the responses are kept.
+    const { y, weights } = designOf(training);
+    return scoredBy(planesOf(fold), { heldOut, fitted: { y, weights }, unseen: designOf(heldOut) });
+  });
   if (encoder.encoding.stage || !scored.some(hasTies)) return scored;
   // An anchor sits on the very edge of a mass point, and a fold's edge is elsewhere: its anchors would differ too.
-  return scored.map((fold) => scoredBy(fitQuantiles(fold.fitted, LEVELS).coefficients, fold));
+  return scored.map((fold, k) => scoredBy(fitQuantiles(designOf(folds[k].training), LEVELS).coefficients, fold));
 }
 
 function groupingsOf(scoredFolds: readonly HeldOutFold[], splits: ValidationInput['groups']): Grouping[] {

@@ -21,7 +21,11 @@ export function between(from: ArrayLike<number>, to: ArrayLike<number>, share: n
 }
 
 /** The vector to a point from the nearest one on a segment. */
-export function offsetFromSegment(point: Float64Array, from: Float64Array, to: Float64Array): Float64Array {
+export function offsetFromSegment(
+  point: ArrayLike<number>,
+  from: ArrayLike<number>,
+  to: ArrayLike<number>,
+): Float64Array {
   const along = plusScaled(to, -1, from);
   const offset = plusScaled(point, -1, from);
   const share = Math.min(Math.max(dot(offset, along) / dot(along, along) || 0, 0), 1);

@@ -40,11 +40,27 @@ export type ShardTask = z.infer<typeof ShardTask>;
 export const ShardInput = RunInput.extend(ShardTask.shape);
 export type ShardInput = z.infer<typeof ShardInput>;
 
-/** Some anchors of one of the run's models. */
-const FitTask = z.object({ model: z.int().nonnegative(), percentiles: z.array(z.int().min(1).max(99)).min(1) });
+/** Some anchors of one of the run's models, in one round of the fit. */
+const FitTask = z.object({
+  model: z.int().nonnegative(),
+  round: z.int().nonnegative(),
+  percentiles: z.array(z.int().min(1).max(99)).min(1),
+});
 export type FitTask = z.infer<typeof FitTask>;
 export const FitInput = RunInput.extend(FitTask.shape);
 export type FitInput = z.infer<typeof FitInput>;
+
+const ScanTask = ShardTask.extend({ round: FitTask.shape.round });
+export type ScanTask = z.infer<typeof ScanTask>;
+export const ScanInput = RunInput.extend(ScanTask.shape);
+export type ScanInput = z.infer<typeof ScanInput>;
+
+/** What `planRound` returns. There are no scans where the audit holds every row. */
+const Round = z.object({ round: FitTask.shape.round, scans: z.array(ScanTask), fits: z.array(FitTask) });
+export type Round = z.infer<typeof Round>;
+/** `fitting` is the round before, if there was one. */
+export const RoundInput = RunInput.extend({ fitting: Round.optional() });
+export type RoundInput = z.infer<typeof RoundInput>;
 
 /** What `inferSchema` returns. A list is empty where the run has no need of the steps that go over it. */
 export interface DealtTasks {

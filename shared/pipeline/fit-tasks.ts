@@ -2,17 +2,24 @@ import { LEVEL_COUNT } from '../config/levels.ts';
 import { MAX_BEHAVIOURS } from '../config/scorecard-options.ts';
 import type { FitTask } from './contract.ts';
 
-/** When every level is fitted, a task for each would read the rows 99 times over. */
+/** When every level is fitted, a task for each would mostly repeat the others' start-up. */
 const TASKS_FOR_ALL_LEVELS = 13;
+/** Later rounds are short, and a task for each of many anchors in each would crowd the state machine's history. */
+const MOST_LATER_TASKS = 20;
 
 /** Of all of a scorecard's behaviours together, so that a state machine's history has room for them. */
 export const MOST_FIT_TASKS = MAX_BEHAVIOURS * TASKS_FOR_ALL_LEVELS;
 
-/** Deals a model's anchors into tasks: one each, unless there are fewer workers. Anchors in one task share its reading. */
-export function fitTasks(model: number, anchors: readonly number[], workers = Infinity): FitTask[] {
-  const count = Math.min(workers, anchors.length === LEVEL_COUNT ? TASKS_FOR_ALL_LEVELS : anchors.length);
+/** Deals a model's anchors into tasks: one each, unless there are fewer workers. */
+export function fitTasks(
+  of: Pick<FitTask, 'model' | 'round'>,
+  anchors: readonly number[],
+  workers = Infinity,
+): FitTask[] {
+  const wanted = anchors.length === LEVEL_COUNT ? TASKS_FOR_ALL_LEVELS : anchors.length;
+  const count = Math.min(wanted, workers, of.round > 0 ? MOST_LATER_TASKS : Infinity);
   return Array.from({ length: count }, (_, task) => ({
-    model,
+    ...of,
     percentiles: anchors.filter((_, k) => k % count === task),
   }));
 }

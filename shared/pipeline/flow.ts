@@ -18,11 +18,13 @@ export async function runFlow(flow: Flow, input: PlanInput, last?: StepName): Pr
   const lists: Record<string, unknown> = {};
   const listAt = (path: TaskList): object[] =>
     path.split('.').reduce<unknown>((within, key) => (within as typeof lists)[key], lists) as object[];
-  for (const [k, stage] of stages.entries()) {
-    const items = stage.each ? listAt(stage.each) : [{ ...input, workers: flow.workers }];
+  for (let k = 0; k < stages.length; ) {
+    const stage = stages[k];
+    const items = stage.each ? listAt(stage.each) : [{ ...input, ...lists, workers: flow.workers }];
     const run = (item: object): Promise<unknown> => flow.run(stage, { work: input.work, ...item }, stages.slice(k + 1));
     const [result] = await runEach(flow, stage.label, items, run);
     if (stage.lists) lists[stage.lists] = result;
+    k = stage.backTo && items.length > 0 ? stages.findIndex(({ step }) => step === stage.backTo) : k + 1;
   }
 }
 

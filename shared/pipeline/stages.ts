@@ -1,4 +1,4 @@
-import type { FitTask, ShardTask, Task } from './contract.ts';
+import type { FitTask, ScanTask, ShardTask, Task } from './contract.ts';
 import type { StepName } from './step-runner.ts';
 
 const SHARD = ['shard'] satisfies (keyof ShardTask)[];
@@ -10,7 +10,8 @@ export const TASK_LISTS = {
   'dealt.tripShards': SHARD,
   'dealt.joinShards': SHARD,
   'dealt.scorecards': [],
-  fits: ['model', 'percentiles'] satisfies (keyof FitTask)[],
+  'fitting.scans': ['round', 'shard'] satisfies (keyof ScanTask)[],
+  'fitting.fits': ['model', 'round', 'percentiles'] satisfies (keyof FitTask)[],
 };
 export type TaskList = keyof typeof TASK_LISTS;
 
@@ -21,7 +22,9 @@ export interface Stage {
   /** The step runs once for each item of this list. Without one it runs once. */
   readonly each?: TaskList;
   /** The step returns this list, or these lists, for later stages. */
-  readonly lists?: TaskList | 'dealt';
+  readonly lists?: TaskList | 'dealt' | 'fitting';
+  /** Unless the list that it ran over was empty, the stages are gone through again from this earlier one. */
+  readonly backTo?: StepName;
   /** It takes less time than handing it to another thread would. */
   readonly isBrief?: true;
 }
@@ -50,8 +53,10 @@ export const PHASES: readonly Phase[] = [
     skippedBy: 'score',
     stages: [
       { step: 'filterRows', label: 'Checking', each: 'dealt.shards' },
-      { step: 'chooseAnchors', label: 'Choosing anchors', lists: 'fits' },
-      { step: 'fit', label: 'Fitting', each: 'fits' },
+      { step: 'chooseAnchors', label: 'Choosing anchors' },
+      { step: 'planRound', label: 'Fitting', lists: 'fitting', isBrief: true },
+      { step: 'scan', label: 'Fitting', each: 'fitting.scans' },
+      { step: 'fit', label: 'Fitting', each: 'fitting.fits', backTo: 'planRound' },
       { step: 'reduce', label: 'Validating' },
       { step: 'combine', label: 'Combining', each: 'dealt.scorecards' },
     ],

@@ -7,7 +7,9 @@ import { fit } from './steps/fit.ts';
 import { inferSchema } from './steps/infer-schema.ts';
 import { parse } from './steps/parse.ts';
 import { plan } from './steps/plan.ts';
+import { planRound } from './steps/plan-round.ts';
 import { reduce } from './steps/reduce.ts';
+import { scan } from './steps/scan.ts';
 import { score } from './steps/score.ts';
 import { sortTrips } from './steps/sort-trips.ts';
 import { summarise } from './steps/summarise.ts';
@@ -21,6 +23,8 @@ const STEPS = {
   totalTrips,
   filterRows,
   chooseAnchors,
+  planRound,
+  scan,
   fit,
   reduce,
   combine,

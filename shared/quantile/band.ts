@@ -3,12 +3,13 @@ import { WASM } from '../numeric/band.generated.ts';
 import { mix } from '../numeric/hash.ts';
 import { norm, offsetFromSegment, VectorSum } from '../numeric/vectors.ts';
 import { onceFor } from './once-for.ts';
-import { CHUNK, type Rows } from './rows.ts';
+import { CHUNK, type RowArrays, type Rows } from './rows.ts';
+import type { Plane } from './solution.ts';
 
 export interface BandRequest {
   /** The band lies round the planes on the segment between these two, which are often the same. */
-  readonly from: Float64Array;
-  readonly to: Float64Array;
+  readonly from: Plane;
+  readonly to: Plane;
   readonly perturbation: number;
   /** How many of the nearest rows to keep, beside those that the segment crosses. */
   readonly quota: number;
@@ -16,6 +17,13 @@ export interface BandRequest {
   readonly crossedQuota: number;
   /** The number of rows that will be offered. */
   readonly rows: number;
+}
+
+/** A band of some of the rows, apart from any arena. */
+export interface BandPiece {
+  readonly radius: number;
+  readonly folded: Float64Array;
+  readonly rows: RowArrays;
 }
 
 const BINS = 1024;
@@ -83,8 +91,19 @@ export class Band {
     this.offered += rows.count;
   }
 
+  toPiece(): BandPiece {
+    return { radius: this.radius, folded: this.folded.value(), rows: this.rows.toArrays() };
+  }
+
+  /** Takes in a band of other rows, round the same segment. */
+  absorb({ radius, folded, rows }: BandPiece): void {
+    this.radius = Math.min(this.radius, radius);
+    this.folded.add(folded);
+    this.rows.appendArrays(rows);
+  }
+
   /** A plane nearer than `radius` leaves every folded row on its side. */
-  distanceOf(plane: Float64Array): number {
+  distanceOf(plane: Plane): number {
     const offset = offsetFromSegment(plane, this.request.from, this.request.to);
     // A row has only one of a factor's columns, so only the largest move among those counts.
     const categories = this.rows.indicators.length;
@@ -94,7 +113,8 @@ export class Band {
   /** The counts only steer which rows are kept: the radius follows from the odds, whatever they are. */
   private count(rows: Rows): void {
     const { quota, rows: all, perturbation } = this.request;
-    const stride = Math.min((quota * Math.sqrt(rows.count / all)) / COUNTED_IN_QUOTA, 63) | 1;
+    // The first rows are counted more closely, as the odds rest on them alone.
+    const stride = Math.min((quota * Math.sqrt((this.offered + rows.count) / all)) / COUNTED_IN_QUOTA, 63) | 1;
     this.counted += toolsIn(rows.arena).kernel.countBins(rows.pointer, rows.count, stride, this.bins, perturbation);
   }
 

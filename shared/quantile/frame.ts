@@ -60,22 +60,17 @@ function loadCategories(rows: Rows, design: Design, factor: WhitenedFactor): Flo
   return others.x;
 }
 
-/** Puts designs into a frame, one after another. Unless they are to be kept, each one's rows replace the last one's. */
-export function rowLoader(
-  frame: Frame,
-  arena = new Arena(),
-  keeps = false,
-): (design: Design, firstRow?: number) => Rows {
+/** Puts designs into a frame, one after another. Each one's rows replace the last one's. */
+export function rowLoader(frame: Frame, arena = new Arena()): (design: Design, firstRow?: number) => Rows {
   const { factor } = frame;
   const centre = factor ? factor.means[0].map(() => 0) : frame.centre;
   const projector = new RowProjector((factor ?? frame).matrix, centre, arena);
-  const reused = new Rows(arena, shapeOf(frame));
+  const rows = new Rows(arena, shapeOf(frame));
   const scale = frame.responseScale || 1;
 
   const { describe } = rowsKernel(arena);
 
   return (design, firstRow = 0) => {
-    const rows = keeps ? new Rows(arena, reused, design.y.length) : reused;
     rows.clear();
     rows.reserve(design.y.length);
     rows.count = design.y.length;

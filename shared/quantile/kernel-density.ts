@@ -1,26 +1,11 @@
 import normalQuantile from '@stdlib/stats-base-dists-normal-quantile';
+import type { Floats } from '../numeric/arena.ts';
 import { Ranked } from '../numeric/order-statistics.ts';
-import { sum } from '../numeric/vectors.ts';
-import { Bracket } from './bracket.ts';
-import type { Passes } from './passes.ts';
+import { joinArrays, sum } from '../numeric/vectors.ts';
 import { residualKernel } from './residual-kernel.ts';
-import { ResidualSurvey } from './residual-survey.ts';
-import { RowGram } from './row-gram.ts';
-import type { Rows } from './rows.ts';
-
-export interface FittedLevel {
-  readonly level: number;
-  readonly plane: Float64Array;
-  /** The best constant, in the solver's units. */
-  readonly baseline: number;
-}
-
-export interface Sampled {
-  /** A sample of the rows, which shows roughly where the residuals' quartiles lie. */
-  readonly sample: Rows;
-  /** How many rows a weight of 1 stands for, where there are weights. */
-  readonly meanWeight?: number;
-}
+import { RowGram, wholeGram } from './row-gram.ts';
+import type { Rows, Shape } from './rows.ts';
+import type { Plane } from './solution.ts';
 
 /** What inference needs of one fitted level, in the solver's coordinates. */
 export interface LevelSums {
@@ -30,38 +15,48 @@ export interface LevelSums {
   readonly hessian?: readonly number[];
 }
 
-const TIED = 1e-7;
-
-/** Takes one pass on a mass point, and otherwise two. */
-export function* levelSums(
-  { level, plane, baseline }: FittedLevel,
-  { sample, meanWeight }: Sampled,
-): Passes<LevelSums> {
-  const residuals = sample.residuals(plane);
-  const weights = sample.weight.values.subarray(0, sample.count);
-  const tied = tiedAmong(residuals, weights);
-  // Every fit passes through as many rows as it has columns; a mass point holds far more.
-  const onMassPoint = tied.length > 4 * sample.columns && sum(tied) > 0.01 * sum(weights);
-  const seen = new Ranked(residuals, meanWeight ? weights : undefined);
-  for (let margin = 2 / Math.sqrt(sample.count); ; margin *= 4) {
-    const bound = (share: number): number => (share <= 0 ? -Infinity : share >= 1 ? Infinity : seen.quantile(share));
-    const brackets = [0.25, 0.75].map((share) => new Bracket(share, bound(share - margin), bound(share + margin)));
-    const survey = new ResidualSurvey({ plane, baseline, meanWeight }, onMassPoint ? [] : brackets);
-    yield (rows) => survey.add(rows);
-    const pseudoR1 = survey.pseudoR1(level);
-    if (onMassPoint) return { pseudoR1 };
-    const [lower, upper] = survey.quantiles();
-    if (Number.isNaN(upper - lower)) continue;
-    const width = bandwidth(level, survey.copies()) * Math.min(survey.deviation(), (upper - lower) / 1.34);
-    return width > 0 ? { pseudoR1, hessian: yield* hessianOf(plane, width, meanWeight ?? 1) } : { pseudoR1 };
-  }
+export interface SumsRequest {
+  readonly level: number;
+  readonly plane: Plane;
+  /** The best constant, in the solver's units. */
+  readonly baseline: number;
+  /** The kernel's, or 0 on a mass point. */
+  readonly width: number;
 }
 
-/** The weights of the rows that lie on the plane. */
-function tiedAmong(residuals: Float64Array, weights: Float64Array): number[] {
-  const tied: number[] = [];
-  for (let i = 0; i < residuals.length; i++) if (Math.abs(residuals[i]) <= TIED) tied.push(weights[i]);
-  return tied;
+export interface Sampled {
+  readonly sample: Rows;
+  /** How many rows a weight of 1 stands for, where there are weights. */
+  readonly meanWeight?: number;
+  /** The weight of all the rows that the sample stands for. */
+  readonly copies: number;
+}
+
+const TIED = 1e-7;
+
+/** The kernel's width for all the rows, from the spread of the sample's residuals. 0 on a mass point. */
+export function kernelWidth(level: number, plane: Plane, { sample, meanWeight, copies }: Sampled): number {
+  const residuals = sample.residuals(plane);
+  const weights = sample.weight.values.subarray(0, sample.count);
+  const total = sum(weights);
+  const { mean, squares, tiedRows, tiedWeight } = surveyed(residuals, weights, total);
+  // Every fit passes through as many rows as it has columns; a mass point holds far more.
+  if (tiedRows > 4 * sample.columns && tiedWeight > 0.01 * total) return 0;
+  const deviation = Math.sqrt(((squares / total - mean ** 2) * copies) / (copies - 1));
+  const ranked = new Ranked(residuals, meanWeight ? weights.map((weight) => weight * meanWeight) : undefined);
+  return bandwidth(level, copies) * Math.min(deviation, (ranked.quantile(0.75) - ranked.quantile(0.25)) / 1.34) || 0;
+}
+
+function surveyed(residuals: Float64Array, weights: Float64Array, total: number) {
+  const found = { mean: 0, squares: 0, tiedRows: 0, tiedWeight: 0 };
+  for (let i = 0; i < residuals.length; i++) {
+    found.mean += (weights[i] * residuals[i]) / total;
+    found.squares += weights[i] * residuals[i] * residuals[i];
+    if (Math.abs(residuals[i]) > TIED) continue;
+    found.tiedRows++;
+    found.tiedWeight += weights[i];
+  }
+  return found;
 }
 
 /** Hall and Sheather's (1988), halved until it fits, as a width on the normal scale. */
@@ -82,31 +77,45 @@ export function tailBias(level: number, rows: number): number {
   return Math.max(Math.exp(0.5 * normalQuantile(level, 0, 1) ** 2 * (1 - 1 / variance)) / Math.sqrt(variance), 1);
 }
 
-function* hessianOf(plane: Float64Array, width: number, meanWeight: number): Passes<number[]> {
-  let gram: RowGram | undefined;
-  yield (rows) => {
-    gram ??= new RowGram(rows);
-    addKernelGram(gram, rows, plane, width);
-  };
-  return Array.from(gram?.value() ?? [], (value) => (value * meanWeight) / (width * Math.sqrt(2 * Math.PI)));
-}
+/** The losses of the plane and of the baseline come first among a level's totals, and then the kernel's Gram matrix. */
+const LOSSES = 2;
 
-function addKernelGram(gram: RowGram, rows: Rows, plane: Float64Array, width: number): void {
-  const { kernelWeights } = residualKernel(rows.arena);
-  const chunks = rows.chunks();
-  for (let k = 0; k < chunks.length; k++) {
-    rows.project(chunks[k], plane);
-    kernelWeights(rows.pointer, chunks[k].first, chunks[k].count, width);
-    gram.add(rows, chunks[k], rows.other);
+/** Sums for one level over some of the rows. The totals for all the rows are those of the parts, added up. */
+export class LevelSummer {
+  private readonly request: SumsRequest;
+  private readonly losses: Floats;
+  private readonly gram?: RowGram;
+
+  /** For rows of the same shape as `like`, in its arena. */
+  constructor(request: SumsRequest, like: Rows) {
+    this.request = request;
+    this.losses = like.arena.floats(LOSSES);
+    this.gram = request.width > 0 ? new RowGram(like) : undefined;
+  }
+
+  add(rows: Rows): void {
+    const { addLosses, kernelWeights } = residualKernel(rows.arena);
+    const { level, plane, baseline, width } = this.request;
+    for (const chunk of rows.chunks()) {
+      rows.project(chunk, plane);
+      addLosses(rows.pointer, chunk.first, chunk.count, level, baseline, this.losses.pointer);
+      if (!this.gram) continue;
+      kernelWeights(rows.pointer, chunk.first, chunk.count, width);
+      this.gram.add(rows, chunk, rows.other);
+    }
+  }
+
+  totals(): Float64Array {
+    const gram = this.gram?.totals() ?? [];
+    return joinArrays(Float64Array, [this.losses.values, gram]);
   }
 }
 
-/** `sum w x x'`. */
-export function* gramOfRows(meanWeight: number): Passes<number[]> {
-  let gram: RowGram | undefined;
-  yield (rows) => {
-    gram ??= new RowGram(rows);
-    gram.add(rows, rows.all(), rows.weight);
+export function levelSumsOf(totals: Float64Array, { width }: SumsRequest, shape: Shape, meanWeight: number): LevelSums {
+  const [loss, baselineLoss] = totals;
+  const factor = meanWeight / (width * Math.sqrt(2 * Math.PI));
+  return {
+    pseudoR1: 1 - loss / baselineLoss,
+    hessian: width > 0 ? wholeGram(totals.subarray(LOSSES), shape, factor) : undefined,
   };
-  return Array.from(gram?.value() ?? [], (value) => value * meanWeight);
 }

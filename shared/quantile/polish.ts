@@ -1,51 +1,93 @@
-import type { Arena } from '../numeric/arena.ts';
-import { VectorSum } from '../numeric/vectors.ts';
+import { sum, VectorSum } from '../numeric/vectors.ts';
+import { Band, type BandPiece } from './band.ts';
 import { pinballObjective, quotaFor } from './objective.ts';
-import type { Passes } from './passes.ts';
-import { coreQuota, refine } from './refinement.ts';
-import { Rows, type Shape } from './rows.ts';
-import { PERTURBATION, type Solution } from './solution.ts';
+import { coreQuota, following, judge, requestOf, type Search, solveBand } from './refinement.ts';
+import type { Rows, Shape } from './rows.ts';
+import { lessPerturbed, PERTURBATION, type Plane, type Solution } from './solution.ts';
+
+// The exact solution on rows that lie in shards, from that on a sample. In each round every shard draws its own piece
+// of the band, and the pieces are then solved together. No one place holds more than a band.
 
 export interface Population {
-  /** Where the rows will be. */
-  readonly arena: Arena;
-  readonly shape?: Shape;
-  readonly rows: number;
+  /** How many rows each shard has, or about as many. */
+  readonly shardRows: readonly number[];
   readonly tilt: readonly number[];
   /** The size of the sample that guesses come from. */
   readonly sampleRows: number;
-  /** The most rows that one level's band should keep. */
-  readonly maxQuota: number;
 }
 
-/** The exact solution on all the rows, from that on a sample. Holds a band, never the rows. */
-export function* polish(
+/** Where one level stands between two rounds. Plain JSON. */
+export interface Polish {
+  readonly level: number;
+  readonly search: Search;
+  /** Each shard's share of the quota. */
+  readonly shares: readonly number[];
+  /** With one, the next round draws no band. It looks for a row that contradicts this, unless it `isProved`. */
+  readonly solution?: Solution;
+  readonly isProved?: boolean;
+}
+
+/** A shard that kept fewer rows could not tell how far to reach. */
+const LEAST_SHARD_QUOTA = 1000;
+
+/** Up to `easyQuota` rows, the first band is wide enough to be the last. Past that, two narrow ones cost less. */
+export function startPolish(
   level: number,
-  guess: readonly number[],
-  { arena, shape, rows, tilt, sampleRows, maxQuota }: Population,
-): Passes<Solution> {
-  const columns = guess.length;
-  const needed = quotaFor(
-    rows,
-    shape ?? { columns, indicators: [] },
-    level * (1 - level) * (1 / sampleRows - 1 / rows),
-  );
-  const total = new VectorSum(columns);
-  const search = refine(
-    { rows, storage: new Rows(arena, shape ?? { columns, indicators: [] }) },
-    () => pinballObjective(level, rows, total.value(), tilt),
-    {
-      start: { point: Float64Array.from(guess), perturbation: PERTURBATION },
-      quota: Math.max(Math.min(needed, maxQuota), coreQuota(columns)),
-    },
-  );
-  // The first pass also sums the rows, which the objective needs.
-  const first = search.next().value as (block: Rows) => void;
-  yield (block) => {
-    total.add(block.total());
-    first(block);
+  guess: Plane,
+  shape: Shape,
+  population: Population,
+  easyQuota: number,
+): Polish {
+  const rows = sum(population.shardRows);
+  const forOne = quotaFor(rows, shape, level * (1 - level) * Math.max(1 / population.sampleRows - 1 / rows, 0));
+  // The error that is left after a band falls as the root of its quota.
+  const forTwo = 1.5 * (2 * Math.sqrt(shape.columns) * forOne) ** (2 / 3);
+  const quota = Math.max(forOne <= easyQuota ? forOne : Math.min(forOne, forTwo), coreQuota(shape.columns));
+  return {
+    level,
+    search: { start: { point: guess, perturbation: PERTURBATION }, quota, bands: 0 },
+    shares: population.shardRows.map((own) => own / rows),
   };
-  const solution = yield* search;
-  if (!solution) throw new Error(`No optimum was found at level ${level}.`);
-  return solution;
+}
+
+function shardQuota({ search, shares }: Polish, shard: number): number {
+  return Math.max(search.quota * shares[shard], LEAST_SHARD_QUOTA);
+}
+
+/** The band that a shard's rows are to be offered to. */
+export function shardBand(polish: Polish, { shardRows }: Population, shard: number, storage: Rows): Band {
+  return new Band(requestOf({ ...polish.search, quota: shardQuota(polish, shard) }, shardRows[shard]), storage);
+}
+
+/** Solves the shards' pieces of a band together. `totals` has each shard's `sum w x`. */
+export function afterBand(
+  polish: Polish,
+  { shardRows, tilt }: Population,
+  { pieces, totals }: { pieces: readonly BandPiece[]; totals: readonly Float64Array[] },
+  storage: Rows,
+): Polish {
+  const { level, search } = polish;
+  const rows = sum(shardRows);
+  const band = new Band(requestOf(search, rows), storage);
+  const total = new VectorSum(storage.columns);
+  storage.reserve(sum(pieces.map((piece) => piece.rows[1].length)));
+  for (const piece of pieces) band.absorb(piece);
+  for (const own of totals) total.add(own);
+
+  const found = solveBand(band, pinballObjective(level, rows, total.value(), tilt), search);
+  const solution = found && { ...found, point: Array.from(found.point), vertex: Array.from(found.vertex) };
+  if (!solution && band.radius === Infinity) throw new Error(`No optimum was found at level ${level}.`);
+  // In a sorted book a few shards hold all the near rows. Those reached least far, and get more of the next quota.
+  const densities = pieces.map(({ radius }, shard) => shardQuota(polish, shard) / Math.max(radius, 1e-30));
+  const shares = shardRows.map((own, shard) => Math.max(own / rows, densities[shard] / sum(densities) || 0));
+  const verdict = solution ? judge(band, solution) : 'unproved';
+  if (verdict === 'unproved') return { level, search: following(search, solution), shares };
+  return { level, search, shares, solution, isProved: verdict === 'optimal' };
+}
+
+/** After a round that looked for a row against the solution. */
+export function afterCheck({ level, search, shares }: Polish, solution: Solution, isContradicted: boolean): Polish {
+  if (!isContradicted) return { level, search, shares, solution, isProved: true };
+  const { point, perturbation } = lessPerturbed(solution);
+  return { level, search: following(search, { point: Array.from(point), perturbation }), shares };
 }

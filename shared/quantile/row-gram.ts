@@ -1,12 +1,12 @@
 import type { Floats } from '../numeric/arena.ts';
 import { GramSum } from '../numeric/gram-sum.ts';
 import { RowSum, type Span } from '../numeric/matrix.ts';
-import { type Rows, rowsKernel } from './rows.ts';
+import { joinArrays } from '../numeric/vectors.ts';
+import { type Rows, rowsKernel, type Shape } from './rows.ts';
 
 /** The sum of `weight * z z'` over whitened rows, in which a factor's zeros cost nothing. */
 export class RowGram {
   private readonly categories: number;
-  private readonly width: number;
   private readonly others: GramSum;
   /** For each category, its column's products with itself and with the other columns, and one entry to spare. */
   private readonly byCategory: RowSum;
@@ -14,7 +14,6 @@ export class RowGram {
   /** For rows of this shape, in this arena. */
   constructor({ arena, x, indicators }: Rows) {
     this.categories = indicators.length;
-    this.width = x.width;
     this.others = new GramSum(x.width, arena);
     this.byCategory = new RowSum(arena, indicators.length * (x.width + 2));
   }
@@ -34,20 +33,25 @@ export class RowGram {
       );
   }
 
-  /** Row-major and symmetric. */
-  value(): Float64Array {
-    const { categories, width } = this;
-    const size = categories + width;
-    const [others, byCategory] = [this.others.value(), this.byCategory.value()];
-    const whole = new Float64Array(size * size);
-    for (let k = 0; k < categories; k++) {
-      const line = byCategory.subarray(k * (width + 2));
-      whole[k * size + k] = line[0];
-      for (let j = 0; j < width; j++)
-        whole[k * size + categories + j] = whole[(categories + j) * size + k] = line[1 + j];
-    }
-    for (let j = 0; j < width; j++)
-      whole.set(others.subarray(j * width, (j + 1) * width), (categories + j) * size + categories);
-    return whole;
+  /** Only the entries that can differ from 0, which `wholeGram` lays out. */
+  totals(): Float64Array {
+    return joinArrays(Float64Array, [this.byCategory.value(), this.others.value()]);
   }
+}
+
+/** The totals of a `RowGram`, times `factor`, as a row-major and symmetric matrix. */
+export function wholeGram(totals: Float64Array, { columns, indicators }: Shape, factor: number): number[] {
+  const categories = indicators.length;
+  const width = columns - categories;
+  const whole = Array<number>(columns * columns).fill(0);
+  const set = (i: number, j: number, at: number): void => {
+    whole[i * columns + j] = whole[j * columns + i] = factor * totals[at];
+  };
+  for (let k = 0; k < categories; k++) {
+    set(k, k, k * (width + 2));
+    for (let j = 0; j < width; j++) set(k, categories + j, k * (width + 2) + 1 + j);
+  }
+  for (let i = 0; i < width; i++)
+    for (let j = 0; j <= i; j++) set(categories + i, categories + j, categories * (width + 2) + i * width + j);
+  return whole;
 }

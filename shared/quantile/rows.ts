@@ -15,6 +15,15 @@ export interface Shape {
   readonly indicators: readonly number[];
 }
 
+/** About how much memory a row takes. */
+export const rowBytesOf = ({ columns, indicators }: Shape): number => 8 * (columns - indicators.length + 5);
+
+/** What describes a row, beside its x. The other arrays are working memory. */
+const FIELDS = ['y', 'weight', 'inverseNorm', 'jitter', 'discount', 'below', 'category'] as const;
+
+/** Some rows, apart from any arena: their x, and then each of their other fields. */
+export type RowArrays = readonly (Float64Array | Float32Array | Int32Array | Uint8Array)[];
+
 /**
  * Whitened rows, each with the side of the plane that it was last seen on.
  *
@@ -92,7 +101,7 @@ export class Rows implements Shape {
   }
 
   /** Puts a plane's values on a span of the rows in `fitted`, or in `other`. */
-  project(span: Span, plane: Float64Array, out = this.fitted): Float64Array {
+  project(span: Span, plane: ArrayLike<number>, out = this.fitted): Float64Array {
     this.plane.values.set(plane);
     rowsKernel(this.arena).project(this.pointer, span.first, span.count, this.plane.pointer, out.pointer);
     return out.values;
@@ -105,7 +114,7 @@ export class Rows implements Shape {
   }
 
   /** As a new array. */
-  residuals(plane: Float64Array): Float64Array {
+  residuals(plane: ArrayLike<number>): Float64Array {
     return plusScaled(this.y.values.subarray(0, this.count), -1, this.project(this.all(), plane));
   }
 
@@ -120,9 +129,20 @@ export class Rows implements Shape {
     if (wanted <= this.y.length) return;
     const old = { ...this };
     this.allocate(Math.ceil(this.y.length === 0 ? wanted : 1.5 * wanted));
-    this.x.cells.values.set(old.x.cells.values.subarray(0, this.count * this.x.width));
-    for (const field of ['y', 'weight', 'inverseNorm', 'jitter', 'discount', 'below', 'category'] as const)
-      this[field].values.set(old[field].values.subarray(0, this.count));
+    this.write(arraysOf(old), 0);
+  }
+
+  /** Copies of the rows. */
+  toArrays(): RowArrays {
+    return arraysOf(this).map((values) => values.slice());
+  }
+
+  appendArrays(arrays: RowArrays): void {
+    const count = this.count + arrays[1].length;
+    this.reserve(count);
+    this.write(arrays, this.count);
+    this.count = count;
+    rowsKernel(this.arena).end(this.pointer, count);
   }
 
   /** `sum w x`, of rows that are all there. */
@@ -130,6 +150,13 @@ export class Rows implements Shape {
     this.sum.clear();
     this.summed ??= this.addToSum(this.all(), this.weight).value();
     return this.summed;
+  }
+
+  private write([x, ...fields]: RowArrays, first: number): void {
+    this.x.cells.values.set(x, first * this.x.width);
+    FIELDS.forEach((field, k) => {
+      if (fields[k].length > 0) this[field].values.set(fields[k], first);
+    });
   }
 
   private allocate(capacity: number): void {
@@ -167,4 +194,9 @@ export class Rows implements Shape {
     ];
     this.table.values.set([8 * x.width, categories, ...slabs.map(({ pointer }) => pointer)]);
   }
+}
+
+function arraysOf(rows: Pick<Rows, 'x' | 'count' | (typeof FIELDS)[number]>): RowArrays {
+  const { x, count } = rows;
+  return [x.cells.values.subarray(0, count * x.width), ...FIELDS.map((field) => rows[field].values.subarray(0, count))];
 }

@@ -2,7 +2,7 @@ import { dot, norm, plusScaled } from '../numeric/vectors.ts';
 import type { Objective } from './objective.ts';
 import { residualKernel } from './residual-kernel.ts';
 import type { Rows } from './rows.ts';
-import type { Guess } from './solution.ts';
+import type { Guess, Plane } from './solution.ts';
 
 const STEPS = 8;
 
@@ -15,7 +15,7 @@ export function smoothed(rows: Rows, { linear }: Objective, start: Guess, width:
   const known = plusScaled(linear, 1, rows.crossed.value());
   let bend = 0;
 
-  function gradientAt(point: Float64Array): Float64Array {
+  function gradientAt(point: Plane): Float64Array {
     rows.sum.clear();
     rows.plane.values.set(point);
     bend = addSoftGradient(rows.pointer, rows.count, rows.plane.pointer, start.perturbation, width);

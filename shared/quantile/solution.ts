@@ -5,15 +5,18 @@ import type { Rows } from './rows.ts';
 /** Far above rounding, yet below the gap between all but a few pairs of distinct residuals. */
 export const PERTURBATION = 1e-9;
 
+/** Coefficients in the frame. One that has been stored is a plain array. */
+export type Plane = ArrayLike<number>;
+
 /** A place to start from, with the multiple of the jitter to add to y. */
 export interface Guess {
-  readonly point: Float64Array;
+  readonly point: Plane;
   readonly perturbation: number;
 }
 
 /** `point` is optimal for the perturbed y, and `vertex` passes through the same rows at their true y. */
 export interface Solution extends Guess {
-  readonly vertex: Float64Array;
+  readonly vertex: Plane;
   /** A bound on the rounding error in `vertex`. */
   readonly rounding: number;
 }

@@ -2,10 +2,9 @@ import { between } from '../numeric/vectors.ts';
 import { Band } from './band.ts';
 import { withoutDuplicates } from './duplicates.ts';
 import { pinballObjective, quotaFor } from './objective.ts';
-import { inMemory } from './passes.ts';
 import { type Attempt, certify, coreQuota, minimise, within } from './refinement.ts';
 import { Rows, rowsKernel } from './rows.ts';
-import { type Guess, PERTURBATION, type Solution } from './solution.ts';
+import { type Guess, PERTURBATION, type Plane, type Solution } from './solution.ts';
 
 /** Levels at most this far apart predict each other better than a pilot sample does. */
 const NEIGHBOURLY = 0.025;
@@ -24,12 +23,12 @@ export class Sweep {
   private readonly rows: Rows;
   private readonly tilt: ArrayLike<number>;
   /** The latest run of neighbouring levels. */
-  private run: { level: number; point: Float64Array }[] = [];
+  private run: { level: number; point: Plane }[] = [];
   /** Serves several levels, which spares each a pass over all the rows. */
   private shared?: Band;
   private readonly sharedStorage: Rows;
   private pilot?: Sweep;
-  private readonly pilotPoints = new Map<number, Float64Array | undefined>();
+  private readonly pilotPoints = new Map<number, Plane | undefined>();
 
   constructor(rows: Rows, tilt: ArrayLike<number>) {
     this.rows = withoutDuplicates(rows);
@@ -66,7 +65,7 @@ export class Sweep {
       const band = this.shared ?? this.sharedBand(attempt.start, ahead);
       if (!band) break;
       const found = minimise(band.rows, within(band, objective), attempt);
-      const start = found && inMemory(rows, certify(band, found));
+      const start = found && certify(rows, band, found);
       if (start) attempt = { ...attempt, start };
       else solution = found;
       this.shared = solution && band;

@@ -1,5 +1,14 @@
-const ARRAY_TYPES = [Float64Array, Int32Array, Uint32Array, Uint16Array, Uint8Array, BigInt64Array] as const;
-export type PackedArray = Float64Array | Int32Array | Uint32Array | Uint16Array | Uint8Array | BigInt64Array;
+const ARRAY_TYPES = [
+  Float64Array,
+  Int32Array,
+  Uint32Array,
+  Uint16Array,
+  Uint8Array,
+  BigInt64Array,
+  Float32Array,
+] as const;
+export type PackedArray =
+  Float64Array | Float32Array | Int32Array | Uint32Array | Uint16Array | Uint8Array | BigInt64Array;
 
 interface Contents<Header> {
   readonly header: Header;

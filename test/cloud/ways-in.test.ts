@@ -195,6 +195,7 @@ test('the sample events, replayed in order, take a portfolio through every handl
     'inferSchema',
     'filterRows',
     'chooseAnchors',
+    'planRound',
     'fit',
     'reduce',
     'score',

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { MAX_SHARDS, shardTasks } from '../../shared/pipeline/contract.ts';
 import { fitTasks } from '../../shared/pipeline/fit-tasks.ts';
+import { byScan } from '../../shared/pipeline/fitting/scans.ts';
 import { plan } from '../../shared/pipeline/steps/plan.ts';
 import { CONFIG, csv } from '../cloud/books.ts';
 import { interpret, newUsage, tasksOf } from '../cloud/emulator/interpreter.ts';
@@ -150,6 +151,9 @@ describe('the state machine', () => {
     expect(shards).toBeLessThanOrEqual(MAX_SHARDS);
   });
 
+  /** Most books need two rounds of the fit, and tied or sorted ones up to this many. */
+  const MOST_ROUNDS = 6;
+
   /** A night that refits and then scores, with the most shards and single anchors that any input can have. */
   async function largestRun(throttles) {
     const run = `${'x'.repeat(32)}--drop-${'y'.repeat(33)}`;
@@ -159,11 +163,16 @@ describe('the state machine', () => {
       prepare: () => ({ run, work: `work/${run}/1/`, task: tasks.shift() }),
       plan: () => shards,
       inferSchema: () => ({ shards, tripShards: [], joinShards: [], scorecards: [] }),
-      chooseAnchors: () =>
-        fitTasks(
-          0,
-          Array.from({ length: 98 }, (_, at) => at + 1),
-        ),
+      planRound: ({ fitting }) => {
+        const round = fitting ? fitting.round + 1 : 0;
+        if (round === MOST_ROUNDS) return { round, scans: [], fits: [] };
+        const anchors = Array.from({ length: 98 }, (_, at) => at + 1);
+        return {
+          round,
+          scans: byScan(shards).map((_, shard) => ({ round, shard })),
+          fits: fitTasks({ model: 0, round }, anchors),
+        };
+      },
       register: () => ({ run, again: true }),
     };
     const attempts = new Map();
@@ -173,7 +182,7 @@ describe('the state machine', () => {
       const task = JSON.stringify([name, event]);
       attempts.set(task, (attempts.get(task) ?? 0) + 1);
       if (attempts.get(task) % (throttles + 1)) throw namedError('Lambda.TooManyRequestsException');
-      return results[name]?.() ?? null;
+      return results[name]?.(event) ?? null;
     };
     expect(await interpret(definition, { run }, invoke, usage)).toBeUndefined();
     return usage;

@@ -6,8 +6,7 @@ import { seededRandom } from '../../shared/numeric/random.ts';
 import { wideFactorIn } from '../../shared/quantile/factor.ts';
 import { fitQuantiles } from '../../shared/quantile/fit-quantiles.ts';
 import { frameOf, rowsIn } from '../../shared/quantile/frame.ts';
-import { gramOfRows } from '../../shared/quantile/kernel-density.ts';
-import { inMemory } from '../../shared/quantile/passes.ts';
+import { RowGram, wholeGram } from '../../shared/quantile/row-gram.ts';
 import { dualValues, lossOf } from './truths.ts';
 
 const books = fc.record({
@@ -83,7 +82,10 @@ describe('a wide factor', () => {
         expect(Math.max(...values.map(Math.abs))).toBeLessThanOrEqual(tolerance + 1e-12);
       }
       const size = frame.matrix.length;
-      const gram = inMemory(rowsIn(frame, design), gramOfRows(1));
+      const rows = rowsIn(frame, design);
+      const sums = new RowGram(rows);
+      sums.add(rows, rows.all(), rows.weight);
+      const gram = wholeGram(sums.totals(), rows, 1);
       const errors = gram.map((value, at) => Math.abs(value / y.length - Number(at % (size + 1) === 0)));
       expect(Math.max(...errors)).toBeLessThan(1e-9);
     }));

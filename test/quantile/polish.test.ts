@@ -1,60 +1,89 @@
 import { expect, it } from 'vitest';
 import { designOf, KINDS } from '../../bench/designs.ts';
-import { Arena } from '../../shared/numeric/arena.ts';
+import { spansOf } from '../../shared/numeric/matrix.ts';
+import { wideFactorIn } from '../../shared/quantile/factor.ts';
 import { fitQuantiles } from '../../shared/quantile/fit-quantiles.ts';
 import { coefficientsOf, frameOf, rowLoader, rowsIn, tiltOf } from '../../shared/quantile/frame.ts';
-import { streamed } from '../../shared/quantile/passes.ts';
-import { polish } from '../../shared/quantile/polish.ts';
+import { afterBand, afterCheck, shardBand, startPolish } from '../../shared/quantile/polish.ts';
+import { Rows } from '../../shared/quantile/rows.ts';
+import { isContradicted } from '../../shared/quantile/solution.ts';
 import { Sweep } from '../../shared/quantile/sweep.ts';
 
-it.each(KINDS)('finds the same optimum over shards of %s data, from a bad guess and with a tiny band', async (kind) => {
-  const [rows, columns, levels] = [30_000, 6, [0.01, 0.5, 0.87, 0.99]];
-  const design = designOf(kind, rows, columns, 9);
-  const frame = frameOf(design);
-  const arena = new Arena();
-  const load = rowLoader(frame, arena);
-  async function* shards() {
-    for (let first = 0; first < rows; first += 7001) {
-      yield load(
-        {
-          x: design.x.subarray(first * columns, (first + 7001) * columns),
-          y: design.y.subarray(first, first + 7001),
-          columns,
-        },
-        first,
-      );
-    }
-  }
-  const population = { arena, rows, tilt: [...tiltOf(rowsIn(frame, design))], sampleRows: 1000, maxQuota: 200 };
-  const solutions = await streamed(
-    shards,
-    levels.map((level) => polish(level, [3, -2, 1, 0, 0, 5], population)),
-  );
-  fitQuantiles(design, levels).coefficients.forEach((plane, k) => {
-    expect([...coefficientsOf(frame, solutions[k].vertex)]).toEqual(
-      Array.from(plane, (value) => expect.closeTo(value, 9)),
+function taken({ x, y, columns }, rows) {
+  const own = new Float64Array(rows.length * columns);
+  for (const [k, row] of rows.entries()) own.set(x.subarray(row * columns, (row + 1) * columns), k * columns);
+  return { x: own, y: Float64Array.from(rows, (row) => y[row]), columns };
+}
+
+/** Fits a design over shards, as the pipeline does, with the state passed through JSON between rounds. */
+function shardedFitter(design, shardSize, sampleRows) {
+  const { x, y, columns } = design;
+  const frame = frameOf(design, wideFactorIn(design));
+  const all = rowsIn(frame, design);
+  const spans = spansOf(y.length, shardSize);
+  const population = { shardRows: spans.map(({ count }) => count), tilt: [...tiltOf(all)], sampleRows };
+  const [load, storage] = [rowLoader(frame, all.arena), new Rows(all.arena, all)];
+  const rowsOf = ({ first, count }) =>
+    load(
+      { x: x.subarray(first * columns, (first + count) * columns), y: y.subarray(first, first + count), columns },
+      first,
     );
+
+  function fit(level, guess) {
+    let polish = startPolish(level, guess, all, population, 0);
+    const usage = { rounds: 0, mostKept: 0 };
+    for (; !polish.isProved; usage.rounds++) {
+      const { solution } = polish;
+      if (solution) {
+        polish = afterCheck(
+          polish,
+          solution,
+          spans.some((span) => isContradicted(rowsOf(span), solution)),
+        );
+        continue;
+      }
+      const totals = [];
+      const pieces = spans.map((span, shard) => {
+        const [band, rows] = [shardBand(polish, population, shard, storage), rowsOf(span)];
+        totals.push(rows.total());
+        band.offer(rows);
+        return band.toPiece();
+      });
+      polish = JSON.parse(JSON.stringify(afterBand(polish, population, { pieces, totals }, storage)));
+      usage.mostKept = Math.max(usage.mostKept, storage.count);
+    }
+    return { ...usage, coefficients: [...coefficientsOf(frame, polish.solution.vertex)] };
+  }
+  return { frame, tilt: population.tilt, fit };
+}
+
+const near = (plane) => Array.from(plane, (value) => expect.closeTo(value, 9));
+
+it.each(KINDS)('finds the same optimum over shards of %s data, from a bad guess and with a tiny band', (kind) => {
+  const [columns, levels] = [kind === 'territories' ? 30 : 6, [0.01, 0.5, 0.87, 0.99]];
+  const design = designOf(kind, 30_000, columns, 9);
+  const { fit } = shardedFitter(design, 7001, 29_000);
+  const guess = Array.from({ length: columns }, (_, j) => [3, -2, 1, 0, 0, 5][j % 6]);
+  fitQuantiles(design, levels).coefficients.forEach((plane, k) => {
+    expect(fit(levels[k], guess).coefficients).toEqual(near(plane));
   });
 });
 
-it('needs few passes and little memory for many levels on a mass point, with a column that is rarely set', async () => {
-  const [rows, columns] = [120_000, 4];
-  const design = designOf('mostly zeros', rows, columns, 3);
+it.each([
+  ['mostly zeros', 4, 4],
+  ['sorted', 4, 3],
+  ['mixed', 6, 3],
+])('needs few rounds and keeps few rows of %s data, with a column that is rarely set', (kind, columns, rounds) => {
+  const [rows, levels] = [400_000, [0.01, 0.3, 0.5, 0.8, 0.99]];
+  const design = designOf(kind, rows, columns, 3);
   for (let i = 0; i < rows; i++) design.x[i * columns + 3] = Number(i % 15_000 === 0);
-  const frame = frameOf(design);
-  const all = rowsIn(frame, design);
-  const sample = { x: design.x.subarray(0, 30_001 * columns), y: design.y.subarray(0, 30_001), columns };
-  const levels = Array.from({ length: 40 }, (_, k) => (2 * k + 1) / 100);
-  const guesses = new Sweep(rowsIn(frame, sample), tiltOf(all)).solveAll(levels);
-  const population = { arena: all.arena, rows, tilt: [...tiltOf(all)], sampleRows: 30_001, maxQuota: 2000 };
-  let passes = 0;
-  await streamed(
-    async function* () {
-      passes++;
-      yield all;
-    },
-    levels.map((level, k) => polish(level, [...guesses[k].point], population)),
+  const { frame, tilt, fit } = shardedFitter(design, 50_000, 10_000);
+  const sample = taken(
+    design,
+    Array.from({ length: 10_000 }, (_, k) => 40 * k),
   );
-  expect(passes).toBeLessThanOrEqual(5);
-  expect(all.arena.memory.buffer.byteLength).toBeLessThan(150e6);
+  const guesses = new Sweep(rowsIn(frame, sample), tilt).solveAll(levels);
+  const fits = levels.map((level, k) => fit(level, guesses[k].point));
+  expect(Math.max(...fits.map((one) => one.rounds))).toBeLessThanOrEqual(rounds);
+  expect(Math.max(...fits.map((one) => one.mostKept))).toBeLessThan(rows / 8);
 });

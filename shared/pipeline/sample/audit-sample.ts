@@ -5,6 +5,7 @@ import { encodingOf, mergeAllCensuses, withinLimit, withKnots } from '../../mode
 import { Encoder } from '../../model/encoding/encoder.ts';
 import { type EncodedVariable, type Encoding, layoutOf } from '../../model/encoding/encoding.ts';
 import { Relations } from '../../model/encoding/relations.ts';
+import { wideFactorOf } from '../../model/encoding/wide-factor.ts';
 import { adapted } from '../../model/fitting/adapt.ts';
 import { withThinCategoriesPooled } from '../../model/fitting/thin-categories.ts';
 import { wildLimits } from '../../model/fitting/wild-values.ts';
@@ -119,7 +120,7 @@ export async function auditSample(run: Workspace, job: ModelJob): Promise<AuditS
     const drawnPoints = draws && (draws === 'copyDraws' ? copyDrawer(block)(block.hashes) : keyDraws(block.keys));
     block = { ...block, rows: { ...block.rows, draws: drawnPoints } };
     const design = encoder.anchorDesign(block.rows);
-    const frame = frameOf(design);
+    const frame = frameOf(design, wideFactorOf(encoding));
     const isDoubtful = !isWhole && (frame.dependencies.length > 0 || frame.responseScale === 0);
     if (!isDoubtful || (await gather(drawn, schema, exceptionPicker(encoder, frame, round))) === 0)
       return { block, encoding, design, frame, filtered, rows, draws, isWhole };

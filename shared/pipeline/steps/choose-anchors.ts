@@ -7,8 +7,8 @@ import { scoreRuleOf } from '../../model/scoring/quantile-ranker.ts';
 import { toHex } from '../../numeric/hash.ts';
 import { sum } from '../../numeric/vectors.ts';
 import type { ObjectStore } from '../../storage/object-store.ts';
-import type { FitTask, RunInput } from '../contract.ts';
-import { fitTasks, MOST_FIT_TASKS } from '../fit-tasks.ts';
+import type { RunInput } from '../contract.ts';
+import { byScan } from '../fitting/scans.ts';
 import { auditSample } from '../sample/audit-sample.ts';
 import { copyDrawer } from '../sample/draws.ts';
 import type { ModelJob } from '../sample/row-filter.ts';
@@ -18,25 +18,14 @@ import { fittedBlocks, readTraining, type TrainingBlock, writeDraws, writeTraini
 import { type ModelSpace, Workspace } from '../workspace/workspace.ts';
 
 /** Fixes each model's encoding and frame, fits every level on its audit sample, and chooses its anchors. */
-export async function chooseAnchors(store: ObjectStore, { work }: RunInput): Promise<FitTask[]> {
+export async function chooseAnchors(store: ObjectStore, { work }: RunInput): Promise<void> {
   const space = new Workspace(store, work);
   const [plan, schema] = await Promise.all([space.get('plan'), space.get('schema')]);
   if (plan.columns.card) await refuseTooFewDrivers(space, plan, schema);
-  const tasks: FitTask[] = [];
-  for (const model of plan.formulas.keys()) {
-    const anchors = await planFit(space, { plan, schema, model });
-    tasks.push(
-      ...fitTasks(
-        model,
-        anchors,
-        Math.min(plan.workers ?? Infinity, Math.floor(MOST_FIT_TASKS / plan.formulas.length)),
-      ),
-    );
-  }
-  return tasks;
+  for (const model of plan.formulas.keys()) await planFit(space, { plan, schema, model });
 }
 
-async function planFit(run: Workspace, job: ModelJob): Promise<readonly number[]> {
+async function planFit(run: Workspace, job: ModelJob): Promise<void> {
   const { plan, schema, model } = job;
   const { block, encoding, design, frame, filtered, rows, draws, isWhole } = await auditSample(run, job);
   const [space, training] = [run.ofModel(model), run.ofModel(model, rows)];
@@ -49,6 +38,11 @@ async function planFit(run: Workspace, job: ModelJob): Promise<readonly number[]
     anchorRows: sum(filtered.map((shard) => shard.rows)),
     weight: sum(filtered.map(({ weight }) => weight)),
   };
+  const fitted =
+    encoding.stage?.kind === 'masses' ? await countBetween(encoding.stage, fittedBlocks(training, schema)) : all;
+  const shardRows = byScan(filtered.map((shard) => (shard.rows * fitted.anchorRows) / all.anchorRows)).map((own) =>
+    Math.ceil(sum(own)),
+  );
   if (draws === 'copyDraws') await writeCopyDraws(training, schema, block);
   const rejected = sum(rejections.map((reason) => reason.rows));
   // A scorecard's models never see the drivers who drove too little.
@@ -59,8 +53,8 @@ async function planFit(run: Workspace, job: ModelJob): Promise<readonly number[]
     space.put('fitPlan', {
       encoding,
       frame,
-      tilt: [...audit.tilt],
-      guesses: audit.solutions.map(({ point }) => [...point]),
+      population: isWhole ? undefined : { shardRows, tilt: [...audit.tilt], sampleRows: design.y.length },
+      guesses: audit.solutions.map(({ point, vertex }) => Array.from(isWhole ? vertex : point)),
       baselines: audit.responseQuantiles.map((value) => (value - frame.responseCentre) / frame.responseScale),
       anchors,
       scale: audit.scales[options.interpolation],
@@ -70,12 +64,10 @@ async function planFit(run: Workspace, job: ModelJob): Promise<readonly number[]
       rejections,
       rows,
       draws,
-      ...(encoding.stage?.kind === 'masses' ? await countBetween(encoding.stage, fittedBlocks(training, schema)) : all),
-      sampleRows: design.y.length,
+      ...fitted,
       dataHash: toHex(...[0, 1].map((word) => sum(filtered.map(({ hash }) => hash[word])))),
     }),
   ]);
-  return anchors;
 }
 
 async function writeCopyDraws(space: ModelSpace, { shards }: InputSchema, sample: TrainingBlock): Promise<void> {

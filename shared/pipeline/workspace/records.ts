@@ -12,7 +12,8 @@ import type { Model } from '../../model/model.ts';
 import type { InterpolationError } from '../../model/stored-evidence.ts';
 import type { Counts } from '../../numeric/counts.ts';
 import type { Frame } from '../../quantile/frame.ts';
-import type { LevelSums } from '../../quantile/kernel-density.ts';
+import type { LevelSums, SumsRequest } from '../../quantile/kernel-density.ts';
+import type { Polish, Population } from '../../quantile/polish.ts';
 import type { StoredModel } from '../../scorecard/scorecard.ts';
 import type { BlockProfile } from '../../table/schema/cell-profile.ts';
 import type { ColumnFormat } from '../../table/schema/formats.ts';
@@ -128,7 +129,8 @@ export type Draws = 'keyDraws' | 'copyDraws';
 export interface FitPlan {
   readonly encoding: Encoding;
   readonly frame: Frame;
-  readonly tilt: readonly number[];
+  /** Absent where the audit holds every row, so that its solutions are the fits. */
+  readonly population?: Population;
   /** The audit's solution, and the best constant, at every level. */
   readonly guesses: readonly (readonly number[])[];
   readonly baselines: readonly number[];
@@ -144,8 +146,6 @@ export interface FitPlan {
   /** The number and the weight of those that the anchors are fitted to. */
   readonly anchorRows: number;
   readonly weight: number;
-  /** The same rows of the audit sample. */
-  readonly sampleRows: number;
   readonly dataHash: string;
 }
 
@@ -153,6 +153,18 @@ export interface LevelFit {
   readonly percentile: number;
   readonly vertex: readonly number[];
   readonly sums?: LevelSums;
+}
+
+/** Where the fit of one level stands between two rounds. */
+export interface LevelProgress {
+  /** The anchor whose task fits it: itself, unless it is a quartile that is no anchor. */
+  readonly anchor: number;
+  readonly percentile: number;
+  /** What the next round is to do with the rows. */
+  readonly polish?: Polish;
+  readonly sums?: SumsRequest;
+  /** Once it needs no more rounds. */
+  readonly fit?: LevelFit;
 }
 
 export interface AnchorFit {
@@ -209,6 +221,9 @@ export interface ModelRecords {
   model: Model;
   gram: readonly number[];
   filtered: FilteredShard;
+  /** The levels of the unfinished anchors: all of them before a round, and one task's after it. */
+  round: readonly LevelProgress[];
+  progress: readonly LevelProgress[];
   fit: AnchorFit;
 }
-export type ModelArrays = 'training' | 'extras' | 'keys' | 'rejected' | Draws;
+export type ModelArrays = 'training' | 'scan' | 'extras' | 'keys' | 'rejected' | Draws;

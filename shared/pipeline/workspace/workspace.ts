@@ -16,15 +16,19 @@ export class Shelf<Records, Arrays extends string> {
     this.prefix = prefix;
   }
 
-  get<Name extends keyof Records & string>(name: Name, part = 0): Promise<Records[Name]> {
+  get<Name extends keyof Records & string>(name: Name, part: string | number = 0): Promise<Records[Name]> {
     return readJson(this.store, `${this.prefix}${name}-${part}.json`);
   }
 
-  getEach<Name extends keyof Records & string>(name: Name, parts: Iterable<number>): Promise<Records[Name][]> {
+  getEach<Name extends keyof Records & string>(name: Name, parts: Iterable<string | number>): Promise<Records[Name][]> {
     return pMap(parts, (part) => this.get(name, part), { concurrency: CONCURRENT_READS });
   }
 
-  put<Name extends keyof Records & string>(name: Name, record: Records[Name], part = 0): Promise<void> {
+  put<Name extends keyof Records & string>(
+    name: Name,
+    record: Records[Name],
+    part: string | number = 0,
+  ): Promise<void> {
     return this.store.write(`${this.prefix}${name}-${part}.json`, JSON.stringify(record));
   }
 
