@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { DeleteTableCommand, GetTableCommand, type GetTableRequest, GlueClient } from '@aws-sdk/client-glue';
 import * as layout from '../../functions/runs/layout.ts';
 import { CHECK_PREFIX, tableOf } from '../../functions/runs/names.ts';
@@ -7,6 +8,7 @@ import type { Run } from '../../functions/runs/run-record.ts';
 import { InputError } from '../../shared/errors.ts';
 import { awsClient } from '../../shared/storage/aws-clients.ts';
 import { readJson, writeJson } from '../../shared/storage/object-store.ts';
+import { NotYetReadable } from '../../shared/storage/s3-store.ts';
 import { print } from '../terminal.ts';
 import { callApi } from './api-client.ts';
 import { compared, makeReference, type Reference, type Score, scoresIn } from './check-reference.ts';
@@ -123,6 +125,19 @@ const cleanUp: Part = async (trial) => {
   return 'its config, inputs and results are deleted; its model version and run records stay';
 };
 
+/** The check follows a deployment closely, and a new bucket may hide an object for a while. */
+async function patiently(part: Part, trial: Trial): Promise<string> {
+  const deadline = Date.now() + 1000 * trial.seconds;
+  for (;;) {
+    try {
+      return await part(trial);
+    } catch (error) {
+      if (!(error instanceof NotYetReadable) || Date.now() > deadline) throw error;
+      await sleep(1000);
+    }
+  }
+}
+
 /** Tries each way into a deployment with simulated drivers, in a portfolio of its own. */
 export async function check(deployment: Deployment, _: string[], { timeout }: { timeout: number }): Promise<void> {
   const portfolio = CHECK_PREFIX + randomBytes(4).toString('hex');
@@ -133,7 +148,7 @@ export async function check(deployment: Deployment, _: string[], { timeout }: { 
   async function passes(name: string, part: Part): Promise<boolean> {
     const report = (verdict: string, text: string): void => print([`  ${verdict.padEnd(8)}${name.padEnd(15)}${text}`]);
     try {
-      report('passed', await part(trial));
+      report('passed', await patiently(part, trial));
     } catch (error) {
       report('FAILED', (explained(error) as Error).message);
       failures.push(name);

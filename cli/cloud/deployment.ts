@@ -4,7 +4,7 @@ import { S3Client } from '@aws-sdk/client-s3';
 import type { Outputs } from '../../functions/runtime/settings.ts';
 import { InputError } from '../../shared/errors.ts';
 import { type AwsError, awsClient } from '../../shared/storage/aws-clients.ts';
-import { type S3Store, s3Store } from '../../shared/storage/s3-store.ts';
+import { NotYetReadable, type S3Store, s3Store } from '../../shared/storage/s3-store.ts';
 
 /** The flags that say which deployment is meant. What is left out, the SDK finds as it always does. */
 export interface Target {
@@ -79,5 +79,6 @@ export function explained(error: unknown): unknown {
   if (name === 'CredentialsProviderError') {
     return new InputError(`There are no AWS credentials to sign with (${message}). Sign in, or give --profile.`);
   }
+  if (error instanceof NotYetReadable) return new InputError(`${message} A new bucket may take 15 minutes to settle.`);
   return operation ? new InputError(`${operation} failed with ${code ?? name}: ${message}`) : error;
 }

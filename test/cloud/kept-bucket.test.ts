@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { csv } from './books.ts';
+import { OPERATOR } from './emulator/policies.ts';
 import { checkedStack, pauseAt } from './harness.ts';
 import { cloud } from './operator.ts';
 import { releasedPortfolio } from './released-bucket.ts';
@@ -39,8 +40,13 @@ test("scores drops with the bucket's old model, as many at once as concurrentDro
   expect(runs.slice(0, 3)).toMatchObject(Array(3).fill({ kind: 'drop', state: 'succeeded', modelVersion }));
 });
 
-test('passes the check through Lambda alone', async () => {
-  expect(await cloud(stack, 'check')).toMatchObject({
+test('passes the check through Lambda alone, though the bucket is slow to show an object', async () => {
+  let refusals = 6;
+  stack.intercept = ({ caller, operation }) =>
+    caller === 'checker' && operation === 'HeadObject' && refusals-- > 0
+      ? { status: 404, code: 'NoSuchKey' }
+      : undefined;
+  expect(await cloud(stack, 'check', OPERATOR, { AWS_SESSION_TOKEN: 'checker' })).toMatchObject({
     status: 0,
     text: expect.stringContaining('passed  Instant score'),
   });
