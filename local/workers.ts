@@ -1,12 +1,16 @@
 import { availableParallelism } from 'node:os';
+import { MessageChannel } from 'node:worker_threads';
+import type { Tinypool } from 'tinypool';
 import type { Options } from '../shared/config/options.ts';
 import { InputError } from '../shared/errors.ts';
+import type { OnShare } from '../shared/pipeline/contract.ts';
 import type { Flow } from '../shared/pipeline/flow.ts';
+import type { Stage } from '../shared/pipeline/stages.ts';
 import { runStep } from '../shared/pipeline/step-runner.ts';
 import { folderStore } from '../shared/storage/folder-store.ts';
 import type { ObjectStore } from '../shared/storage/object-store.ts';
 import { sharedBlobs, withBlobs } from './shared-blobs.ts';
-import type { WorkerReply } from './worker.ts';
+import type { WorkerReply, WorkerTask } from './worker.ts';
 
 /** Under this much input, starting threads takes longer than they save. */
 const SMALL_INPUT_BYTES = 2 ** 20;
@@ -22,25 +26,48 @@ export interface Workers extends Pick<Flow, 'run' | 'workers'> {
 export async function openWorkers(inputBytes: number, { threads, evidence }: Options): Promise<Workers> {
   const blobs = sharedBlobs(inputBytes < SHARED_BYTES / 2 ? SHARED_BYTES : 0);
   const store = withBlobs(folderStore(), blobs);
-  const workers = threads ?? availableParallelism();
-  if (inputBytes < SMALL_INPUT_BYTES && threads === undefined)
-    return { store, run: ({ step }, input) => runStep(store, step, input), workers: 1, close: async () => {} };
-  const { Tinypool } = await import('tinypool');
-  const filename = new URL('./worker.js', import.meta.url).href;
-  const pool = new Tinypool({ filename, minThreads: Math.min(workers, 2), maxThreads: workers, idleTimeout: 600_000 });
+  const isSmall = inputBytes < SMALL_INPUT_BYTES && threads === undefined;
+  const workers = threads ?? (isSmall ? 1 : availableParallelism());
+  // A program that handles Ctrl-C can do so only while this thread is free.
+  const needsThread = ({ isBrief, canBeLong }: Stage): boolean =>
+    isSmall ? canBeLong === true && process.listenerCount('SIGINT') > 0 : !isBrief;
+  let pool: Promise<Tinypool> | undefined;
   let closed: Promise<void> | undefined;
-  const close = (): Promise<void> => (closed ??= pool.destroy());
-  const run: Flow['run'] = async ({ step, each, isBrief }, input, later) => {
-    // A brief step runs here, while the threads start up or shut down.
-    if (isBrief && later.length === 0) void close();
-    if (isBrief) return runStep(store, step, input);
+  const start = (): Promise<Tinypool> => (pool ??= startPool(workers));
+  const close = async (): Promise<void> => (closed ??= pool?.then((started) => started.destroy()));
+
+  const run: Flow['run'] = async (stage, input, later, onShare) => {
+    const { step, each } = stage;
+    if (!needsThread(stage)) {
+      // It runs here, while the threads start up or shut down.
+      if (later.some(needsThread)) await start();
+      else if (later.length === 0) void close();
+      return runStep(store, step, input, onShare);
+    }
     // A step that runs once takes one core, so another is free to load the report's libraries.
     if (!each && evidence === 'on') void import('../shared/evidence/report/scoring-report.ts');
-    const reply: WorkerReply = await pool.run({ step, input, blobs });
+    const reply = await runOn(await start(), { step, input, blobs }, each ? undefined : onShare);
     if ('failure' in reply)
       throw Object.assign(reply.failure.name === 'InputError' ? new InputError() : new Error(), reply.failure);
     for (const [key, bytes] of reply.blobs.byKey) blobs.byKey.set(key, bytes);
     return reply.output;
   };
   return { store, run, workers, close };
+}
+
+async function startPool(threads: number): Promise<Tinypool> {
+  const { Tinypool } = await import('tinypool');
+  const filename = new URL('./worker.js', import.meta.url).href;
+  return new Tinypool({ filename, minThreads: Math.min(threads, 2), maxThreads: threads, idleTimeout: 600_000 });
+}
+
+async function runOn(pool: Tinypool, task: WorkerTask, onShare?: OnShare): Promise<WorkerReply> {
+  if (!onShare) return pool.run(task);
+  const { port1: here, port2: progress } = new MessageChannel();
+  here.on('message', onShare);
+  try {
+    return await pool.run({ ...task, progress }, { transferList: [progress] });
+  } finally {
+    here.close();
+  }
 }

@@ -73,6 +73,9 @@ export interface DealtTasks {
   readonly scorecards: readonly object[];
 }
 
+/** A long step tells this what share of its work is done. */
+export type OnShare = (share: number) => void;
+
 export const MAX_SHARDS = 200;
 
 export const shardTasks = (count: number): ShardTask[] => Array.from({ length: count }, (_, shard) => ({ shard }));

@@ -1,11 +1,11 @@
 import pMap from 'p-map';
-import type { PlanInput, RunInput } from './contract.ts';
+import type { OnShare, PlanInput, RunInput } from './contract.ts';
 import { type Stage, stagesOf, type TaskList } from './stages.ts';
 import type { StepName } from './step-runner.ts';
 
 export interface Flow {
   /** Runs a stage's step somewhere: on this thread, or on another. `later` are the stages still to come. */
-  run(stage: Stage, input: RunInput, later: readonly Stage[]): Promise<unknown>;
+  run(stage: Stage, input: RunInput, later: readonly Stage[], onShare?: OnShare): Promise<unknown>;
   /** How many steps can run at once. */
   readonly workers: number;
   readonly onProgress?: (text: string) => void;
@@ -21,12 +21,17 @@ export async function runFlow(flow: Flow, input: PlanInput, last?: StepName): Pr
   for (let k = 0; k < stages.length; ) {
     const stage = stages[k];
     const items = stage.each ? listAt(stage.each) : [{ ...input, ...lists, workers: flow.workers }];
-    const run = (item: object): Promise<unknown> => flow.run(stage, { work: input.work, ...item }, stages.slice(k + 1));
+    const { onProgress } = flow;
+    const onShare = onProgress && ((share: number) => onProgress(withShare(stage.label, share)));
+    const run = (item: object): Promise<unknown> =>
+      flow.run(stage, { work: input.work, ...item }, stages.slice(k + 1), onShare);
     const [result] = await runEach(flow, stage.label, items, run);
     if (stage.lists) lists[stage.lists] = result;
     k = stage.backTo && items.length > 0 ? stages.findIndex(({ step }) => step === stage.backTo) : k + 1;
   }
 }
+
+const withShare = (label: string, share: number): string => `${label} ${Math.floor(100 * share)}%`;
 
 function runEach(
   { workers, onProgress }: Flow,
@@ -35,8 +40,7 @@ function runEach(
   run: (item: object) => Promise<unknown>,
 ): Promise<unknown[]> {
   let done = 0;
-  const report = (): void =>
-    onProgress?.(items.length > workers ? `${label} ${Math.floor((100 * done) / items.length)}%` : label);
+  const report = (): void => onProgress?.(items.length > workers ? withShare(label, done / items.length) : label);
   if (items.length > 0) report();
   async function counted(item: object): Promise<unknown> {
     const result = await run(item);

@@ -27,6 +27,8 @@ export interface Stage {
   readonly backTo?: StepName;
   /** It takes less time than handing it to another thread would. */
   readonly isBrief?: true;
+  /** With many coefficients it can take seconds, however few the rows. */
+  readonly canBeLong?: true;
 }
 
 export interface Phase {
@@ -53,11 +55,11 @@ export const PHASES: readonly Phase[] = [
     skippedBy: 'score',
     stages: [
       { step: 'filterRows', label: 'Checking', each: 'dealt.shards' },
-      { step: 'chooseAnchors', label: 'Choosing anchors' },
+      { step: 'chooseAnchors', label: 'Choosing anchors', canBeLong: true },
       { step: 'planRound', label: 'Fitting', lists: 'fitting', isBrief: true },
       { step: 'scan', label: 'Fitting', each: 'fitting.scans' },
-      { step: 'fit', label: 'Fitting', each: 'fitting.fits', backTo: 'planRound' },
-      { step: 'reduce', label: 'Validating' },
+      { step: 'fit', label: 'Fitting', each: 'fitting.fits', backTo: 'planRound', canBeLong: true },
+      { step: 'reduce', label: 'Validating', canBeLong: true },
       { step: 'combine', label: 'Combining', each: 'dealt.scorecards' },
     ],
   },

@@ -1,5 +1,5 @@
 import type { ObjectStore } from '../storage/object-store.ts';
-import type { RunInput } from './contract.ts';
+import type { OnShare, RunInput } from './contract.ts';
 import { chooseAnchors } from './steps/choose-anchors.ts';
 import { combine } from './steps/combine.ts';
 import { filterRows } from './steps/filter-rows.ts';
@@ -34,6 +34,8 @@ const STEPS = {
 
 export type StepName = keyof typeof STEPS;
 
+type Step = (store: ObjectStore, input: never, onShare?: OnShare) => Promise<unknown>;
+
 /** `input` must have the fields that the step's stage gives it. */
-export const runStep = (store: ObjectStore, step: StepName, input: RunInput): Promise<unknown> =>
-  STEPS[step](store, input as never);
+export const runStep = (store: ObjectStore, step: StepName, input: RunInput, onShare?: OnShare): Promise<unknown> =>
+  (STEPS[step] as Step)(store, input as never, onShare);

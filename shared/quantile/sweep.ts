@@ -36,12 +36,13 @@ export class Sweep {
     this.sharedStorage = new Rows(rows.arena, rows);
   }
 
-  /** Levels must be distinct and ascending. */
-  solveAll(levels: readonly number[]): Solution[] {
+  /** Levels must be distinct and ascending. `onShare` is told what share of them is solved. */
+  solveAll(levels: readonly number[], onShare?: (share: number) => void): Solution[] {
     return levels.map((level, k) => {
       const ahead = levels.slice(k, k + LEVELS_PER_BAND).filter((next, step) => next - level <= step * NEIGHBOURLY);
       const solution = this.solve(level, ahead);
       if (!solution) throw new Error(`No optimum was found at level ${level}.`);
+      onShare?.((k + 1) / levels.length);
       return solution;
     });
   }

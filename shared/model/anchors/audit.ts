@@ -36,13 +36,19 @@ export class Audit {
   private readonly required: readonly number[];
   private readonly stride: number;
 
-  constructor(design: Design, frame: Frame, rule: Omit<ScoreRule, 'tolerance'>, isWhole: boolean) {
+  constructor(
+    design: Design,
+    frame: Frame,
+    rule: Omit<ScoreRule, 'tolerance'>,
+    isWhole: boolean,
+    onShare?: (share: number) => void,
+  ) {
     const rows = rowsIn(frame, design);
     const response = new Ranked(design.y, design.weights);
     this.design = design;
     this.rule = { ...rule, tolerance: 1e-7 * frame.responseScale };
     this.tilt = tiltOf(rows);
-    this.solutions = new Sweep(rows, this.tilt).solveAll(LEVELS);
+    this.solutions = new Sweep(rows, this.tilt).solveAll(LEVELS, onShare);
     this.planes = this.solutions.map(({ vertex }) => coefficientsOf(frame, vertex));
     this.scales = { linear: LINEAR, shaped: shapedScale(rows, design.weights) };
     const exact = this.standingsUnder(this.planes);

@@ -7,7 +7,7 @@ import { scoreRuleOf } from '../../model/scoring/quantile-ranker.ts';
 import { toHex } from '../../numeric/hash.ts';
 import { sum } from '../../numeric/vectors.ts';
 import type { ObjectStore } from '../../storage/object-store.ts';
-import type { RunInput } from '../contract.ts';
+import type { OnShare, RunInput } from '../contract.ts';
 import { byScan } from '../fitting/scans.ts';
 import { auditSample } from '../sample/audit-sample.ts';
 import { copyDrawer } from '../sample/draws.ts';
@@ -18,19 +18,20 @@ import { fittedBlocks, readTraining, type TrainingBlock, writeDraws, writeTraini
 import { type ModelSpace, Workspace } from '../workspace/workspace.ts';
 
 /** Fixes each model's encoding and frame, fits every level on its audit sample, and chooses its anchors. */
-export async function chooseAnchors(store: ObjectStore, { work }: RunInput): Promise<void> {
+export async function chooseAnchors(store: ObjectStore, { work }: RunInput, onShare?: OnShare): Promise<void> {
   const space = new Workspace(store, work);
   const [plan, schema] = await Promise.all([space.get('plan'), space.get('schema')]);
   if (plan.columns.card) await refuseTooFewDrivers(space, plan, schema);
-  for (const model of plan.formulas.keys()) await planFit(space, { plan, schema, model });
+  for (const model of plan.formulas.keys())
+    await planFit(space, { plan, schema, model }, (share) => onShare?.((model + share) / plan.formulas.length));
 }
 
-async function planFit(run: Workspace, job: ModelJob): Promise<void> {
+async function planFit(run: Workspace, job: ModelJob, onShare: OnShare): Promise<void> {
   const { plan, schema, model } = job;
   const { block, encoding, design, frame, filtered, rows, draws, isWhole } = await auditSample(run, job);
   const [space, training] = [run.ofModel(model), run.ofModel(model, rows)];
   const { options } = plan;
-  const audit = new Audit(design, frame, scoreRuleOf(encoding, options.scoreRule), isWhole);
+  const audit = new Audit(design, frame, scoreRuleOf(encoding, options.scoreRule), isWhole, onShare);
   const { anchors, error } = audit.choose(parseAnchorChoice(options.anchors), options.interpolation);
 
   const rejections = countRejections(filtered.flatMap((shard) => shard.rejections));
