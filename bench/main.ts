@@ -11,6 +11,7 @@ import { benchKinds, benchSolver } from './solver.ts';
 
 const PARTS: Record<string, (setting: Setting) => unknown> = {
   solver: benchSolver,
+  truth: async (setting) => (await import('./truth.ts')).benchTruth(setting),
   job: benchJob,
   evidence: benchEvidence,
   kinds: benchKinds,
@@ -28,7 +29,10 @@ const program = new Command('npm run bench --')
   .description('Times tauscore beside its peers on simulated data, and prints Markdown tables.')
   .addArgument(new Argument('[parts...]', 'all of them, if none is named').choices(Object.keys(PARTS)))
   .option('--seed <number>', 'of the data', '1')
-  .option('--rscript <path>', 'an Rscript with quantreg, conquer and nanoparquet (default: installed in .tools/)')
+  .option(
+    '--rscript <path>',
+    'an Rscript with quantreg, conquer, gamlss and nanoparquet (default: installed in .tools/)',
+  )
   .option('--python <path>', 'a Python with scikit-learn (default: installed in .tools/)')
   .parse();
 const flags = program.opts<{ seed: string; rscript?: string; python?: string }>();

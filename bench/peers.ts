@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 
 const PEERS = {
-  r: { program: 'Rscript', packages: ['r-quantreg', 'r-conquer', 'r-nanoparquet'] },
+  r: { program: 'Rscript', packages: ['r-quantreg', 'r-conquer', 'r-gamlss', 'r-nanoparquet'] },
   python: { program: 'python', packages: ['scikit-learn'] },
 };
 

@@ -1,4 +1,5 @@
 import { PERCENTILES } from '../config/levels.ts';
+import { TRANSFORMS } from '../config/transforms.ts';
 import type { Cells } from '../model/encoding/cells.ts';
 import { Encoder } from '../model/encoding/encoder.ts';
 import type { CategoryVariable, EncodedVariable } from '../model/encoding/encoding.ts';
@@ -41,13 +42,15 @@ export class PeerCurves {
 
   /** The places of the variables that vary, from the one that moves the quantiles most. */
   byInfluence(): number[] {
+    const { stage, response } = this.model.encoding;
+    const { apply, least } = TRANSFORMS[stage ? 'sqrt' : response.transform];
     const swings = this.typical.map((_, k) => {
       const settings = this.settingsOf(k, 4);
       if (new Set(settings).size < 2) return -1;
       const quantiles = this.quantilesAt(k, settings);
       return sum(
         TELLING_PERCENTILES.map((percentile) => {
-          const own = quantiles.map((sorted) => sorted[percentile - 1]);
+          const own = quantiles.map((sorted) => apply(Math.max(sorted[percentile - 1], least)));
           return Math.max(...own) - Math.min(...own);
         }),
       );

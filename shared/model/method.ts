@@ -10,7 +10,8 @@ type Rejections = readonly { readonly column: string; readonly reason: string; r
 
 const from = (column: string, origin: number): string => (origin === 0 ? column : `${column} - ${origin}`);
 
-export const countName = ({ response }: Encoding, { least }: CountStage): string => from(response.column, least);
+export const countName = ({ response }: Encoding, { least, step }: CountStage): string =>
+  step === 1 ? from(response.column, least) : `${from(response.column, least)}, in steps of ${step}`;
 
 export const massValues = ({ floor, cap }: MassStage): number[] => [floor, cap].flatMap((mass) => mass?.value ?? []);
 
@@ -33,7 +34,7 @@ function stageSentence(encoding: Encoding, stage: FirstStage): string {
   }
   const details = stage.never ? ', with a share of drivers who never have any,' : '';
   const cap = stage.cap === undefined ? '' : ` Counts tie at the cap of ${stage.cap}.`;
-  return `${column} is a count, often ${stage.least}. A negative binomial${details} gives each driver a normal score, and the anchors are fitted to that.${cap}`;
+  return `${column} is a count${stage.step === 1 ? '' : ` in steps of ${stage.step}`}, often ${stage.least}. A negative binomial${details} gives each driver a normal score, and the anchors are fitted to that.${cap}`;
 }
 
 /** How a model differs from the formula as written, a sentence for each way. */

@@ -112,7 +112,7 @@ describe('the closing summary', () => {
   it('counts the rows, groups rejections by reason, and says where the files are', () => {
     const summary = summaryOf(spoilt(3));
     expect(summary).toMatch(
-      /^Scored 295 of 300 rows, and rejected 5, in .* s\.\nAnchors: \d+, at .*\nInterpolation error: /,
+      /^Scored 295 of 300 rows, and rejected 5, in .* s\.\nMethod: auto, .*\nAnchors: \d+, at .*\nInterpolation error: /,
     );
     expect(summary).toContain('Rejected rows:\n  - 3: km: missing\n  - 2: urban: not a number\n');
     expect(summary).toMatch(
@@ -135,7 +135,7 @@ describe('the closing summary', () => {
 
   it("keeps users' text from controlling the terminal", () => {
     const file = writeCsv(drivers(300).map((driver, i) => ({ ...driver, region: i ? driver.region : '\u001b[2Jx' })));
-    const summary = summaryOf(file);
+    const summary = summaryOf(file, '--method', 'plain');
     expect(summary).toContain('[2Jx');
     expect(summary).not.toContain('\u001b');
   });

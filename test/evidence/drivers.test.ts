@@ -8,7 +8,7 @@ const regionOf = (i) => (i < 19 ? 'isle' : i < 39 ? 'coast' : undefined);
 const DRIVERS = book(1500).map((driver, i) => ({ ...driver, region: regionOf(i) ?? driver.region }));
 let result: Awaited<ReturnType<typeof run>>;
 beforeAll(async () => {
-  result = await run(DRIVERS, { quantiles: '0.1,0.5,0.75' });
+  result = await run(DRIVERS, { method: 'plain', quantiles: '0.1,0.5,0.75' });
 });
 
 describe('scores', () => {
@@ -32,7 +32,7 @@ describe('scores', () => {
     const batch = changes.map((change) => ({ ...DRIVERS[100], ...change }));
     const { scores, metrics } = await run(batch, {}, { model: result.out });
     expect(scores.map(({ flags }) => flags || '')).toEqual(['', 'extrapolated', 'extrapolated', 'floored']);
-    expect(metrics.flags).toEqual({ floored: 1, extrapolated: 2, thin_category: 0 });
+    expect(metrics.flags).toEqual({ floored: 1, extrapolated: 2, thin_category: 0, new_category: 0 });
   });
 
   it('come with the further quantiles asked for, in the units of the response', () => {

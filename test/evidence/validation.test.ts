@@ -64,7 +64,7 @@ describe('held-out validation', () => {
 describe('a mass point', () => {
   it('has no standard errors, is calibrated between its two coverages, and is warned of', async () => {
     const drivers = DRIVERS.map((driver, i) => ({ ...driver, speeding: i % 5 < 3 ? 0 : driver.speeding }));
-    const result = await run(drivers, { anchors: 'all' });
+    const result = await run(drivers, { method: 'plain', anchors: 'all' });
     const cellsAt = (level) =>
       result.coefficients
         .filter(({ tau }) => +tau === level)

@@ -47,7 +47,7 @@ it.each(
     ['factor(y) ~ a', 'the response must be a number'],
     ['y ~ log(Y)', 'on both sides'],
     [`y ~ ${'('.repeat(5000)}a`, 'nested too deeply'],
-    [`y ~ ${'log('.repeat(4000)}a`, 'only ns can hold another function'],
+    [`y ~ ${'log('.repeat(4000)}a`, 'only ns and offset can hold another function'],
     [`y ~ ${Array.from({ length: 40 }, (_, k) => `x${k}`).join('*')}`, 'over 1000 terms'],
     [`y ~ ${'a+'.repeat(20_000)}a`, 'characters long'],
   ].map(([text, message]) => [message, text]),

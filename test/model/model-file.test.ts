@@ -38,7 +38,7 @@ it("holds no driver's id", () => {
 });
 
 it('refuses a newer format version by name', () => {
-  expect(() => parseModel({ formatVersion: 2 }, 'new.json')).toThrow(/new.json has format version 2.*upgrade/);
+  expect(() => parseModel({ formatVersion: 3 }, 'new.json')).toThrow(/new.json has format version 3.*upgrade/);
 });
 
 it('refuses a file that is cut short, or is something else', () => {

@@ -15,7 +15,12 @@ const BATCH = drivers(300, 2).map((driver, i) => ({ ...driver, ...[...ODDITIES, 
 
 async function fitted(formula, options = {}) {
   const out = scratch();
-  await runJob({ task: 'fit', inputs: [writeCsv(TRAINING)], options: { formula, id: 'driver', ...options }, out });
+  await runJob({
+    task: 'fit',
+    inputs: [writeCsv(TRAINING)],
+    options: { formula, id: 'driver', method: 'plain', ...options },
+    out,
+  });
   return { out, text: fs.readFileSync(path.join(out, 'model.json'), 'utf8') };
 }
 

@@ -78,7 +78,14 @@ it('finds what only the last shard holds: a category, the smallest response, a c
   Object.assign(book.at(-1), { region: 'west', driver: 'D1' });
   Object.assign(book.at(-2), { speeding: 1e-3 });
   for (const driver of book.slice(-5, -2)) Object.assign(driver, { towing: 1, speeding: 1000 * driver.speeding });
-  const { out, model } = await run(write(book, [150_000, 50_000]), `${FORMULA} + towing + rural`, '--id', 'driver');
+  const { out, model } = await run(
+    write(book, [150_000, 50_000]),
+    `${FORMULA} + towing + rural`,
+    '--method',
+    'plain',
+    '--id',
+    'driver',
+  );
   expect(model.encoding.response.floor).toBe(5e-4);
   expect(readJson(out, 'metrics.json').warnings.join('\n')).toMatch(
     /1 repeated id, on 2 rows.*rural was dropped, as it follows from urban/s,

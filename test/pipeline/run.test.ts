@@ -189,7 +189,7 @@ describe('outputs', () => {
 
   it('refuses a model past the limit on coefficients, naming the widest term', async () => {
     const book = drivers(2000).map((driver, i) => ({ ...driver, garage: `G${i % 700}` }));
-    await expect(run([book], { formula: `${FORMULA} + garage` })).rejects.toThrow(
+    await expect(run([book], { formula: `${FORMULA} + garage`, method: 'plain' })).rejects.toThrow(
       /limit is 500.*"garage" alone has 699.*--id/,
     );
   });

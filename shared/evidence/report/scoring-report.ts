@@ -7,6 +7,7 @@ import { calibrationSection, interpolationSection } from './scoring/accuracy.ts'
 import { claimsSection } from './scoring/claims.ts';
 import { coefficientsSection } from './scoring/coefficients.ts';
 import { groupsSection } from './scoring/groups.ts';
+import { methodSection } from './scoring/method.ts';
 import { comparisonSection, driftSection } from './scoring/monitoring.ts';
 import { modelSection, rejectionsSection } from './scoring/record.ts';
 import { referenceSection } from './scoring/reference-chart.ts';
@@ -17,6 +18,7 @@ const SECTIONS = [
   summarySection,
   driftSection,
   scoresSection,
+  methodSection,
   referenceSection,
   coefficientsSection,
   calibrationSection,

@@ -1,5 +1,6 @@
 import { LEVELS } from '../../config/levels.ts';
 import { TARGET_RMSE } from '../../model/anchors/audit.ts';
+import { methodLines } from '../../model/method.ts';
 import { counted } from '../../wording.ts';
 import { type Point, type Series, xyChart } from '../report/charts.ts';
 import { type Content, type Html, html } from '../report/html.ts';
@@ -44,7 +45,7 @@ const fewestAnchors = ({ trials }: MethodTrials): number | undefined =>
 export function studyReport(study: Study): string {
   return page({
     title: 'How few quantile regressions are enough?',
-    subtitle: html`Scores from a few fitted levels, the anchors, against those from all 99.<br>${code(study.formula)}`,
+    subtitle: html`Scores from a few fitted levels, the anchors, against those from all 99.<br>${code(study.formula)}<br>${methodLines(study.method).join(' ').replaceAll('  - ', '')}`,
     body: [
       summary(study),
       responseSection(study),

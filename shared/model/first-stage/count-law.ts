@@ -3,7 +3,7 @@ import normalQuantile from '@stdlib/stats-base-dists-normal-quantile';
 import { CountDistribution } from './count-distribution.ts';
 import type { PeerLaw, Shares } from './peer-law.ts';
 import type { QuantileCurve } from './quantile-curve.ts';
-import type { CountStage } from './stage.ts';
+import { type CountStage, countOf } from './stage.ts';
 
 /** Nearer to 0 or 1 than this, a sum of chances is mostly rounding. */
 const LEAST_SHARE = 1e-12;
@@ -37,14 +37,14 @@ export class CountLaw implements PeerLaw {
   }
 
   quantile(row: number, share: number, curve: QuantileCurve): number {
-    const { least, cap = Infinity } = this.stage;
-    return Math.min(least + this.at(row).quantile(bounded(normalCdf(curve.quantile(share), 0, 1))), cap);
+    const { least, step, cap = Infinity } = this.stage;
+    return Math.min(least + step * this.at(row).quantile(bounded(normalCdf(curve.quantile(share), 0, 1))), cap);
   }
 
   private intervalOf(row: number, response: number): Shares {
-    const { least, cap = Infinity } = this.stage;
+    const { cap = Infinity } = this.stage;
     const distribution = this.at(row);
-    const count = Math.max(Math.min(response, cap) - least, 0);
+    const count = countOf(this.stage, response);
     distribution.locate(Math.floor(count));
     // No peer ties with a fraction.
     if (!Number.isInteger(count)) distribution.under = distribution.upTo;

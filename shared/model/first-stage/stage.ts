@@ -26,8 +26,9 @@ export type Line = z.infer<typeof Line>;
 
 export const CountStage = z.object({
   kind: z.literal('count'),
-  /** Counts are taken from `least`, and those at `cap` or over tie. */
+  /** A response is `least` plus a count of steps. Those at `cap` or over tie. */
   least: z.number(),
+  step: z.number().positive(),
   cap: z.number().optional(),
   /** The log of the negative binomial's mean. */
   mean: Predictor,
@@ -76,3 +77,12 @@ export const BENDS = 2;
 export const isFitted = (stage: FirstStage | undefined, response: number): boolean =>
   stage?.kind !== 'masses' ||
   (response > (stage.floor?.value ?? -Infinity) && response < (stage.cap?.value ?? Infinity));
+
+/** The steps from the least value to a response: a whole number, if it is within rounding of one. */
+export function countOf(
+  { least, step, cap = Infinity }: Pick<CountStage, 'least' | 'step' | 'cap'>,
+  response: number,
+): number {
+  const count = Math.max(Math.min(response, cap) - least, 0) / step;
+  return Math.abs(count - Math.round(count)) < 1e-4 ? Math.round(count) : count;
+}

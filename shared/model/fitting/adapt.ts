@@ -18,7 +18,7 @@ export async function adapted(encoding: Encoding, training: TrainingRows): Promi
   const { sample } = training;
   const pileUps = pileUpsOf(sample);
   const staged = withOffsetsAsTerms(encoding);
-  if (pileUps.isCount)
+  if (pileUps.step)
     return { ...staged, stage: await fitCounts(new PredictorFitter(staged, training), sample, pileUps) };
 
   const hasShifts = shiftedVariables(encoding).length > 0;

@@ -1,4 +1,5 @@
 import { dot, sum } from '../../numeric/vectors.ts';
+import { THIN_CATEGORY } from '../encoding/encoding.ts';
 import type { Shifts } from '../first-stage/stage.ts';
 
 /** The first two derivatives of each row's log-likelihood by its predictor. The second is its expectation, negated. */
@@ -49,7 +50,8 @@ export class CategorySums {
     const absorbed = sum(seen.map((k) => 1 / (1 + (priorRows * perRow) / this.spreads[k])));
     const dispersion = this.squares / perRow / Math.max(this.rows - absorbed, 1);
     const noises = seen.map((k) => (dispersion * this.spreads[k]) / this.informations[k] ** 2);
-    const { collective, variance } = betweenCategories(own, noises);
+    const rowNoise = (dispersion * perRow) / (sum(this.informations) / this.rows) ** 2;
+    const { collective, variance } = betweenCategories(own, noises, rowNoise);
 
     const values = present.values.map(() => 0);
     let movement = 0;
@@ -59,7 +61,6 @@ export class CategorySums {
       values[k] = present.values[k] + step;
       movement += (step + collective) ** 2 / noises[n] || 0;
     });
-    const rowNoise = (dispersion * perRow) / (sum(this.informations) / this.rows) ** 2;
     const shifts = { variable: present.variable, values, priorRows: variance > 0 ? rowNoise / variance : undefined };
     return {
       shifts,
@@ -69,19 +70,25 @@ export class CategorySums {
   }
 }
 
-/** The mean and the variance of the categories' true effects, by restricted likelihood, from estimates of known noise. */
+/**
+ * The mean and the variance of the categories' true effects, from estimates of known noise. Each counts by its precision,
+ * but a thin one never as much as a filled one: else a lone, extreme driver would be taken for an extreme category.
+ */
 function betweenCategories(
   own: readonly number[],
   noises: readonly number[],
+  rowNoise: number,
 ): { collective: number; variance: number } {
   let [collective, variance] = [0, 0];
-  if (own.length < 2 || !(noises[0] > 0)) return { collective, variance };
+  if (own.length < 2 || !(rowNoise > 0)) return { collective, variance };
   for (let step = 0; step < SCORING_STEPS; step++) {
-    const precisions = noises.map((noise) => 1 / (variance + noise));
+    const precisions = noises.map((noise) => 1 / (Math.min(variance, rowNoise / THIN_CATEGORY) + noise));
     const total = sum(precisions);
     collective = dot(precisions, own) / total;
-    const excesses = own.map((value, k) => precisions[k] ** 2 * ((value - collective) ** 2 - noises[k] + 1 / total));
-    const next = Math.max(sum(excesses) / dot(precisions, precisions), 0);
+    // Each estimate has pulled the mean towards itself, which leaves it only this much of its distance.
+    const kept = precisions.map((precision) => 1 - precision / total);
+    const excesses = own.map((value, k) => precisions[k] ** 2 * ((value - collective) ** 2 - kept[k] * noises[k]));
+    const next = Math.max(sum(excesses) / sum(kept.map((share, k) => share * precisions[k] ** 2)), 0);
     if (Math.abs(next - variance) <= 1e-4 * variance) break;
     variance = next;
   }

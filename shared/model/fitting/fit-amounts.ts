@@ -38,7 +38,7 @@ export async function fitShifts(fitter: PredictorFitter, outcome: Outcome): Prom
 
 /** The rows strictly between the floor and the cap, on a scale. */
 export function amountsBetween(
-  { floor = -Infinity, cap = Infinity }: Omit<PileUps, 'isCount'>,
+  { floor = -Infinity, cap = Infinity }: PileUps,
   scale: MassStage['scale'],
   origin: number,
 ): Outcome {

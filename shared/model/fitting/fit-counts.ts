@@ -1,7 +1,7 @@
 import { sum } from '../../numeric/vectors.ts';
 import type { Observations } from '../encoding/observations.ts';
 import type { CountShape } from '../first-stage/count-distribution.ts';
-import type { CountStage, Line, Predictor } from '../first-stage/stage.ts';
+import { type CountStage, countOf, type Line, type Predictor } from '../first-stage/stage.ts';
 import { improvedShape, logLikelihood, type ShapeFreedom, shapeRowsOf } from './count-shape.ts';
 import { counting } from './likelihoods.ts';
 import type { PileUps } from './pile-ups.ts';
@@ -36,9 +36,9 @@ function refit(regression: Regression, start: Omit<CountFit, 'logLikelihood'>): 
 export async function fitCounts(
   fitter: PredictorFitter,
   sample: Observations,
-  { floor: least = 0, cap }: PileUps,
+  { floor: least = 0, step = 1, cap }: PileUps,
 ): Promise<CountStage> {
-  const counts: Outcome = (responses) => responses.map((y) => Math.max(Math.round(Math.min(y, cap ?? y) - least), 0));
+  const counts: Outcome = (responses) => responses.map((y) => Math.round(countOf({ least, step, cap }, y)));
   // The mean of the logs is hardly moved by a wild count, and is near enough to start from.
   const start = Math.expm1(sum(counts(sample.response, sample.response).map(Math.log1p)) / sample.response.length);
   const regression = fitter.start(counts, Math.log(start), true);
@@ -59,6 +59,7 @@ export async function fitCounts(
   return {
     kind: 'count',
     least,
+    step,
     cap,
     mean: await fitter.onAllRows(regression.predictor, counts, likelihood),
     standardErrors: regression.standardErrors(likelihood),

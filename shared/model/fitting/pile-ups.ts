@@ -1,24 +1,26 @@
 import { countUpTo } from '../../numeric/order-statistics.ts';
 import { sum } from '../../numeric/vectors.ts';
 import type { Observations } from '../encoding/observations.ts';
+import { countOf } from '../first-stage/stage.ts';
 
 /** The values at which many rows tie, at the two ends of a response. */
 export interface PileUps {
-  readonly isCount: boolean;
   readonly floor?: number;
   readonly cap?: number;
+  /** Present where the response is a count: of steps of this size, from the floor. */
+  readonly step?: number;
 }
 
 /** A tie matters from this share of the rows, and from this many of them. */
 const [TIED_SHARE, TIED_ROWS] = [0.01, 10];
 /** The other counts are small where even fewer are at the least, so these tie too. */
 const TIED_COUNT_SHARE = 0.005;
-/** Whole numbers with a cap are counts if they have no more values than this, and otherwise rounded amounts. */
+/** Values with a cap are counts if they number no more than this, and otherwise rounded amounts. */
 const MOST_CAPPED_VALUES = 30;
 
 /** The value nearest one end that enough rows share. A tenth as many may lie beyond it, as errors do. */
 function pileAtEnd(runs: readonly Run[], share: number): number | undefined {
-  const total = sum(runs.map(({ weight }) => weight));
+  const total = weightOf(runs);
   let beyond = 0;
   for (const [k, { weight, rows }] of runs.entries()) {
     if (rows >= TIED_ROWS && weight >= share * total) return beyond <= weight / 10 ? k : undefined;
@@ -32,6 +34,8 @@ interface Run {
   rows: number;
   weight: number;
 }
+
+const weightOf = (runs: readonly Run[]): number => sum(runs.map(({ weight }) => weight));
 
 function runsOf({ response, weights }: Observations): Run[] {
   const runs: Run[] = [];
@@ -47,18 +51,36 @@ function runsOf({ response, weights }: Observations): Run[] {
   return runs;
 }
 
+/** A count has this share of its other values within ten steps of its floor. A finer grid is only an amount's rounding. */
+const [SMALL_WHOLE_SHARE, SMALL_SHARE] = [0.05, 0.3];
+
+/** The step of a count, given its values from the floor up. It need not be 1: a fee for each event is a count too. */
+function stepOf([{ value: least }, ...others]: readonly Run[]): number | undefined {
+  const isWhole = Number.isInteger(least) && others.every(({ value }) => Number.isInteger(value));
+  const smallest = others.reduce(
+    (gap, { value }, k) => Math.min(gap, value - (others[k - 1]?.value ?? least)),
+    Infinity,
+  );
+  const isOnGrid = (step: number): boolean =>
+    others.every(({ value }) => Number.isInteger(countOf({ least, step }, value)));
+  const step = isOnGrid(smallest) ? smallest : isWhole ? 1 : undefined;
+  if (!step || others.length === 0) return undefined;
+  const small = others.filter(({ value }) => value <= least + 10.5 * step);
+  return weightOf(small) >= (isWhole ? SMALL_WHOLE_SHARE : SMALL_SHARE) * weightOf(others) ? step : undefined;
+}
+
 export function pileUpsOf(sample: Observations): PileUps {
   const runs = runsOf(sample);
-  if (runs.length < 2) return { isCount: false };
+  if (runs.length < 2) return {};
   const descending = runs.toReversed();
   const top = pileAtEnd(descending, TIED_SHARE);
   // The largest of some small counts can be common too, but a cap is commoner than the value under it.
   const isCap = top !== undefined && descending[top].weight > (descending[top + 1]?.weight ?? Infinity);
   const cap = isCap ? descending[top].value : undefined;
-  const isWhole = sample.response.every(Number.isInteger) && (cap === undefined || runs.length <= MOST_CAPPED_VALUES);
-  const bottom = pileAtEnd(runs, isWhole ? TIED_COUNT_SHARE : TIED_SHARE);
-  const floor = bottom === undefined || runs[bottom].value === cap ? undefined : runs[bottom].value;
-  // Under a cap, small counts tie wherever their least value is.
-  if (isWhole && runs[0].value >= 0 && cap !== undefined) return { isCount: true, floor: runs[0].value, cap };
-  return { isCount: isWhole && floor !== undefined && floor >= 0, floor, cap };
+  // Under a cap, a few values tie wherever the least of them is.
+  const least = isCap ? (runs.length <= MOST_CAPPED_VALUES ? 0 : undefined) : pileAtEnd(runs, TIED_COUNT_SHARE);
+  const step = least === undefined || runs[least].value < 0 ? undefined : stepOf(runs.slice(least));
+  if (least !== undefined && step) return { floor: runs[least].value, cap, step };
+  const floor = runs[pileAtEnd(runs, TIED_SHARE) ?? -1]?.value;
+  return { floor: floor === cap ? undefined : floor, cap };
 }

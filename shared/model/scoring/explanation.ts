@@ -105,7 +105,7 @@ function stagedTarget(
     const value = ranker.quantileOf(design, row, percentile);
     if (ranker.scoreOf(design, row, value) <= target) return value;
     // The count under a quantile has fewer peers up to it than the quantile's level.
-    if (stage.kind === 'count') return value > stage.least ? value - 1 : null;
+    if (stage.kind === 'count') return value > stage.least ? value - stage.step : null;
   }
   return null;
 }

@@ -9,17 +9,17 @@ import type { Metrics } from '../../metrics.ts';
 import { barChart, type Point, type Series, xyChart } from '../charts.ts';
 import type { Content, Html } from '../html.ts';
 import { formatFixed, formatPercent } from '../numbers.ts';
-import { figure, figures, paragraph, section, subheading, table } from '../parts.ts';
+import { figure, figures, note, paragraph, section, subheading, table } from '../parts.ts';
 import { LEVEL_AXIS } from './axes.ts';
 import { groupTable } from './groups.ts';
 
-const MOST_UNEVEN = 6;
+const MOST_COVARIATES = 8;
 
 export function calibrationSection({ validation, encoding }: Model, { task, calibration }: Metrics): Content {
   const batch = task === 'score' ? calibration : [];
   if (!validation) return batch.length > 0 && section('Calibration', figures([coverageFigure([], batch)]));
-  const { rows, folds, levels, crossingRate, covariates } = validation;
-  const uneven = covariates.filter(isUneven).slice(0, MOST_UNEVEN);
+  const { rows, folds, levels, crossingRate, covariates, tie } = validation;
+  const ranges = covariates.toSorted((a, b) => Number(isUneven(b)) - Number(isUneven(a)));
   const losses = (name: string, key: 'pinballLoss' | 'baselineLoss', shape: Series['shape']): Series => ({
     name,
     shape,
@@ -47,10 +47,14 @@ export function calibrationSection({ validation, encoding }: Model, { task, cali
         'Lower is better. The gap between the lines is what knowing a driver’s circumstances adds.',
       ),
     ]),
-    uneven.length > 0 && [
-      subheading('Where the formula’s shape does not fit'),
-      paragraph('Held-out drivers in these ranges score too high or too low. A spline, ns(x, 4), often mends that.'),
-      uneven.map(({ column, groups }) => groupTable(column, groups, true)),
+    covariates.length > 0 && [
+      subheading('Over the range of each covariate'),
+      paragraph(
+        'True percentiles average 50 in every range, however many drivers tie. Where held-out drivers score too high ',
+        'or too low, the formula’s shape does not fit, and a spline, ns(x, 4), often mends that.',
+      ),
+      ranges.slice(0, MOST_COVARIATES).map(({ column, groups }) => groupTable(column, groups, true, tie)),
+      ranges.length > MOST_COVARIATES && note(`metrics.json has ${ranges.length - MOST_COVARIATES} more.`),
     ],
   );
 }

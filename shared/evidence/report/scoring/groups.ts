@@ -32,7 +32,7 @@ export function groupsSection(model: Model, metrics: Metrics): Content {
     others.length > 0 && note(`metrics.json also has ${listed(others)}.`),
     note(
       '± gives a 90% interval. A range of shares runs from those under the percentile to those under it or tied with it. ',
-      'A group is marked “Differs” where a share misses by over a point beyond sampling error, allowing for the number of groups.',
+      'A group is marked “Differs” where its mean score or a share misses by over a point beyond sampling error, allowing for the number of groups.',
     ),
   );
 }
@@ -54,7 +54,12 @@ function groupingPart({ column, groups, isHeldOut }: JudgedGrouping, isGuarded: 
   ];
 }
 
-export function groupTable(heading: string, groups: readonly Group[], isHeldOut: boolean): Html {
+/** `tie` is the response at which the groups' `tied` drivers are. */
+export function groupTable(heading: string, groups: readonly Group[], isHeldOut: boolean, tie?: number): Html {
+  const ofTied = [
+    { heading: `At ${tie}`, cell: ({ tied, rows }: Group) => formatPercent((tied?.rows ?? 0) / rows, 0) },
+    { heading: 'Their mean score', cell: ({ tied }: Group) => (tied ? formatFixed(tied.meanScore, 1) : '') },
+  ];
   const coverages = groups[0].levels.map(({ tau }, k) => ({
     heading: `Under ${Math.round(100 * tau)}th`,
     cell: ({ levels }: Group) => coverageText(levels[k]),
@@ -71,6 +76,7 @@ export function groupTable(heading: string, groups: readonly Group[], isHeldOut:
       cell: ({ meanScore, meanScoreError }) =>
         html`${formatFixed(meanScore, 1)} <small class="margin">± ${formatFixed(Z_90 * meanScoreError, 1)}</small>`,
     },
+    ...(tie === undefined ? [] : ofTied),
     ...coverages,
   ]);
 }

@@ -29,13 +29,14 @@ export function rejectionsSection({ rows, rejections }: Rejections, detail = '')
 }
 
 /** What a reviewer needs to tie the page to a model, and to fit it again. */
-export function modelSection({ options, training, dataHash }: Model): Content {
+export function modelSection({ options, method, training, dataHash }: Model): Content {
   const settings: [string, Content][] = [
     ['Formula', code(options.formula ?? '')],
     ['Training rows', `${formatCount(training.rows)} fitted, of ${formatCount(training.read)} read`],
     ['Hash of the training data', code(dataHash)],
     ['Weights', options.weights ?? 'none'],
     ['Protected columns', options.protected?.join(', ') ?? 'none'],
+    ['Method', method.name],
     ['Anchors', options.anchors.replaceAll(',', ', ')],
     ['Interpolation', options.interpolation],
     ['Score rule', options.scoreRule],
