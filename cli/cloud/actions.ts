@@ -39,6 +39,11 @@ function isRunId(name: string): boolean {
   throw new InputError(`"${name}" is neither a portfolio's name nor a run's id.`);
 }
 
+function checkedRunId(id: string): string {
+  if (isRunId(id)) return id;
+  throw new InputError(`Give a run's id. For those of ${id}: tauscore cloud runs ${id}`);
+}
+
 /** Shows a run that has just been started or resumed: as it is now, or with --wait as it ends. */
 async function follow(deployment: Deployment, id: string, flags: Flags): Promise<void> {
   const run = await withProgress((onProgress) => {
@@ -76,12 +81,12 @@ export async function night(deployment: Deployment, [name]: string[], flags: Fla
 }
 
 export async function release(deployment: Deployment, [id]: string[], flags: Flags): Promise<void> {
-  await callApi(deployment, 'POST /runs/{id}/release', { path: { id } });
+  await callApi(deployment, 'POST /runs/{id}/release', { path: { id: checkedRunId(id) } });
   await follow(deployment, id, flags);
 }
 
 export async function redrive(deployment: Deployment, [id]: string[], flags: Flags): Promise<void> {
-  await callApi(deployment, 'POST /runs/{id}/redrive', { path: { id } });
+  await callApi(deployment, 'POST /runs/{id}/redrive', { path: { id: checkedRunId(id) } });
   await follow(deployment, id, flags);
 }
 

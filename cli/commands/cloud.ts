@@ -5,6 +5,8 @@ type Name = keyof typeof import('../cloud/actions.ts');
 
 /** The AWS SDK is loaded only once one of these commands runs. */
 async function act(name: Name, command: Command): Promise<void> {
+  // The SDK is bundled, so what its later releases will need of Node is no concern of the user's.
+  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
   const [actions, { findDeployment, explained }] = await Promise.all([
     import('../cloud/actions.ts'),
     import('../cloud/deployment.ts'),
