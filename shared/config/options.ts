@@ -22,17 +22,19 @@ const threads = z.int('expected a whole number from 1 to 1024').min(1).max(1024)
 const GateLimits = z.strictObject({
   miscalibration: points.default(5),
   rejected: points.default(20),
-  extraRejected: points.default(10),
+  extraRejected: points.default(5),
+  extraRepeated: points.default(5),
   shrinkage: points.default(50),
   growth: growth.default(75),
   skillLoss: points.default(50),
   movement: points.default(5),
 });
 
-/** When a scoring run is held. All in percentage points. */
+/** When a scoring run is held. All in percentage points, which for `drift` are on the arcsine scale. */
 const HoldLimits = z.strictObject({
-  drift: points.default(10),
-  extraRejected: points.default(20),
+  drift: points.default(5),
+  extraRejected: points.default(5),
+  extraRepeated: points.default(5),
   shrinkage: points.default(20),
   growth: growth.default(25),
 });

@@ -4,7 +4,7 @@ import type { Grouping, InterpolationError, LevelCalibration, Validation } from 
 import type { Lift } from './lift.ts';
 import type { Comparison } from './monitoring/comparison.ts';
 import type { Drift } from './monitoring/drift.ts';
-import type { Hold } from './monitoring/verdicts.ts';
+import type { Hold } from './quality/feed-checks.ts';
 import type { Finding, Gate } from './quality/finding.ts';
 import type { RejectionCount } from './rejection-counts.ts';
 import type { CardEvidence } from './scorecard/card-evidence.ts';

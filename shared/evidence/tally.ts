@@ -1,7 +1,7 @@
 import { addLists, mergeScoreTallies, type ScoreTally } from './calibration.ts';
 import { type ClaimTally, mergeClaimTallies } from './claims.ts';
 import { type GroupTally, mergeGroupTallies } from './groups.ts';
-import type { DriftTally } from './monitoring/column-drift.ts';
+import { type DriftTally, mergeDriftTallies } from './monitoring/drift.ts';
 import { countRejections, type RejectionCount } from './rejection-counts.ts';
 import { type CardTally, mergeCardTallies } from './scorecard/card-tally.ts';
 
@@ -32,6 +32,6 @@ export function mergeTallies(a: Tally, b: Tally): Tally {
     flags: a.flags && addLists(a.flags, b.flags ?? []),
     groups: a.groups?.map((tally, k) => (b.groups ? mergeGroupTallies(tally, b.groups[k]) : tally)),
     claims: a.claims && b.claims && mergeClaimTallies(a.claims, b.claims),
-    drift: a.drift?.map((counts, k) => addLists(counts, b.drift?.[k] ?? [])),
+    drift: a.drift && b.drift && mergeDriftTallies(a.drift, b.drift),
   };
 }

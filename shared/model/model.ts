@@ -19,8 +19,13 @@ export const ModelContent = z.object({
   method: z.object({ name: z.enum(['auto', 'plain']), scale: z.string(), adjustments: z.array(z.string()) }),
   /** Of the training rows' values, whatever their order or file format. */
   dataHash: z.string(),
-  /** `rows` were fitted: those read, less those rejected and those of weight 0. */
-  training: z.object({ read: z.int().positive(), rejected: z.int(), rows: z.int().positive() }),
+  /** `rows` were fitted: those read, less those rejected and those of weight 0. `repeated` of them repeat an id. */
+  training: z.object({
+    read: z.int().positive(),
+    rejected: z.int(),
+    rows: z.int().positive(),
+    repeated: z.int().optional(),
+  }),
   encoding: Encoding,
   /** A response this near to a quantile, on the model's scale, ties with it. */
   tolerance: z.number().nonnegative(),

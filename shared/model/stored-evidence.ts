@@ -87,6 +87,19 @@ const NumberReference = z.object({
 });
 export type NumberReference = z.infer<typeof NumberReference>;
 
+/** The drivers in one category of a variable, by its `key`, or in one range of its values. */
+const DriverGroup = z.object({
+  variable: z.int().nonnegative(),
+  label: z.string(),
+  key: z.string().optional(),
+  from: z.number().optional(),
+  under: z.number().optional(),
+});
+export type DriverGroup = z.infer<typeof DriverGroup>;
+
+/** The share of some rows that ranks under each of the percentiles that drift looks at. */
+const rankShares = z.array(z.number());
+
 /** What training looked like, for a later batch to be compared with. */
 export const Reference = z.object({
   rows: z.int(),
@@ -95,6 +108,10 @@ export const Reference = z.object({
   /** The training rows' own, at each level. */
   coverage: z.array(z.number()).length(99),
   strictCoverage: z.array(z.number()).length(99),
+  /** Of all the rows, and of some groups. A model of release 0.1.0 has none. */
+  scores: z
+    .object({ shares: rankShares, groups: z.array(DriverGroup.extend({ rows: z.int(), shares: rankShares })) })
+    .optional(),
 });
 export type Reference = z.infer<typeof Reference>;
 

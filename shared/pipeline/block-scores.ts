@@ -5,10 +5,9 @@ import { tallyDrift } from '../evidence/monitoring/drift.ts';
 import type { Tally } from '../evidence/tally.ts';
 import type { Acceptance } from '../model/encoding/acceptance.ts';
 import { valuesOf } from '../model/encoding/cells.ts';
-import { type ByRole, type Observations, takeObservations } from '../model/encoding/observations.ts';
+import type { ByRole } from '../model/encoding/observations.ts';
 import type { Model } from '../model/model.ts';
 import { BatchScorer, FLAG_SETS, type ScoredBatch } from '../model/scoring/batch-scorer.ts';
-import { unitHash } from '../numeric/hash.ts';
 import { countInto } from '../numeric/vectors.ts';
 import type { OutputColumn } from '../table/types.ts';
 import { acceptBlock } from './rejections.ts';
@@ -16,9 +15,6 @@ import { groupReader } from './reported-groups.ts';
 import type { TypedBlock } from './workspace/blocks.ts';
 import type { InputSchema, Plan } from './workspace/records.ts';
 import { type DriverRows, driverRowsAt, takeDriverRows } from './workspace/training.ts';
-
-/** Drift is told from about this many rows at most, whose sampling error is a tenth of the smallest gap that counts. */
-const DRIFT_ROWS = 100_000;
 
 export interface Run {
   readonly plan: Plan;
@@ -105,13 +101,7 @@ export function tallier(
       flags: [...countInto(new Float64Array(FLAG_SETS.length), flags)],
       groups: groupsOf(rows).map(({ column, cells }) => tallyGroups(column, cells, standings, weights)),
       claims: counts && tallyClaims(standings.score, counts, exposures, weights),
-      drift: plan.task === 'score' ? tallyDrift(model, thinned(rows, DRIFT_ROWS / schema.rows)) : undefined,
+      drift: plan.task === 'score' ? tallyDrift(model, rows, standings, schema.rows) : undefined,
     };
   };
-}
-
-function thinned(observations: Observations, share: number): Observations {
-  const rows: number[] = [];
-  for (let row = 0; row < observations.response.length; row++) if (unitHash(row) < share) rows.push(row);
-  return takeObservations(observations, rows);
 }

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { RowCounts } from '../evidence/metrics.ts';
-import type { Hold } from '../evidence/monitoring/verdicts.ts';
+import type { Hold } from '../evidence/quality/feed-checks.ts';
 import type { Gate } from '../evidence/quality/finding.ts';
 
 export type { Gate, Hold, RowCounts };

@@ -2,7 +2,7 @@ import { calibrationOf } from '../evidence/calibration.ts';
 import { groupingOf } from '../evidence/groups.ts';
 import type { Metrics, RowCounts } from '../evidence/metrics.ts';
 import { driftOf } from '../evidence/monitoring/drift.ts';
-import { holdOf } from '../evidence/monitoring/verdicts.ts';
+import { feedFindings, holdOf } from '../evidence/quality/feed-checks.ts';
 import { gateOf, warningsIn } from '../evidence/quality/finding.ts';
 import { modelFindings } from '../evidence/quality/model-checks.ts';
 import { type Measured, runFindings } from '../evidence/quality/run-checks.ts';
@@ -32,7 +32,6 @@ export async function measuredOf(
 ): Promise<Measured> {
   const { task, options } = plan;
   const calibration = tally ? calibrationOf(tally.scores) : [];
-  const drift = tally?.drift && driftOf(model, tally.drift, calibration, rows.scored, options.hold.drift);
   const flagged = (bit: number): number => sum(tally?.flags?.filter((_, bits) => bits & (1 << bit)) ?? []);
   const flags = Object.fromEntries(FLAGS.map((flag, bit) => [flag, flagged(bit)])) as Record<Flag, number>;
   const claims = tally?.claims && (await import('../evidence/lift.ts')).liftOf(tally.claims);
@@ -47,8 +46,7 @@ export async function measuredOf(
     interpolation: model.interpolation,
     gate: review && gateOf(review.findings),
     comparison: review?.comparison,
-    drift,
-    hold: drift && holdOf(model, options.hold, { ...rows, previousRows: plan.previousRows, drift }),
+    drift: tally && driftOf(model, tally, options.hold.drift),
     flags,
     claims,
     groups: tally?.groups?.map(groupingOf) ?? [],
@@ -69,7 +67,16 @@ export async function measuredOf(
 export async function modelMetrics(model: Model, facts: RunFacts): Promise<Metrics> {
   const { plan, review, repeatedIds } = facts;
   const measured = await measuredOf(model, facts);
-  const findings = [...runFindings(model, measured), ...(review?.findings ?? modelFindings(model))];
+  const { rows, flags, drift } = measured;
+  const repeated = repeatedIds.rows - repeatedIds.ids;
+  const feed = { ...rows, repeated, newCategories: flags.new_category, previousRows: plan.previousRows, drift };
+  const ofFeed = review ? undefined : feedFindings(model, plan.options.hold, feed);
+  const findings = [...(ofFeed ?? []), ...runFindings(model, measured), ...(review?.findings ?? modelFindings(model))];
   const notes = [...runNotes(model, { ...measured, repeatedIds }), ...plan.warnings, ...model.warnings];
-  return { ...measured, findings, warnings: [...new Set([...warningsIn(findings), ...notes])] };
+  return {
+    ...measured,
+    hold: ofFeed && holdOf(ofFeed),
+    findings,
+    warnings: [...new Set([...warningsIn(findings), ...notes])],
+  };
 }

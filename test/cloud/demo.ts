@@ -38,7 +38,7 @@ try {
     return (await motor.runs())[0];
   });
 
-  await motor.upload('portfolio', { 'new-business.csv': csv(2000, 3).replaceAll('SIM', 'NEW') });
+  await motor.upload('portfolio', { 'new-business.csv': csv(2000, 3) });
   await show('The book has grown: POST /portfolios/motor/refits', () => motor.refit());
 
   const held = await show('A feed switches to miles.', () =>

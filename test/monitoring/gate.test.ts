@@ -1,12 +1,8 @@
+import fs from 'node:fs';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { createScorer } from '../../shared/scorecard/scorer.ts';
-import { readJson, scratch, shuffled, tauscore, writeCsv } from '../helpers.ts';
-import { book, changed, fit, inFractions, inMiles, mostlyZero } from './books.ts';
-
-function badlyJoined(drivers) {
-  const strangers = shuffled(drivers);
-  return changed(drivers, (_, i) => ({ Speed_km: strangers[i].Speed_km }));
-}
+import { readJson, scratch, tauscore, writeCsv } from '../helpers.ts';
+import { badlyJoined, book, changed, everyTwelfth, fit, inFractions, inMiles, mostlyZero } from './books.ts';
 
 describe.each([
   ['a book of 200', (seed) => book(200, seed)],
@@ -31,7 +27,7 @@ describe.each([
 it('stops a bad join of a mostly-zero response, though it hardly moves a score', async () => {
   const incumbent = (await fit(mostlyZero(5000, 1))).file;
   const { metrics } = await fit(badlyJoined(mostlyZero(5000, 2)), {}, { incumbent });
-  expect(metrics.gate.reasons).toEqual([expect.stringContaining('The covariates remove')]);
+  expect(metrics.gate.reasons).toContainEqual(expect.stringContaining('The covariates remove'));
 });
 
 describe('against a current model', () => {
@@ -42,12 +38,14 @@ describe('against a current model', () => {
   });
 
   it.each([
-    ['a feed in miles', changed(NEXT, inMiles), '"lnKm" seems to have changed units'],
-    ['a feed in fractions', changed(NEXT, inFractions), '"P_urban" seems to have changed units'],
+    ['a feed in miles', changed(NEXT, inMiles), '"lnKm" may have changed units'],
+    ['a feed in fractions', changed(NEXT, inFractions), '"P_urban" may have changed units'],
     ['a bad join', badlyJoined(NEXT), 'The covariates remove'],
     ['an offset', changed(NEXT, ({ Speed_km }) => ({ Speed_km: Speed_km + 900 })), "The same drivers' scores move"],
     ['blank cells', changed(NEXT, (_, i) => (i < 150 ? { Age: '' } : {})), '15.0% of the rows were rejected'],
     ['a truncated file', NEXT.slice(0, 400), '60.0% fewer than'],
+    ['dead sensors', changed(NEXT, everyTwelfth(0)), 'rank in the lowest 1%'],
+    ['a part that is there twice', [...NEXT, ...NEXT.slice(0, 200)], '16.7% of the rows repeat an id'],
     ['a book twice the size', book(2000, 2), '100.0% more than'],
   ])('stops a refit on %s', async (_, drivers, reason) => {
     const { metrics } = await fit(drivers, {}, { incumbent: current.file });
@@ -86,6 +84,23 @@ describe('against a current model', () => {
     const { status, stdout } = tauscore(...args);
     expect(status).toBe(0);
     expect(stdout).toMatch(new RegExp(`91-99 +${migration[9].join(' +')}\n\nThe second model does not pass`));
+  });
+
+  it("takes compare's limit on drift from the config", () => {
+    const args = [
+      'compare',
+      writeCsv(changed(NEXT, inMiles)),
+      '--model',
+      current.file,
+      '--model',
+      current.file,
+      '--json',
+    ];
+    const config = scratch('config.json');
+    fs.writeFileSync(config, JSON.stringify({ hold: { drift: 100 } }));
+    const [strict, lax] = [args, [...args, '--config', config]].map((own) => JSON.parse(tauscore(...own).stdout));
+    expect(strict).toMatchObject({ drift: { alarm: true }, gate: { passed: false } });
+    expect(lax).toMatchObject({ drift: { alarm: false }, gate: { passed: true } });
   });
 
   it("says in a refit's summary how far scores move, and why it would wait", () => {

@@ -1,154 +1,115 @@
-import { labelsOf } from '../../model/encoding/cells.ts';
-import {
-  type CategoryVariable,
-  type EncodedVariable,
-  type Encoding,
-  requestsOf,
-} from '../../model/encoding/encoding.ts';
-import { cellsOf, inOrder, type Observations } from '../../model/encoding/observations.ts';
+import type { Cells } from '../../model/encoding/cells.ts';
+import { type CategoryVariable, codedCategories } from '../../model/encoding/encoding.ts';
+import { byRole, cellsOf, inOrder, type Observations } from '../../model/encoding/observations.ts';
 import type { Model } from '../../model/model.ts';
 import type { NumberReference } from '../../model/stored-evidence.ts';
 import { countUpTo } from '../../numeric/order-statistics.ts';
-import { sum } from '../../numeric/vectors.ts';
-import { largestGap, type Shares, separation } from './two-sample.ts';
-import { conversionsOf, UNIT_CHANGES, type UnitChange } from './unit-changes.ts';
+import { formatPercent } from '../report/numbers.ts';
+import { beyondChance, type Gap, gapBetween, widestOf } from './gap.ts';
+import { unitChangesOf } from './unit-changes.ts';
 
-/**
- * For each of the model's columns, counts that add up over parts. A category: its rows, by label. A number: its zeros,
- * its other values, and how many of those lie under each of training's edges after each change of units.
- */
-export type DriftTally = number[][];
-
-export interface Difference {
-  /** The largest gap between the two distributions, as a share. */
-  readonly distance: number;
-  /** In standard errors. */
-  readonly separation: number;
-}
-
-/** How a batch's column differs from training's. */
-export interface ColumnDrift {
+/** A column that is distributed differently from training. That alone is no fault: the drivers may be different. */
+export interface DriftedColumn {
   readonly column: string;
-  /** Of a category's shares, or of a number's values other than 0. */
-  readonly values: Difference;
-  readonly zeros?: Difference & { readonly share: number; readonly knownShare: number };
-  /** The change of units that explains most of the difference, and whether it explains all. */
-  readonly change?: UnitChange & { readonly isClose: boolean };
-  /** The values could be a slice of training's, such as its youngest drivers. */
-  readonly isSlice?: boolean;
-  /** The share of training's rows that the model has learnt such a batch from. */
-  readonly support: number;
+  /** `units` where a common change of units would explain it. */
+  readonly kind: 'units' | 'mix';
+  /** In points on the arcsine scale. */
+  readonly distance: number;
+  readonly message: string;
 }
 
-/** A change of units may leave this much unexplained, as a book also moves by itself: closely, and at most. */
-const [CLOSE_FIT, LOOSE_FIT] = [0.03, 0.1];
-const FITTING_SEPARATION = 3;
-/** A batch from a thinner slice of the book than this is less likely than a change of units. */
-const THINNEST_SLICE = 0.06;
-/** A plane is about a quarter as well known at the edge of its data as in the middle. */
-const EDGE_SUPPORT = 1 / 4;
+/** For each of the model's columns `inOrder`, some rows' numbers or category keys. */
+export type ColumnSample = readonly Values[];
+type Values = readonly (number | string)[];
 
-export function tallyDrift({ encoding, reference }: Model, observations: Observations): DriftTally {
-  const cells = inOrder(cellsOf(observations));
-  return requestsOf(encoding).map(({ name, keys: knownKeys = [] }, k) => {
-    const [column, known] = [cells[k], reference.columns[k]];
-    if (column.kind === 'number' && known) {
-      const thresholds = conversionsOf(name).flatMap((convert) => known.edges.map(convert));
-      return countUnder(thresholds, column.values);
-    }
-    const { codes, keys } = labelsOf(column);
-    const counts = new Int32Array(keys.length);
-    for (let i = 0; i < codes.length; i++) counts[codes[i]]++;
-    const byKey = new Map(keys.map((key, code) => [key, counts[code]]));
-    return knownKeys.map((key) => byKey.get(key) ?? 0);
-  });
-}
+type Difference = Gap & Pick<DriftedColumn, 'kind' | 'message'>;
 
-function countUnder(thresholds: readonly number[], values: Float64Array): number[] {
-  const ascending = Float64Array.from(thresholds).sort();
-  const counts = new Float64Array(ascending.length + 1);
-  for (let i = 0; i < values.length; i++) if (values[i] !== 0) counts[countUpTo(ascending, values[i])]++;
-  for (let k = 1; k < counts.length; k++) counts[k] += counts[k - 1];
-  const others = counts[ascending.length];
-  return [
-    values.length - others,
-    others,
-    ...thresholds.map((threshold) => counts[countUpTo(ascending, threshold) - 1]),
-  ];
-}
+/** A change of units is named if it leaves a third of the gap at most, and no more points than this beyond chance. */
+const UNEXPLAINED = 2;
 
-export function columnDrifts({ encoding, reference, training }: Model, tally: DriftTally): ColumnDrift[] {
-  const variables = inOrder<Encoding['response'] | EncodedVariable>({
-    response: encoding.response,
-    covariates: encoding.variables,
-  });
-  return variables.map(({ column: name }, k) => {
-    const known = reference.columns[k];
-    const drift = known
-      ? numberDrift(known, reference.rows, tally[k])
-      : categoryDrift(variables[k] as CategoryVariable, training.rows, tally[k]);
-    return { column: name, ...drift };
-  });
-}
+const listOf = (cells: Cells): Values =>
+  cells.kind === 'number' ? [...cells.values] : Array.from(cells.codes, (code) => cells.keys[code]);
 
-const differenceOf = (batch: Shares, known: Shares): Difference => ({
-  distance: batch.rows > 0 ? largestGap(batch, known) : 0,
-  separation: separation(batch, known),
-});
+export const sampleColumns = ({ response, covariates }: Observations): ColumnSample =>
+  inOrder(cellsOf({ response, covariates })).map(listOf);
 
-function numberDrift(
-  { edges, shares, zeroShare }: NumberReference,
-  knownRows: number,
-  [zeros, others, ...under]: readonly number[],
-): Omit<ColumnDrift, 'column'> {
-  const known = { shares, rows: knownRows * (1 - zeroShare) };
-  const undone = UNIT_CHANGES.map((_, k) => ({
-    shares: under.slice(k * edges.length, (k + 1) * edges.length).map((count) => count / (others || 1)),
-    rows: others,
-  }));
-  const gaps = undone.map((batch) => largestGap(batch, known));
-  const best = gaps.indexOf(Math.min(...gaps));
-  const fits = (slack: number): boolean => separation(undone[best], known, slack) < FITTING_SEPARATION;
-  const isExplained = best > 0 && gaps[best] < (2 / 3) * gaps[0] && fits(Math.min(LOOSE_FIT, gaps[0] / 3));
-  const share = zeros / (zeros + others || 1);
-  const zeroDrift = differenceOf({ shares: [share], rows: zeros + others }, { shares: [zeroShare], rows: knownRows });
-  return {
-    values: differenceOf(undone[0], known),
-    zeros: { ...zeroDrift, share, knownShare: zeroShare },
-    change: isExplained ? { ...UNIT_CHANGES[best], isClose: fits(CLOSE_FIT) } : undefined,
-    isSlice: sliceSeparation(undone[0], known) < Math.max(FITTING_SEPARATION, separation(undone[best], known)),
-    support: Math.max(1 - Math.max(gaps[0], zeroDrift.distance), EDGE_SUPPORT),
-  };
-}
-
-/** How far a batch is from the training rows that lie in the same range as it does. */
-function sliceSeparation(batch: Shares, known: Shares): number {
-  const [own, theirs] = [batch, known].map(({ shares }) => [0, ...shares, 1]);
-  let [first, last] = [own.lastIndexOf(0), own.indexOf(1)];
-  const width = theirs[last] - theirs[first];
-  if (width < THINNEST_SLICE) return Infinity;
-  // A slice may be cut anywhere between two edges, so an end that is less than full is left out.
-  const isCut = (k: number): boolean => (own[k + 1] - own[k]) * width < theirs[k + 1] - theirs[k];
-  if (isCut(first)) first++;
-  if (last > first && isCut(last - 1)) last--;
-  function inner(shares: readonly number[], rows: number): Shares {
-    const held = shares[last] - shares[first];
-    return { shares: shares.slice(first + 1, last).map((share) => (share - shares[first]) / held), rows: rows * held };
+export function driftedColumns(
+  model: Model,
+  sample: ColumnSample,
+  limit: number,
+): { response?: DriftedColumn; covariates: DriftedColumn[] } {
+  const { encoding, reference } = model;
+  const [values, known] = [byRole(sample), byRole(reference.columns)];
+  function drifted(column: string, differences: readonly Difference[]): DriftedColumn[] {
+    if (!differences.some((difference) => beyondChance(difference) > limit)) return [];
+    const { kind, distance, message } = widestOf(differences);
+    return [{ column, kind, distance, message: `"${column}" ${message}.` }];
   }
-  return separation(inner(own, batch.rows), inner(theirs, known.rows));
+  const covariates = encoding.variables.flatMap(({ column }, k) => {
+    const [own, numbers] = [values.covariates[k], known.covariates[k]];
+    return drifted(
+      column,
+      numbers ? numberDifferences(own, numbers, reference.rows) : categoryDifferences(own, model, k),
+    );
+  });
+  // Other drivers take the response along with them, which can look like any change of units.
+  const guessesUnits = covariates.every(({ kind }) => kind === 'units');
+  const [response] = drifted(
+    encoding.response.column,
+    numberDifferences(values.response, known.response as NumberReference, reference.rows, guessesUnits),
+  );
+  // A column that the formula uses twice is reported once.
+  return { response, covariates: [...new Map(covariates.map((entry) => [entry.column, entry])).values()] };
 }
 
-function categoryDrift(
-  { categories }: CategoryVariable,
-  knownRows: number,
-  counts: readonly number[],
-): Omit<ColumnDrift, 'column'> {
-  const [rows, weight] = [sum(counts), sum(categories.map((category) => category.rows))];
-  const pairs = categories.map((category, k) => ({ own: counts[k] / (rows || 1), known: category.rows / weight || 1 }));
-  const widest = pairs.reduce((a, b) => (Math.abs(b.own - b.known) > Math.abs(a.own - a.known) ? b : a));
+/** In how many rows a column has one value. */
+function shareDifference(value: string, share: number, rows: number, known: number, knownRows: number): Difference {
   return {
-    values: differenceOf({ shares: [widest.own], rows }, { shares: [widest.known], rows: knownRows }),
-    // Kish's effective share of training's rows, were they reweighted to the batch's mix.
-    support: 1 / Math.max(sum(pairs.map(({ own, known }) => own ** 2 / known)), 1),
+    ...gapBetween({ rows, shares: [share] }, { rows: knownRows, shares: [known] }),
+    kind: 'mix',
+    message: `is ${value} in ${formatPercent(share)} of the rows, against ${formatPercent(known)} at training`,
   };
+}
+
+/** Zeros have no units, so they are compared apart from the other values. */
+function numberDifferences(
+  values: Values,
+  known: NumberReference,
+  knownRows: number,
+  guessesUnits = true,
+): Difference[] {
+  const sorted = Float64Array.from(values, Number).sort();
+  const others = sorted.filter((value) => value !== 0);
+  const zeros = shareDifference('0', 1 - others.length / sorted.length, sorted.length, known.zeroShare, knownRows);
+  const gapAt = (edges: readonly number[]): Gap =>
+    gapBetween(
+      { rows: others.length, shares: edges.map((edge) => countUpTo(others, edge) / (others.length || 1)) },
+      { rows: knownRows * (1 - known.zeroShare), shares: known.shares },
+    );
+  const gap = gapAt(known.edges);
+  const changes = guessesUnits ? unitChangesOf(known.edges) : [];
+  const [best] = changes
+    .map(({ convert, meaning }) => ({ ...gapAt(known.edges.map(convert)), meaning }))
+    .sort((a, b) => a.distance - b.distance);
+  if (best && beyondChance(best) < UNEXPLAINED && best.distance < gap.distance / 3) {
+    return [zeros, { ...gap, kind: 'units', message: `may have changed units: its values look ${best.meaning}` }];
+  }
+  const message =
+    sorted[0] === sorted.at(-1)
+      ? 'has the same value in every row'
+      : `is distributed differently from training, by ${Math.round(gap.distance)} points`;
+  return [zeros, { ...gap, kind: 'mix', message }];
+}
+
+function categoryDifferences(keys: Values, model: Model, variable: number): Difference[] {
+  const { options, encoding, reference, training } = model;
+  const counts = new Map<Values[number], number>();
+  for (const key of keys) counts.set(key, (counts.get(key) ?? 0) + 1);
+  // The encoding counts weights, which a batch does not have.
+  const [categories, knownRows] = options.weights
+    ? [reference.scores?.groups.filter((group) => group.variable === variable) ?? [], reference.rows]
+    : [codedCategories(encoding.variables[variable] as CategoryVariable), training.rows];
+  return categories.map(({ key = '', label, rows }) =>
+    shareDifference(label, (counts.get(key) ?? 0) / keys.length, keys.length, rows / knownRows, knownRows),
+  );
 }

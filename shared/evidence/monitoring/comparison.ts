@@ -1,11 +1,10 @@
 import { decileOf } from '../../config/levels.ts';
 import { accept, rulesOf } from '../../model/encoding/acceptance.ts';
-import { Encoder } from '../../model/encoding/encoder.ts';
 import { cellsOf, type Observations, takeObservations } from '../../model/encoding/observations.ts';
 import type { Model } from '../../model/model.ts';
-import { rankerOf } from '../../model/scoring/quantile-ranker.ts';
-import { Standings } from '../../model/scoring/standings.ts';
-import { calibrationOf, tallyScores } from '../calibration.ts';
+import { BatchScorer } from '../../model/scoring/batch-scorer.ts';
+import type { Standings } from '../../model/scoring/standings.ts';
+import { tallyScores } from '../calibration.ts';
 import { mergeTallies, type Tally } from '../tally.ts';
 import { type Drift, driftOf, tallyDrift } from './drift.ts';
 
@@ -25,40 +24,68 @@ export interface Comparison {
   /** Rows by their decile before, then after. */
   readonly migration: readonly (readonly number[])[];
   /** Of these rows, against the first model's training. */
-  readonly drift: Drift;
+  readonly drift?: Drift;
 }
 
-/** Some rows under one model. */
-export interface Scored {
-  /** 0 where the model rejects the row. */
-  readonly scores: Int32Array;
-  tallies(): Tally;
+/** The scores of some rows, with 0 for those that were not `accepted`. */
+export function scoresOrZero(rows: number, accepted: Int32Array, { score }: Standings): Int32Array {
+  const scores = new Int32Array(rows);
+  for (let k = 0; k < accepted.length; k++) scores[accepted[k]] = score[k];
+  return scores;
 }
 
-export function scoresOrZero(model: Model, observations: Observations): Scored {
-  const scores = new Int32Array(observations.response.length);
-  const { accepted } = accept(rulesOf(model.encoding), cellsOf(observations), scores.length);
-  const usable = takeObservations({ ...observations, weights: undefined }, accepted);
-  const standings = new Standings(accepted.length);
-  const ranker = rankerOf(model);
-  for (const piece of new Encoder(model.encoding).pieces(usable)) ranker.rank(piece, standings, piece.first);
-  accepted.forEach((row, k) => {
-    scores[row] = standings.score[k];
-  });
-  return { scores, tallies: () => ({ scores: tallyScores(standings), drift: tallyDrift(model, usable) }) };
+/** Scores the same drivers with two models, a part of the `rows` at a time. */
+export class ModelComparer {
+  private readonly before: BatchScorer;
+  private readonly after: BatchScorer;
+  private readonly rows: number;
+  private readonly migration = new Migration();
+  private tally?: Tally;
+
+  constructor(before: Model, after: Model, rows: number) {
+    [this.before, this.after, this.rows] = [new BatchScorer(before), new BatchScorer(after), rows];
+  }
+
+  /** Takes the same rows, as each model reads them. */
+  add(before: Observations, after: Observations): this {
+    const { usable, standings, scores } = scoreUsable(this.before, before);
+    this.migration.add(scores, scoreUsable(this.after, after).scores);
+    const tally = {
+      scores: tallyScores(standings),
+      drift: tallyDrift(this.before.model, usable, standings, this.rows),
+    };
+    this.tally = this.tally ? mergeTallies(this.tally, tally) : tally;
+    return this;
+  }
+
+  compare(driftLimit: number): Comparison {
+    const { before, after, tally } = this;
+    return {
+      ...this.migration.compare(before.model, after.model),
+      drift: tally && driftOf(before.model, tally, driftLimit),
+    };
+  }
+}
+
+function scoreUsable(
+  scorer: BatchScorer,
+  { response, covariates }: Observations,
+): { usable: Observations; standings: Standings; scores: Int32Array } {
+  const { accepted } = accept(rulesOf(scorer.model.encoding), cellsOf({ response, covariates }), response.length);
+  const usable = takeObservations({ response, covariates }, accepted);
+  const { standings } = scorer.score(usable, []);
+  return { usable, standings, scores: scoresOrZero(response.length, accepted, standings) };
 }
 
 /** Counts pairs of scores, a part of the rows at a time. */
 export class Migration {
   private readonly pairs = new Float64Array(100 * 100);
-  private tallies?: Tally;
 
-  add(before: Scored, after: Scored): void {
-    for (let i = 0; i < before.scores.length; i++) this.pairs[100 * before.scores[i] + after.scores[i]]++;
-    this.tallies = this.tallies ? mergeTallies(this.tallies, before.tallies()) : before.tallies();
+  add(before: Int32Array, after: Int32Array): void {
+    for (let i = 0; i < before.length; i++) this.pairs[100 * before[i] + after[i]]++;
   }
 
-  compare(before: Model, after: Model, leastDrift: number): Comparison {
+  compare(before: Model, after: Model): Comparison {
     const migration = Array.from({ length: 10 }, () => Array<number>(10).fill(0));
     const totals = { rows: 0, onlyBefore: 0, onlyAfter: 0, change: 0, absolute: 0, maxChange: 0, far: 0 };
     this.pairs.forEach((count, at) => {
@@ -75,7 +102,6 @@ export class Migration {
     });
     const { rows, onlyBefore, onlyAfter, maxChange } = totals;
     const leverage = (model: Model): number => model.coefficients[0].length / model.training.rows;
-    const calibration = this.tallies ? calibrationOf(this.tallies.scores) : [];
     return {
       rows,
       onlyBefore,
@@ -87,7 +113,6 @@ export class Migration {
       // A score's standard error is 100 sqrt(tau (1 - tau) leverage); its mean size over the levels is this.
       expectedChange: 100 * Math.sqrt(Math.PI / 32) * Math.sqrt(leverage(before) + leverage(after)),
       migration,
-      drift: driftOf(before, this.tallies?.drift ?? [], calibration, rows + onlyBefore, leastDrift),
     };
   }
 }

@@ -1,10 +1,59 @@
-import type { Cells } from '../../model/encoding/cells.ts';
-import type { NumberReference } from '../../model/stored-evidence.ts';
+import { type Cells, compareKeys, type LabelCells } from '../../model/encoding/cells.ts';
+import { cellsOf, inOrder, type Observations } from '../../model/encoding/observations.ts';
+import type { Standings } from '../../model/scoring/standings.ts';
+import type { DriverGroup, NumberReference, Reference } from '../../model/stored-evidence.ts';
 import { countUpTo, quantileOfSorted } from '../../numeric/order-statistics.ts';
+import { countInto } from '../../numeric/vectors.ts';
+import { calibrationOf, tallyScores } from '../calibration.ts';
+import { inFifths } from '../ranges.ts';
+import { countRanks, membersOf, sharesOf } from './score-drift.ts';
 
 const STEPS = 40;
+/** Scores are also compared in each fifth of a number, and in this many of a factor's commonest categories. */
+const MOST_CATEGORIES = 20;
 
-export function referenceOf(cells: Cells): NumberReference | null {
+/** What a sample of the training rows looks like. It leaves weights out, as a batch has none. */
+export function referenceOf(observations: Observations, standings: Standings): Reference {
+  const { response, covariates } = observations;
+  const all = Int32Array.from(response.keys());
+  const calibration = calibrationOf(tallyScores(standings));
+  const sharesIn = (rows: Int32Array): number[] =>
+    sharesOf(countRanks(standings, rows)).shares.map((share) => Number(share.toFixed(4)));
+  const groups = covariates
+    .flatMap((cells, k) => (cells.kind === 'number' ? rangeGroups(cells.values, k) : categoryGroups(cells, k)))
+    .map((group) => {
+      const members = membersOf(group, covariates, all);
+      return { ...group, rows: members.length, shares: sharesIn(members) };
+    });
+  return {
+    rows: all.length,
+    columns: inOrder(cellsOf({ response, covariates })).map(columnReference),
+    coverage: calibration.map((level) => level.coverage),
+    strictCoverage: calibration.map((level) => level.strictCoverage),
+    scores: { shares: sharesIn(all), groups },
+  };
+}
+
+function rangeGroups(values: Float64Array, variable: number): DriverGroup[] {
+  const { codes, labels } = inFifths(values);
+  const ranges = labels.map((label) => ({ label, from: Infinity }));
+  for (let i = 0; i < values.length; i++) ranges[codes[i]].from = Math.min(ranges[codes[i]].from, values[i]);
+  return ranges
+    .filter(({ from }) => from < Infinity)
+    .sort((a, b) => a.from - b.from)
+    .map(({ label, from }, k, all) => ({ variable, label, from: k > 0 ? from : undefined, under: all[k + 1]?.from }));
+}
+
+function categoryGroups({ codes, keys, labels }: LabelCells, variable: number): DriverGroup[] {
+  const counts = countInto(new Float64Array(keys.length), codes);
+  return [...keys.keys()]
+    .filter((code) => counts[code] > 0)
+    .sort((a, b) => counts[b] - counts[a] || compareKeys(keys[a], keys[b]))
+    .slice(0, MOST_CATEGORIES)
+    .map((code) => ({ variable, label: labels[code], key: keys[code] }));
+}
+
+function columnReference(cells: Cells): NumberReference | null {
   if (cells.kind === 'label') return null;
   const all = cells.values.slice().sort();
   const sorted = all.filter((value) => value !== 0);

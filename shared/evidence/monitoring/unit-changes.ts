@@ -1,6 +1,8 @@
+import { significant } from '../../wording.ts';
+
 export interface UnitChange {
-  /** What the values have been multiplied by. */
-  readonly factor: number;
+  /** What the change does to a value. */
+  convert(value: number): number;
   readonly meaning: string;
 }
 
@@ -17,25 +19,21 @@ const PAIRS: readonly (readonly [factor: number, smallUnit: string, largeUnit: s
   [3600, 'seconds', 'hours'],
 ];
 
-/** The first changes nothing. */
-export const UNIT_CHANGES: readonly UnitChange[] = [
-  { factor: 1, meaning: '' },
-  ...PAIRS.flatMap(([factor, small, large]) => [
-    { factor: 1 / factor, meaning: `divided by ${Number(factor.toPrecision(4))}, as from ${small} to ${large}` },
-    { factor, meaning: `multiplied by ${Number(factor.toPrecision(4))}, as from ${large} to ${small}` },
-  ]),
-];
+const FACTORS = PAIRS.flatMap(([factor, small, large]) => [
+  { factor: 1 / factor, meaning: `divided by ${significant(factor)}, as from ${small} to ${large}` },
+  { factor, meaning: `multiplied by ${significant(factor)}, as from ${large} to ${small}` },
+]);
 
-/** The word in `lnKm`, `log10_km` and `kmLog`, but not in `login` or `catalog`. */
-const LOGARITHM = /(?:^|[^a-z])(?:ln(?!g(?![a-z]))|log(10|2(?!\d))?(?!in|ged|ger|ist|ic|book))/i;
+/** Values this small may be natural logarithms, which a change of units shifts. */
+const LARGEST_LOGARITHM = 20;
 
-/** Where each of `UNIT_CHANGES` moves a value. A column whose name says that it holds a logarithm is shifted. */
-export function conversionsOf(column: string): ((value: number) => number)[] {
-  const logarithm = LOGARITHM.exec(column.replace(/([a-z])([A-Z])/g, '$1 $2'));
-  const base = logarithm?.[1] ? Math.log(Number(logarithm[1])) : 1;
-  return UNIT_CHANGES.map(
-    ({ factor }) =>
-      (value) =>
-        logarithm ? value + Math.log(factor) / base : value * factor,
-  );
+/** The common changes that could befall a column with such values. */
+export function unitChangesOf(values: readonly number[]): UnitChange[] {
+  const mayBeLogarithms = values.every((value) => Math.abs(value) < LARGEST_LOGARITHM);
+  return FACTORS.flatMap(({ factor, meaning }): UnitChange[] => [
+    { convert: (value) => value * factor, meaning },
+    ...(mayBeLogarithms
+      ? [{ convert: (value: number) => value + Math.log(factor), meaning: `like logarithms of values ${meaning}` }]
+      : []),
+  ]);
 }

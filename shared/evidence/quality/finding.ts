@@ -11,7 +11,7 @@ export interface Finding {
   readonly text: string;
   /** What the closing summary says, where there is something to act on. */
   readonly warnings?: readonly string[];
-  /** Why a refit may not become current by itself. */
+  /** Why a refit may not become current by itself, or why a scoring run is held. */
   readonly obstacles?: readonly string[];
 }
 

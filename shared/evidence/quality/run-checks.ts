@@ -4,7 +4,6 @@ import { counted, listed, whole } from '../../wording.ts';
 import { missOf } from '../calibration.ts';
 import { isUneven } from '../groups.ts';
 import type { Metrics } from '../metrics.ts';
-import { unitMessages } from '../monitoring/verdicts.ts';
 import { formatCount, formatFixed, formatPercent } from '../report/numbers.ts';
 import { columnsOf, type Finding, findingsOf, goodIf, onlyIf } from './finding.ts';
 
@@ -28,17 +27,6 @@ export function judgedGroups({ encoding }: Model, { task, groups, validation }: 
     (heldOut, k) => (!fitted.has(heldOut.column) && scored[k]) || { ...heldOut, isHeldOut: true },
   );
 }
-
-const drift: Check = (_, { drift, rows }) => {
-  if (!drift || rows.scored === 0) return undefined;
-  const scores = `The scores’ distribution is ${formatFixed(drift.scores.distance, 1)} points from training’s.`;
-  const moved = drift.columns.map(({ column }) => column);
-  return {
-    tone: drift.alarm ? 'bad' : goodIf(moved.length === 0),
-    text: `${scores} ${moved.length === 0 ? 'No column has moved.' : `Columns that have moved: ${listed(moved)}.`}`,
-    warnings: unitMessages(drift),
-  };
-};
 
 /** Exact fits always pass on their own rows, so this fails only where interpolation has gone wrong. */
 const ownRows: Check = ({ options, coefficients, training }, { task, calibration }) => {
@@ -98,7 +86,6 @@ const rejections: Check = (_, { rows: { read, rejected }, rejections: [commonest
 
 const CHECKS: Readonly<Record<string, Check>> = {
   Rejections: rejections,
-  Drift: drift,
   Coverage: ownRows,
   Groups: groups,
   Claims: claimsFinding,

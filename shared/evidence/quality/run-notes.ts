@@ -1,6 +1,7 @@
 import type { Model } from '../../model/model.ts';
 import { counted, whole } from '../../wording.ts';
 import type { Metrics } from '../metrics.ts';
+import { TRIPS_ADVICE } from './feed-checks.ts';
 
 export interface RunFacts extends Pick<Metrics, 'rows' | 'flags' | 'claims'> {
   readonly repeatedIds: { readonly ids: number; readonly rows: number };
@@ -11,7 +12,7 @@ export function runNotes({ encoding }: Model, { rows, flags, claims, repeatedIds
   const warnings: string[] = [];
   if (repeatedIds.ids > 0) {
     warnings.push(
-      `${counted(repeatedIds.ids, 'repeated id')}, on ${whole(repeatedIds.rows)} rows (a blank id counts as one). Every such row is scored.`,
+      `${counted(repeatedIds.ids, 'repeated id')}, on ${whole(repeatedIds.rows)} rows (a blank id counts as one). Every such row is scored. ${TRIPS_ADVICE}`,
     );
   }
   if (flags.floored > 0) {

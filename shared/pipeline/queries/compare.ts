@@ -1,5 +1,5 @@
 import { InputError } from '../../errors.ts';
-import { type Comparison, Migration, scoresOrZero } from '../../evidence/monitoring/comparison.ts';
+import { type Comparison, ModelComparer } from '../../evidence/monitoring/comparison.ts';
 import { type Gate, gateOf } from '../../evidence/quality/finding.ts';
 import { refitFindings } from '../../evidence/quality/refit-checks.ts';
 import { requestsOf } from '../../model/encoding/encoding.ts';
@@ -33,21 +33,17 @@ export async function compare(store: ObjectStore, { work }: RunInput): Promise<C
     const needed = requestsOf(before.encoding).map(({ name }) => name);
     throw new InputError(`The input lacks a column that the first model needs. It needs: ${needed.join(', ')}.`);
   }
-  const migration = new Migration();
-  for await (const { cells } of typedBlocks(space, schema)) {
-    migration.add(
-      scoresOrZero(before, observationsAt(cells, places)),
-      scoresOrZero(after, observationsAt(cells, columns.models[0])),
-    );
-  }
-  const comparison = migration.compare(before, after, options.hold.drift);
+  const comparer = new ModelComparer(before, after, schema.rows);
+  for await (const { cells } of typedBlocks(space, schema))
+    comparer.add(observationsAt(cells, places), observationsAt(cells, columns.models[0]));
+  const comparison = comparer.compare(options.hold.drift);
   return { ...comparison, gate: gateOf(refitFindings(after, options.gate, { model: before, comparison })) };
 }
 
 async function compareCards(space: Workspace, before: Scorecard, after: Scorecard): Promise<Compared> {
   const [{ columns, options }, schema] = await Promise.all([space.get('plan'), space.get('schema')]);
   if (!columns.card?.incumbent) throw new InputError('The input lacks a column that the first scorecard needs.');
-  const comparer = new CardComparer(before, after, columns);
+  const comparer = new CardComparer(before, after, columns, schema.rows);
   for await (const typed of typedBlocks(space, schema)) comparer.add(typed);
   const review = reviewOf(after, options, { incumbent: before, comparer });
   return { ...comparer.compare(options.hold.drift).overall, gate: cardGate(after, review) };

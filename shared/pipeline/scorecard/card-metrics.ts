@@ -1,4 +1,5 @@
 import type { Metrics } from '../../evidence/metrics.ts';
+import { sizeFindings } from '../../evidence/quality/feed-checks.ts';
 import { gateOf, onlyIf, warningsIn } from '../../evidence/quality/finding.ts';
 import { runFindings } from '../../evidence/quality/run-checks.ts';
 import { batchFindings, behaviourFinding, byBehaviour, overallFindings } from '../../evidence/scorecard/card-checks.ts';
@@ -43,7 +44,10 @@ export async function cardMetrics(space: Workspace, card: Scorecard, facts: RunF
   const overall = overallModel(card);
   const measured = await measuredOf(overall, facts);
   const bands = tally?.card ? distanceBands(card.bands, tally.card, !!card.credibility) : [];
-  const ofCard = review?.findings ?? batchFindings(card, plan.options.hold, rows, trips);
+  const ofCard = review?.findings ?? [
+    ...batchFindings(card, plan.options.hold, rows, trips),
+    ...sizeFindings(plan.options.hold, rows.read, plan.previousRows),
+  ];
   const findings = [
     ...ofCard,
     ...overallFindings(bands),

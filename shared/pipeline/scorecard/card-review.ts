@@ -1,12 +1,12 @@
 import type { Options } from '../../config/options.ts';
-import { type Comparison, Migration, scoresOrZero } from '../../evidence/monitoring/comparison.ts';
+import { type Comparison, Migration, ModelComparer, scoresOrZero } from '../../evidence/monitoring/comparison.ts';
 import { type Gate, gateOf } from '../../evidence/quality/finding.ts';
-import { refitFindings } from '../../evidence/quality/refit-checks.ts';
+import { refitFindings, stability } from '../../evidence/quality/refit-checks.ts';
 import { byBehaviour, fittedFindings } from '../../evidence/scorecard/card-checks.ts';
 import type { TripCounts } from '../../evidence/scorecard/card-evidence.ts';
 import { type ByRole, takeObservations } from '../../model/encoding/observations.ts';
 import { CardScorer } from '../../scorecard/card-scorer.ts';
-import { overallModel, type Scorecard, type StoredModel } from '../../scorecard/scorecard.ts';
+import type { Scorecard, StoredModel } from '../../scorecard/scorecard.ts';
 import { looseKey } from '../../table/names.ts';
 import type { ColumnPlan } from '../column-plan.ts';
 import type { TypedBlock } from '../workspace/blocks.ts';
@@ -22,9 +22,9 @@ export class CardComparer {
   private readonly overall = new Migration();
   /** For each behaviour of the second: its place in the first, or -1. */
   readonly matches: readonly number[];
-  private readonly migrations: readonly Migration[];
+  private readonly comparers: readonly (ModelComparer | undefined)[];
 
-  constructor(before: Scorecard, after: Scorecard, { models, card }: ColumnPlan) {
+  constructor(before: Scorecard, after: Scorecard, { models, card }: ColumnPlan, rows: number) {
     this.before = before;
     this.after = after;
     this.sides = [
@@ -34,37 +34,28 @@ export class CardComparer {
     this.matches = after.behaviours.map(({ column }) =>
       before.behaviours.findIndex((other) => looseKey(other.column) === looseKey(column)),
     );
-    this.migrations = this.matches.map(() => new Migration());
+    this.comparers = this.matches.map((match, k) =>
+      match < 0 ? undefined : new ModelComparer(before.behaviours[match].model, after.behaviours[k].model, rows),
+    );
   }
 
   add(typed: Pick<TypedBlock, 'block' | 'cells'>): void {
     const [before, after] = this.sides.map(({ scorer, places }) => {
       const { accepted, standings, behaviours } = scorer.rank(cardRowsAt(typed, places));
-      const scores = new Int32Array(typed.block.rows);
-      for (const [k, row] of accepted.entries()) scores[row] = standings.score[k];
-      return { scores, accepted, behaviours, places };
+      return { scores: scoresOrZero(typed.block.rows, accepted, standings), accepted, behaviours, places };
     });
-    const first = scoresOrZero(this.before.behaviours[0].model, before.behaviours[0].rows);
-    this.overall.add({ ...first, scores: before.scores }, { ...first, scores: after.scores });
+    this.overall.add(before.scores, after.scores);
     for (const [k, match] of this.matches.entries()) {
       if (match < 0) continue;
       const theirs = takeObservations(observationsAt(typed.cells, before.places[match]), after.accepted);
-      this.migrations[k].add(
-        scoresOrZero(this.before.behaviours[match].model, theirs),
-        scoresOrZero(this.after.behaviours[k].model, after.behaviours[k].rows),
-      );
+      this.comparers[k]?.add(theirs, after.behaviours[k].rows);
     }
   }
 
-  compare(leastDrift: number): { overall: Comparison; behaviours: (Comparison | undefined)[] } {
-    const behaviours = this.matches.map((match, k) =>
-      match < 0
-        ? undefined
-        : this.migrations[k].compare(this.before.behaviours[match].model, this.after.behaviours[k].model, leastDrift),
-    );
+  compare(driftLimit: number): { overall: Comparison; behaviours: (Comparison | undefined)[] } {
     return {
-      overall: this.overall.compare(this.before.behaviours[0].model, this.after.behaviours[0].model, leastDrift),
-      behaviours,
+      overall: this.overall.compare(this.before.behaviours[0].model, this.after.behaviours[0].model),
+      behaviours: this.comparers.map((comparer) => comparer?.compare(driftLimit)),
     };
   }
 }
@@ -87,10 +78,7 @@ export function reviewOf(
     const [earlier, comparison] = [comparer?.before.behaviours[comparer.matches[k]]?.model, compared?.behaviours[k]];
     return { findings: refitFindings(model, gate, earlier && { model: earlier, comparison }), comparison };
   });
-  const ofOverall = incumbent
-    ? refitFindings(overallModel(card), gate, { model: overallModel(incumbent), comparison: compared?.overall })
-    : [];
-  const findings = [...fittedFindings(card, gate, trips), ...ofOverall.filter(({ topic }) => topic === 'Stability')];
+  const findings = [...fittedFindings(card, gate, trips), ...(incumbent ? stability(gate, compared?.overall) : [])];
   return { findings, comparison: compared?.overall, behaviours };
 }
 

@@ -60,7 +60,7 @@ export async function combine(store: ObjectStore, { work }: RunInput): Promise<v
 
   const incumbent = plan.hasIncumbent ? await space.get('incumbent') : undefined;
   const before = asScorecard(incumbent);
-  const comparer = before && columns.card?.incumbent && new CardComparer(before, card, columns);
+  const comparer = before && columns.card?.incumbent && new CardComparer(before, card, columns, sample.block.rows);
   comparer?.add(sample);
   const review = reviewOf(card, options, { trips, incumbent, comparer });
   await Promise.all([

@@ -1,13 +1,12 @@
-import { calibrationOf, tallyScores } from '../../evidence/calibration.ts';
 import { checkedRows } from '../../evidence/folds.ts';
-import { type Comparison, Migration, scoresOrZero } from '../../evidence/monitoring/comparison.ts';
+import { type Comparison, ModelComparer } from '../../evidence/monitoring/comparison.ts';
 import { referenceOf } from '../../evidence/monitoring/reference.ts';
 import { modelNotes } from '../../evidence/quality/model-notes.ts';
 import { refitFindings } from '../../evidence/quality/refit-checks.ts';
 import { type ValidationInput, validate } from '../../evidence/validation.ts';
 import { interpolate } from '../../model/anchors/interpolation.ts';
 import { Encoder } from '../../model/encoding/encoder.ts';
-import { cellsOf, inOrder, type Observations } from '../../model/encoding/observations.ts';
+import type { Observations } from '../../model/encoding/observations.ts';
 import { methodRecord } from '../../model/method.ts';
 import { FORMAT_VERSION, type Model } from '../../model/model.ts';
 import { QuantileRanker, type ScoreRule, scoreRuleOf } from '../../model/scoring/quantile-ranker.ts';
@@ -20,8 +19,9 @@ import type { RunInput } from '../contract.ts';
 import { groupReader } from '../reported-groups.ts';
 import { droppedIn } from '../sample/audit-sample.ts';
 import type { ModelJob } from '../sample/row-filter.ts';
+import { countRepeats } from '../workspace/key-files.ts';
 import { writeModelFiles } from '../workspace/model-files.ts';
-import type { AnchorFit, FitPlan, Plan } from '../workspace/records.ts';
+import type { AnchorFit, FitPlan, InputSchema, Plan } from '../workspace/records.ts';
 import { type DriverRows, observationsAt, readTraining, takeDriverRows } from '../workspace/training.ts';
 import { type ModelSpace, Workspace } from '../workspace/workspace.ts';
 
@@ -29,12 +29,13 @@ import { type ModelSpace, Workspace } from '../workspace/workspace.ts';
 export async function reduce(store: ObjectStore, { work }: RunInput): Promise<void> {
   const space = new Workspace(store, work);
   const [plan, schema] = await Promise.all([space.get('plan'), space.get('schema')]);
+  const repeated = plan.columns.id === undefined ? undefined : await repeatedIds(space, schema);
   if (plan.columns.card) {
     for (const k of plan.formulas.keys())
-      await space.ofModel(k).put('model', (await reduceModel(space, { plan, schema, model: k })).model);
+      await space.ofModel(k).put('model', (await reduceModel(space, { plan, schema, model: k }, repeated)).model);
     return;
   }
-  const { model, checked, rejections } = await reduceModel(space, { plan, schema, model: 0 });
+  const { model, checked, rejections } = await reduceModel(space, { plan, schema, model: 0 }, repeated);
   const incumbent = plan.hasIncumbent ? overallModel(await space.get('incumbent')) : undefined;
   const comparison = incumbent && compared(plan, checked, incumbent, model);
   const findings = refitFindings(model, plan.options.gate, incumbent && { model: incumbent, comparison });
@@ -44,10 +45,19 @@ export async function reduce(store: ObjectStore, { work }: RunInput): Promise<vo
   ]);
 }
 
+/** How many training rows have the id of an earlier one. A scorecard's models all have the same rows. */
+async function repeatedIds(run: Workspace, { shards }: InputSchema): Promise<number> {
+  const space = run.ofModel(0, (await run.ofModel(0).get('fitPlan')).rows);
+  const offsets = (await space.getEach('filtered', shards.keys())).map(({ keyOffsets }) => keyOffsets);
+  const { ids, rows } = await countRepeats(space, 'keys', offsets);
+  return rows - ids;
+}
+
 /** `checked` are the audit sample's rows that checks look at. */
 async function reduceModel(
   run: Workspace,
   { plan, schema, model: k }: ModelJob,
+  repeated?: number,
 ): Promise<{ model: Model; checked: DriverRows } & Pick<FitPlan, 'rejections'>> {
   const space = run.ofModel(k);
   const [fitPlan, { rows: sample }] = await Promise.all([space.get('fitPlan'), readTraining(space, 'sample')]);
@@ -77,7 +87,7 @@ async function reduceModel(
     },
     method: methodRecord(plan.options, encoding, fitPlan.rejections),
     dataHash,
-    training,
+    training: { ...training, repeated },
     encoding,
     tolerance,
     anchors: [...anchors],
@@ -110,14 +120,9 @@ function describe(
   const weight = weights ? sum(weights) : rows;
   for (let i = 0; i < rows; i++)
     for (let j = 0; j < means.length; j++) means[j] += (weights ? weights[i] : 1) * design.x[i * means.length + j];
-  const calibration = calibrationOf(tallyScores(ranker.rank(design)));
-  const [coverage, strictCoverage] = [
-    calibration.map((level) => level.coverage),
-    calibration.map((level) => level.strictCoverage),
-  ];
   return {
     means: means.map((total) => total / weight),
-    reference: { rows, columns: inOrder(cellsOf(observations)).map(referenceOf), coverage, strictCoverage },
+    reference: referenceOf(observations, ranker.rank(design)),
   };
 }
 
@@ -157,7 +162,6 @@ async function evidenceOf(
 
 function compared({ columns, options }: Plan, rows: DriverRows, before: Model, after: Model): Comparison | undefined {
   if (!columns.incumbent) return undefined;
-  const migration = new Migration();
-  migration.add(scoresOrZero(before, observationsAt(rows.extraColumns, columns.incumbent)), scoresOrZero(after, rows));
-  return migration.compare(before, after, options.hold.drift);
+  const theirs = observationsAt(rows.extraColumns, columns.incumbent);
+  return new ModelComparer(before, after, rows.response.length).add(theirs, rows).compare(options.hold.drift);
 }

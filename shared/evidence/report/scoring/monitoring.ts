@@ -18,13 +18,14 @@ export function driftSection(_: Model, { drift }: Metrics): Content {
   return section(
     'Drift from training',
     paragraph(
-      'The gap is the largest between this batch’s distribution and training’s, in percentage points. A new mix of ',
-      'drivers is no fault in itself, as each is compared with their own peers. A change of units makes scores wrong.',
+      'The gap is the widest between this batch’s distribution and training’s, in points on the arcsine scale. A new ',
+      'mix of drivers is no fault in itself, as each is compared with their own peers. A change of units is a guess.',
     ),
     table(ordered.slice(0, MOST_COLUMNS), [
       {
         heading: 'Kind',
-        cell: ({ kind }) => (kind === 'units' ? badge('bad', 'Units') : badge('caution', 'Mix')),
+        cell: ({ kind }) =>
+          kind === 'units' ? badge(drift.alarm ? 'bad' : 'caution', 'Units?') : badge('caution', 'Mix'),
         text: true,
       },
       { heading: 'Finding', cell: ({ message }) => message, text: true },

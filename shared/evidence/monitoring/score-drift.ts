@@ -1,0 +1,101 @@
+import { type Cells, labelsOf, valuesOf } from '../../model/encoding/cells.ts';
+import type { Model } from '../../model/model.ts';
+import type { Standings } from '../../model/scoring/standings.ts';
+import type { DriverGroup, LevelCalibration } from '../../model/stored-evidence.ts';
+import { signedMissOf } from '../calibration.ts';
+import { formatFixed, formatPercent } from '../report/numbers.ts';
+import { beyondChance, type Gap, gapBetween, type Shares, widestOf } from './gap.ts';
+
+/** Where two distributions of scores are compared. model.json stores a share for each, so the list cannot change. */
+const PERCENTILES = [1, 2, 5, 10, 25, 50, 75, 90, 95, 98, 99];
+/** Chance is allowed more in a group than in the whole batch, as there are many groups. */
+const GROUP_STANDARD_ERRORS = 4.5;
+/** A model is about a fifth as well known in a corner of its data as over the whole. */
+const LEAST_OVERLAP = 0.2;
+
+/** Some rows' number, then how many of them rank under each of the percentiles. Those of parts add up. */
+export type RankCounts = readonly number[];
+
+export interface ScoreDrift {
+  /** Of the whole batch from training, in points on the arcsine scale. */
+  readonly distance: number;
+  /** The whole batch, or one group of its drivers, is further from training than chance and the limit allow. */
+  readonly drifted: boolean;
+  readonly message: string;
+}
+
+/** A tied row is spread evenly over its tie, so right scores are uniform for any mix of drivers, however many tie. */
+export function countRanks({ below, upTo }: Standings, rows: ArrayLike<number>): RankCounts {
+  const counts = PERCENTILES.map(() => 0);
+  for (let i = 0; i < rows.length; i++) {
+    const start = below[rows[i]];
+    const width = upTo[rows[i]] + 1 - start;
+    for (let k = PERCENTILES.length - 1; k >= 0 && PERCENTILES[k] > start; k--)
+      counts[k] += Math.min((PERCENTILES[k] - start) / width, 1);
+  }
+  return [rows.length, ...counts];
+}
+
+export const sharesOf = ([rows, ...counts]: RankCounts): Shares => ({
+  rows,
+  shares: counts.map((count) => count / (rows || 1)),
+});
+
+export function membersOf(group: DriverGroup, covariates: readonly Cells[], rows: Int32Array): Int32Array {
+  const { variable, key, from = -Infinity, under = Infinity } = group;
+  if (key === undefined) {
+    const values = valuesOf(covariates[variable]);
+    return rows.filter((row) => values[row] >= from && values[row] < under);
+  }
+  const { codes, keys } = labelsOf(covariates[variable]);
+  const code = keys.indexOf(key);
+  return rows.filter((row) => codes[row] === code);
+}
+
+/** A model of release 0.1.0 has only its coverage, so each tie is given the benefit of the doubt. */
+const nearestShares = (levelOf: (k: number) => Omit<LevelCalibration, 'pinballLoss' | 'tau'>): number[] =>
+  PERCENTILES.map(
+    (percentile) => percentile / 100 + signedMissOf({ ...levelOf(percentile - 1), tau: percentile / 100 }),
+  );
+
+/** `mixChange` is the distance of the covariate that has moved furthest, or 0 if none has. */
+export function scoreDriftOf(
+  model: Model,
+  [all, ...groups]: readonly RankCounts[],
+  calibration: readonly LevelCalibration[],
+  mixChange: number,
+  limit: number,
+): ScoreDrift {
+  const { reference, encoding, training } = model;
+  const { coverage, strictCoverage, scores } = reference;
+  const rows = Math.min(reference.rows, Math.max(1 - mixChange / 100, LEAST_OVERLAP) * training.rows);
+  const batch = scores ? sharesOf(all) : { rows: all[0], shares: nearestShares((k) => calibration[k]) };
+  const shares = scores?.shares ?? nearestShares((k) => ({ coverage: coverage[k], strictCoverage: strictCoverage[k] }));
+  const whole = { subject: 'The scores', ...rankGap(model, batch, { rows, shares }) };
+  // In a new mix, a group holds other drivers than it did, whom no formula fits quite as it fitted those.
+  const comparable = scores && mixChange === 0 ? scores.groups : [];
+  const parts = comparable.map((known, k) => ({
+    subject: `Where "${encoding.variables[known.variable].column}" is ${known.label}, the scores`,
+    ...rankGap(model, sharesOf(groups[k]), known, GROUP_STANDARD_ERRORS),
+  }));
+  const widest = widestOf([whole, ...parts]);
+  const drifted = beyondChance(widest) > limit;
+  const { subject, distance, chance, example } = drifted && beyondChance(whole) <= limit ? widest : whole;
+  const [found, allowed] = [distance, limit + chance].map((points) => formatFixed(points, 1));
+  const message = `${subject} are ${found} points from training's, and ${allowed} are allowed${drifted ? `: ${example}` : ''}.`;
+  return { distance: whole.distance, drifted, message };
+}
+
+function rankGap(model: Model, batch: Shares, known: Shares, standardErrors?: number): Gap & { example: string } {
+  // Anything from training's own share to the one that a right model gives new drivers is as it should be. For those,
+  // a fit's levels lean towards the median by its columns over its rows.
+  const lean = model.coefficients[0].length / model.training.rows;
+  const expected = PERCENTILES.map((percentile, k) => {
+    const right = (percentile + (50 - percentile) * lean) / 100;
+    return [batch.shares[k], known.shares[k], right].sort((a, b) => a - b)[1];
+  });
+  const gap = gapBetween(batch, { rows: known.rows, shares: expected }, standardErrors);
+  const [percentile, share] = [PERCENTILES[gap.at], batch.shares[gap.at]];
+  const [end, size, own] = percentile > 50 ? ['highest', 100 - percentile, 1 - share] : ['lowest', percentile, share];
+  return { ...gap, example: `${formatPercent(own)} of the drivers rank in the ${end} ${size}% of their peers` };
+}
