@@ -1,6 +1,7 @@
 import { InputError } from '../errors.ts';
 import { extremesOf } from '../numeric/column-sweeps.ts';
 import { whole } from '../wording.ts';
+import { type Cell, type CodedCells, cellAt, cellCount, type DecodedCells, type Measure } from './decoded-cells.ts';
 import { LIMITS } from './limits.ts';
 import { quoted } from './names.ts';
 import {
@@ -16,27 +17,7 @@ import {
   shapeByte,
 } from './raw-block.ts';
 import type { ColumnRequest, Utf8Texts } from './types.ts';
-import { textAt } from './utf8-texts.ts';
-
-/** A number whose format in a workbook gives it a unit. */
-export interface Measure {
-  readonly value: number;
-  readonly shape: typeof Shape.Percent | typeof Shape.Duration;
-}
-
-/** A cell from any kind of file. Bytes are UTF-8. */
-export type Cell = string | number | bigint | boolean | Date | Uint8Array | Measure | null | undefined;
-
-/** A run of cells. Among numbers, NaN is a blank. */
-export type DecodedCells = Float64Array | readonly Cell[] | Utf8Texts;
-
-export const cellCount = (cells: DecodedCells): number =>
-  'offsets' in cells ? cells.offsets.length - 1 : cells.length;
-
-export function sliceDecoded(cells: DecodedCells, start: number, end: number): DecodedCells {
-  if ('offsets' in cells) return { bytes: cells.bytes, offsets: cells.offsets.subarray(start, end + 1) };
-  return cells instanceof Float64Array ? cells.subarray(start, end) : cells.slice(start, end);
-}
+import { takeTexts } from './utf8-texts.ts';
 
 export interface ColumnBuilder {
   add(cell: Cell): void;
@@ -47,8 +28,7 @@ export interface ColumnBuilder {
 }
 
 function addEach(builder: ColumnBuilder, cells: DecodedCells): void {
-  if ('offsets' in cells) for (let i = 0; i < cellCount(cells); i++) builder.add(textAt(cells, i));
-  else for (let i = 0; i < cells.length; i++) builder.add(cells[i]);
+  for (let i = 0, count = cellCount(cells); i < count; i++) builder.add(cellAt(cells, i));
 }
 
 function hasInfinity(numbers: Float64Array): boolean {
@@ -96,6 +76,7 @@ class CellsBuilder implements ColumnBuilder {
   private readonly declared = new Set<DeclaredType>();
   private rows = 0;
   private allPlain = true;
+  private latest?: { readonly dictionary: DecodedCells; readonly firstRows: Int32Array };
 
   constructor(request: ColumnRequest, capacity: number) {
     this.request = request;
@@ -118,7 +99,26 @@ class CellsBuilder implements ColumnBuilder {
     if (cells instanceof Float64Array && !hasInfinity(cells)) {
       this.values.set(cells, this.rows);
       this.rows += cells.length;
-    } else addEach(this, cells);
+    } else if ('codes' in cells) this.addCoded(cells);
+    else addEach(this, cells);
+  }
+
+  /** Each entry of the dictionary is read once, and later rows copy the first that had it. */
+  private addCoded({ codes, dictionary }: CodedCells): void {
+    const { values, shapes } = this;
+    if (dictionary !== this.latest?.dictionary)
+      this.latest = { dictionary, firstRows: new Int32Array(cellCount(dictionary)).fill(-1) };
+    const { firstRows } = this.latest;
+    for (let i = 0; i < codes.length; i++) {
+      const first = firstRows[codes[i]];
+      if (first < 0) {
+        firstRows[codes[i]] = this.rows;
+        this.add(cellAt(dictionary, codes[i]));
+      } else {
+        shapes[this.rows] = shapes[first];
+        values[this.rows++] = values[first];
+      }
+    }
   }
 
   declare(type: DeclaredType | undefined, rows: number): void {
@@ -217,6 +217,8 @@ export class IdsBuilder implements ColumnBuilder {
   addAll(cells: DecodedCells): void {
     if (cells instanceof Float64Array) this.addNumbers(cells);
     else if ('offsets' in cells && !hasLongText(cells)) this.appendTexts(cells);
+    else if ('codes' in cells && 'offsets' in cells.dictionary && !hasLongText(cells.dictionary))
+      this.appendTexts(takeTexts(cells.dictionary, cells.codes));
     else addEach(this, cells);
   }
 

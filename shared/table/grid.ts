@@ -1,5 +1,6 @@
 import { InputError } from '../errors.ts';
-import { type Cell, cellText, isBlank } from './column-builders.ts';
+import { cellText, isBlank } from './column-builders.ts';
+import type { Cell } from './decoded-cells.ts';
 import { looseKey } from './names.ts';
 import type { DecimalConvention, DeclaredType } from './raw-block.ts';
 import { writtenNumber } from './schema/spellings.ts';

@@ -1,4 +1,5 @@
-import { type Cell, cellText, checkLength, IdsBuilder } from './column-builders.ts';
+import { cellText, checkLength, IdsBuilder } from './column-builders.ts';
+import type { Cell } from './decoded-cells.ts';
 import { columnFinder } from './header.ts';
 import { tidy } from './names.ts';
 import type { ReadOptions } from './read-options.ts';

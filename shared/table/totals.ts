@@ -1,4 +1,5 @@
-import { type Cell, cellText, isBlank } from './column-builders.ts';
+import { cellText, isBlank } from './column-builders.ts';
+import type { Cell } from './decoded-cells.ts';
 import { nameKey } from './names.ts';
 import { writtenNumber } from './schema/spellings.ts';
 

@@ -78,3 +78,21 @@ test('any ids, and any choice of rows, pass from Parquet to Parquet unchanged', 
     { seed: 5, numRuns: 150 },
   );
 });
+
+test('scores and ids are compressed, and come back whole', async () => {
+  const rows = Array.from({ length: 20_000 }, (_, i) => ({
+    id: `DRIVER${1e7 + i}`,
+    score: (i * 37) % 100,
+    row: i - 1,
+  }));
+  const integers = (name) => Int32Array.from(rows, (row) => row[name]);
+  const defined = Uint8Array.from(rows, (_, i) => Number(i % 3 > 0));
+  const columns = [
+    { name: 'id', values: rows.map(({ id }) => id) },
+    { name: 'score', values: { integers: integers('score'), defined } },
+    { name: 'row', values: integers('row') },
+  ];
+  const file = encodeTable(columns, 'parquet');
+  expect(await objectsOf(file)).toEqual(rows.map((row, i) => (defined[i] ? row : { ...row, score: null })));
+  expect(file.length / rows.length).toBeLessThan(12);
+});

@@ -1,11 +1,12 @@
 import type { ColumnMetaData, Compressors } from 'hyparquet';
 import type { parquetHeader } from 'hyparquet/src/column.js';
 import { decompressPage, readDataPage } from 'hyparquet/src/datapage.js';
-import { readRleBitPackedHybrid } from 'hyparquet/src/encoding.js';
 import { readVarInt } from 'hyparquet/src/thrift.js';
-import type { Cell, DecodedCells } from '../column-builders.ts';
+import type { Cell } from '../decoded-cells.ts';
+import { cellCount, type DecodedCells } from '../decoded-cells.ts';
 import type { Utf8Texts } from '../types.ts';
 import { copyBytes, viewOf } from '../utf8-texts.ts';
+import { readRuns } from './parquet-runs.ts';
 import { isRawText, logicalValues, type Values, type WantedField } from './parquet-values.ts';
 
 // hyparquet's own reader holds a whole row group, with an object for each string and each nullable number. Its page
@@ -19,6 +20,9 @@ export interface Chunk extends WantedField {
 
 export type PageHeader = ReturnType<typeof parquetHeader>;
 type ValuesHeader = Parameters<typeof readDataPage>[1];
+
+/** A chunk's distinct values, and last a blank. */
+export type Dictionary = Values | Utf8Texts;
 
 interface Sections {
   /** Runs that say which rows have a value. */
@@ -45,35 +49,38 @@ function sections({ meta, element, compressors }: Chunk, header: PageHeader, byt
   return { levels: page.subarray(4, end), data: page.subarray(end) };
 }
 
-function runs<Output extends Uint8Array | Int32Array>(bytes: Uint8Array, width: number, output: Output): Output {
-  readRleBitPackedHybrid(readerOf(bytes), width, output, bytes.length);
-  return output;
-}
-
 /** 1 for each row that has a value, or nothing when they all do. */
-function definedRows(levels: Uint8Array, count: number): Uint8Array | undefined {
+function definedRows(levels: Uint8Array, count: number): Int32Array | undefined {
   if (levels.length === 0) return undefined;
   const reader = readerOf(levels);
   const isOneRunOfOnes = readVarInt(reader) === 2 * count && levels[reader.offset] === 1;
-  return isOneRunOfOnes ? undefined : runs(levels, 1, new Uint8Array(count));
+  return isOneRunOfOnes ? undefined : readRuns(levels, 1, count);
 }
 
-function lookUp(data: Uint8Array, count: number, dictionary: Values): Values {
-  const indices = data[0] > 0 ? runs(data.subarray(1), data[0], new Int32Array(count)) : new Int32Array(count);
-  const size = dictionary.length;
-  for (let i = 0; i < count; i++) if (indices[i] >>> 0 >= size) throw new Error('value outside the dictionary');
-  if (!(dictionary instanceof Float64Array)) {
-    const cells = new Array<Cell>(count);
-    for (let i = 0; i < count; i++) cells[i] = dictionary[indices[i]];
-    return cells;
-  }
-  const numbers = new Float64Array(count);
-  for (let i = 0; i < count; i++) numbers[i] = dictionary[indices[i]];
+function presentCount(count: number, defined?: Int32Array): number {
+  let present = count;
+  if (defined) for (let i = 0; i < count; i++) present -= 1 - defined[i];
+  return present;
+}
+
+/** Each row's place in a dictionary, whose last place stands for a blank. */
+function dictionaryCodes(data: Uint8Array, count: number, blank: number, defined?: Int32Array): Int32Array {
+  const codes = readRuns(data.subarray(1), data[0], count);
+  for (let i = 0; i < count; i++) if (codes[i] >= blank) throw new Error('value outside the dictionary');
+  if (!defined) return codes;
+  const spread = new Int32Array(defined.length);
+  for (let i = 0, next = 0; i < spread.length; i++) spread[i] = defined[i] ? codes[next++] : blank;
+  return spread;
+}
+
+function lookUp(codes: Int32Array, dictionary: Float64Array): Float64Array {
+  const numbers = new Float64Array(codes.length);
+  for (let i = 0; i < codes.length; i++) numbers[i] = dictionary[codes[i]];
   return numbers;
 }
 
 /** PLAIN strings, each after its length, as one run of bytes. */
-function plainTexts(data: Uint8Array, count: number, defined?: Uint8Array): Utf8Texts {
+function plainTexts(data: Uint8Array, count: number, defined?: Int32Array): Utf8Texts {
   const view = viewOf(data);
   const bytes = new Uint8Array(data.length);
   const target = viewOf(bytes);
@@ -91,14 +98,14 @@ function plainTexts(data: Uint8Array, count: number, defined?: Uint8Array): Utf8
 
 function plainValues(chunk: Chunk, data: Uint8Array, count: number, encoding: ValuesHeader['encoding']): Values {
   const { element, meta } = chunk;
-  if (encoding === 'RLE') return Array.from(runs(data.subarray(4), 1, new Uint8Array(count)), Boolean);
+  if (encoding === 'RLE') return Array.from(readRuns(data.subarray(4), 1, count), Boolean);
   // With no path in the schema, the decoder expects no levels.
   const decoder = { type: meta.type, element, schemaPath: [] } as unknown as Parameters<typeof readDataPage>[2];
   const { dataPage } = readDataPage(data, { num_values: count, encoding } as ValuesHeader, decoder);
   return logicalValues(dataPage, chunk);
 }
 
-function withNulls(values: Values, defined: Uint8Array): Values {
+function withNulls(values: Values, defined: Int32Array): Values {
   const spread = values instanceof Float64Array ? new Float64Array(defined.length) : new Array<Cell>(defined.length);
   for (let i = 0, next = 0; i < defined.length; i++) spread[i] = defined[i] ? values[next++] : Number.NaN;
   return spread;
@@ -108,28 +115,28 @@ export function usesDictionary(header: PageHeader): boolean {
   return Boolean((header.data_page_header ?? header.data_page_header_v2)?.encoding?.endsWith('_DICTIONARY'));
 }
 
-export function decodeDictionary(chunk: Chunk, header: PageHeader, bytes: Uint8Array): Values {
-  return plainValues(
-    chunk,
-    sections(chunk, header, bytes).data,
-    header.dictionary_page_header?.num_values ?? 0,
-    'PLAIN',
-  );
-}
-
-export function decodePage(chunk: Chunk, header: PageHeader, bytes: Uint8Array, dictionary: Values): DecodedCells {
-  const { num_values: count, encoding } = (header.data_page_header ?? header.data_page_header_v2) as ValuesHeader;
-  const { levels, data } = sections(chunk, header, bytes);
-  const defined = definedRows(levels, count);
-  if (encoding === 'PLAIN' && chunk.meta.type === 'BYTE_ARRAY' && isRawText(chunk)) {
+function valuesOf(chunk: Chunk, data: Uint8Array, header: ValuesHeader, defined?: Int32Array): Dictionary {
+  const { num_values: count, encoding } = header;
+  if (encoding === 'PLAIN' && chunk.meta.type === 'BYTE_ARRAY' && isRawText(chunk))
     return plainTexts(data, count, defined);
-  }
-  let present = count;
-  if (defined) for (let i = 0; i < count; i++) if (!defined[i]) present--;
+  const present = presentCount(count, defined);
   if (present === 0) return new Float64Array(count).fill(Number.NaN);
-  const values = usesDictionary(header)
-    ? lookUp(data, present, dictionary)
-    : plainValues(chunk, data, present, encoding);
+  const values = plainValues(chunk, data, present, encoding);
   if (values.length !== present) throw new Error('a page has too few values');
   return defined && present < count ? withNulls(values, defined) : values;
+}
+
+export function decodeDictionary(chunk: Chunk, header: PageHeader, bytes: Uint8Array): Dictionary {
+  const count = header.dictionary_page_header?.num_values ?? 0;
+  const withBlank = { num_values: count + 1, encoding: 'PLAIN' } as ValuesHeader;
+  return valuesOf(chunk, sections(chunk, header, bytes).data, withBlank, new Int32Array(count + 1).fill(1, 0, count));
+}
+
+export function decodePage(chunk: Chunk, header: PageHeader, bytes: Uint8Array, dictionary: Dictionary): DecodedCells {
+  const values = (header.data_page_header ?? header.data_page_header_v2) as ValuesHeader;
+  const { levels, data } = sections(chunk, header, bytes);
+  const defined = definedRows(levels, values.num_values);
+  if (!usesDictionary(header)) return valuesOf(chunk, data, values, defined);
+  const codes = dictionaryCodes(data, presentCount(values.num_values, defined), cellCount(dictionary) - 1, defined);
+  return dictionary instanceof Float64Array ? lookUp(codes, dictionary) : { codes, dictionary };
 }

@@ -2,19 +2,20 @@ import { crc32 } from 'node:zlib';
 import { parquetHeader } from 'hyparquet/src/column.js';
 import { InputError } from '../../errors.ts';
 import { whole } from '../../wording.ts';
-import { type DecodedCells, sliceDecoded } from '../column-builders.ts';
+import { type DecodedCells, sliceDecoded } from '../decoded-cells.ts';
 import { LIMITS } from '../limits.ts';
 import { quoted } from '../names.ts';
 import { type ByteRange, type ByteSource, damaged, decoding } from '../source.ts';
+import { compressorsFor } from './parquet-codecs.ts';
 import {
   type Chunk,
+  type Dictionary,
   decodeDictionary,
   decodePage,
   type PageHeader,
   readerOf,
   usesDictionary,
 } from './parquet-decoding.ts';
-import type { Values } from './parquet-values.ts';
 
 const HEADER_BYTES = 2 ** 14;
 const SKIP_AHEAD_BYTES = 2 ** 17;
@@ -89,13 +90,14 @@ export async function firstPageRows(source: ByteSource, meta: Chunk['meta']): Pr
 /** Some rows of a chunk, a page at a time. Earlier pages are stepped over by their headers. */
 export async function* chunkCells(
   source: ByteSource,
-  chunk: Chunk,
+  column: Omit<Chunk, 'compressors'>,
   [firstRow, endRow]: ByteRange,
 ): AsyncGenerator<DecodedCells> {
+  const chunk = { ...column, compressors: await compressorsFor(column.meta.codec) };
   let [offset, chunkEnd] = spanOf(source, chunk.meta);
   const bytesAt = windowOn(source, chunkEnd);
-  let loadDictionary = async (): Promise<Values> => [];
-  let dictionary: Values | undefined;
+  let loadDictionary = async (): Promise<Dictionary> => [null];
+  let dictionary: Dictionary | undefined;
   for (let row = 0; row < endRow; ) {
     if (offset >= chunkEnd) throw damaged(source, 'Parquet', 'a column has too few values');
     const ahead = row < firstRow ? SKIP_AHEAD_BYTES : READ_AHEAD_BYTES;

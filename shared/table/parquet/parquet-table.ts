@@ -1,9 +1,9 @@
-import { brotliDecompressSync, gunzipSync } from 'node:zlib';
-import type { Compressors, FileMetaData, RowGroup, SchemaElement } from 'hyparquet';
+import type { FileMetaData, RowGroup, SchemaElement } from 'hyparquet';
 import { parquetMetadata, parquetSchema } from 'hyparquet/src/metadata.js';
 import { InputError } from '../../errors.ts';
 import { whole } from '../../wording.ts';
-import { type ColumnBuilder, cellCount, type DecodedCells, sliceDecoded } from '../column-builders.ts';
+import type { ColumnBuilder } from '../column-builders.ts';
+import { cellCount, type DecodedCells, sliceDecoded } from '../decoded-cells.ts';
 import { LIMITS } from '../limits.ts';
 import { quoted } from '../names.ts';
 import {
@@ -25,17 +25,6 @@ import { daysOfGroup, isWallClock } from './parquet-times.ts';
 /** Each piece steps over the pages before its own, so a row group is cut only so often. */
 const MAX_PIECES_PER_GROUP = 16;
 const TAIL_BYTES = 2 ** 16;
-
-async function loadCompressors(): Promise<Compressors> {
-  const { compressors } = await import('hyparquet-compressors');
-  const within = (length: number) => ({ maxOutputLength: Math.max(length, 1) });
-  // Node's own are faster. The copy gives the page a buffer of its own, which bounds hyparquet's reads.
-  return {
-    ...compressors,
-    GZIP: (bytes, length) => new Uint8Array(gunzipSync(bytes, within(length))),
-    BROTLI: (bytes, length) => new Uint8Array(brotliDecompressSync(bytes, within(length))),
-  };
-}
 
 async function readFooter(source: ByteSource): Promise<FileMetaData> {
   const tailOf = (length: number) => source.read(Math.max(source.size - length, 0), source.size);
@@ -113,7 +102,7 @@ export async function openParquet(source: ByteSource): Promise<TableReader> {
   const fields = decoding(source, 'Parquet', () => fieldsOf(parquetSchema(metadata), metadata));
   const header = fields.map(({ element }) => element.name ?? '');
 
-  function feed(binding: Binding, group: RowGroup, rows: ByteRange, compressors: Compressors): Feed {
+  function feed(binding: Binding, group: RowGroup, rows: ByteRange): Feed {
     if ('constant' in binding) return async (column, count) => column.addAll(new Array(count).fill(binding.constant));
     const field = fields[binding.position];
     const subject = `Column ${quoted(binding.name)} of ${source.name}`;
@@ -121,7 +110,7 @@ export async function openParquet(source: ByteSource): Promise<TableReader> {
       throw new InputError(`${subject} holds ${field.unusable}. Give each number or text a column of its own.`);
     const meta = group.columns.find((each) => each.meta_data?.path_in_schema?.[0] === field.element.name)?.meta_data;
     if (!meta || meta.type !== field.element.type) throw damaged(source, 'Parquet', 'a row group lacks a column');
-    return feedOf(chunkCells(source, { ...field, meta, subject, use: binding.use, compressors }, rows), field.element);
+    return feedOf(chunkCells(source, { ...field, meta, subject, use: binding.use }, rows), field.element);
   }
 
   async function* read({
@@ -130,14 +119,13 @@ export async function openParquet(source: ByteSource): Promise<TableReader> {
     bindings,
     builder,
   }: Reading): AsyncGenerator<void> {
-    const compressors = await loadCompressors();
     const types = bindings.map((each) => ('position' in each ? fields[each.position].type : undefined));
     let first = 0;
     for (const group of metadata.row_groups) {
       const rows: ByteRange = [Math.max(span[0] - first, 0), Math.min(span[1] - first, Number(group.num_rows))];
       first += Number(group.num_rows);
       if (rows[0] >= rows[1]) continue;
-      const feeds = bindings.map((binding) => feed(binding, group, rows, compressors));
+      const feeds = bindings.map((binding) => feed(binding, group, rows));
       for (let left = rows[1] - rows[0]; left > 0; ) {
         const count = Math.min(left, builder.room);
         await Promise.all(feeds.map((next, j) => next(builder.columns[j], count)));

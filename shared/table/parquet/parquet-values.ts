@@ -3,7 +3,7 @@ import type { DecodedArray } from 'hyparquet';
 import { convert, DEFAULT_PARSERS } from 'hyparquet/src/convert.js';
 import { InputError } from '../../errors.ts';
 import { extremesOf } from '../../numeric/column-sweeps.ts';
-import type { Cell } from '../column-builders.ts';
+import type { Cell } from '../decoded-cells.ts';
 import type { ColumnRequest } from '../types.ts';
 import { viewOf } from '../utf8-texts.ts';
 import { type Field, isAnnotated } from './parquet-fields.ts';

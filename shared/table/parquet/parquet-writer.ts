@@ -2,6 +2,7 @@ import { ByteWriter } from 'hyparquet-writer/src/bytewriter.js';
 import { writePageHeader } from 'hyparquet-writer/src/datapage.js';
 import { writeRleBitPackedHybrid } from 'hyparquet-writer/src/encoding.js';
 import { writeMetadata } from 'hyparquet-writer/src/metadata.js';
+import { snappyCompressor } from 'hysnappy';
 import { placesOutside } from '../../numeric/column-sweeps.ts';
 import { rowCount } from '../csv/csv-writer.ts';
 import type { CodedTexts, OutputColumn, OutputValues, Utf8Texts } from '../types.ts';
@@ -15,6 +16,7 @@ type Metadata = Parameters<typeof writeMetadata>[1];
 type SchemaElement = Metadata['schema'][number];
 type RowGroup = Metadata['row_groups'][number];
 type ColumnChunk = RowGroup['columns'][number];
+type PageHeader = Omit<Parameters<typeof writePageHeader>[1], `${string}_size`>;
 
 interface Page {
   /** 1 for each row that has a value. */
@@ -39,14 +41,13 @@ function schemaElement({ name, values }: OutputColumn): SchemaElement {
   return { ...element, type: 'BYTE_ARRAY', converted_type: 'UTF8', logical_type: { type: 'STRING' } };
 }
 
+const allDefined = (rows: number): Uint8Array => new Uint8Array(rows).fill(1);
+
 function doublesPage(values: Float64Array): Page {
-  if (placesOutside(values, -Infinity, Infinity).length === 0) return fullPage(values);
+  if (placesOutside(values, -Infinity, Infinity).length === 0)
+    return { defined: allDefined(values.length), data: bytesOf(values) };
   const defined = Uint8Array.from(values, (value) => Number(!Number.isNaN(value)));
   return { defined, data: bytesOf(values.filter((value) => !Number.isNaN(value))) };
-}
-
-function fullPage(values: Float64Array | Int32Array | BigInt64Array): Page {
-  return { defined: new Uint8Array(values.length).fill(1), data: bytesOf(values) };
 }
 
 function utf8Page({ bytes, offsets }: Utf8Texts): Page {
@@ -85,26 +86,45 @@ function definedCodes(codes: Int32Array): Uint8Array {
   return defined;
 }
 
-function codedPage({ codes, labels }: CodedTexts): Page {
-  const defined = definedCodes(codes);
-  if (!defined.includes(1)) return { defined, data: new Uint8Array() };
-  if (labels.length > 2 ** 16) return stringsPage(Array.from(codes, (code) => labels[code] ?? null));
-  const present = hasGaps(defined) ? codes.filter((code) => code >= 0) : codes;
-  // At a width of whole bytes, one bit-packed run is a typed array, in groups of 8.
-  const packed = new (labels.length <= 256 ? Uint8Array : Uint16Array)(8 * Math.ceil(present.length / 8));
-  packed.set(present);
+/** At a width of whole bytes, one bit-packed run is a typed array, in groups of 8. */
+function packedCodes(codes: Int32Array, distinct: number): Uint8Array {
+  const packed = new (distinct <= 256 ? Uint8Array : Uint16Array)(8 * Math.ceil(codes.length / 8));
+  packed.set(codes);
   const writer = new ByteWriter();
   writer.appendUint8(8 * packed.BYTES_PER_ELEMENT);
   writer.appendVarInt(packed.length / 4 + 1);
   writer.appendBytes(bytesOf(packed));
-  return { defined, data: writer.getBytes(), dictionary: { count: labels.length, data: stringsPage(labels).data } };
+  return writer.getBytes();
+}
+
+function codedPage({ codes, labels }: CodedTexts): Page {
+  const defined = definedCodes(codes);
+  if (!defined.includes(1)) return { defined, data: new Uint8Array() };
+  if (labels.length > 2 ** 16) return stringsPage(Array.from(codes, (code) => labels[code] ?? null));
+  const data = packedCodes(hasGaps(defined) ? codes.filter((code) => code >= 0) : codes, labels.length);
+  return { defined, data, dictionary: { count: labels.length, data: stringsPage(labels).data } };
+}
+
+const SMALL_INTEGERS = Int32Array.from({ length: 128 }, (_, value) => value);
+
+/** Small ones, such as scores, are their own places in a dictionary, and take one byte and not four. */
+function integersPage(values: Int32Array | BigInt64Array, defined = allDefined(values.length)): Page {
+  const count = SMALL_INTEGERS.length;
+  if (values instanceof BigInt64Array || values.length < 2 * count) return { defined, data: bytesOf(values) };
+  let bits = 0;
+  for (let i = 0; i < values.length; i++) bits |= values[i];
+  if (bits >>> 0 >= count) return { defined, data: bytesOf(values) };
+  return { defined, data: packedCodes(values, count), dictionary: { count, data: bytesOf(SMALL_INTEGERS) } };
 }
 
 function pageOf(values: OutputValues): Page {
   if (values instanceof Float64Array) return doublesPage(values);
-  if (ArrayBuffer.isView(values)) return fullPage(values);
+  if (ArrayBuffer.isView(values)) return integersPage(values);
   if ('defined' in values)
-    return { defined: values.defined, data: bytesOf(values.integers.filter((_, row) => values.defined[row])) };
+    return integersPage(
+      values.integers.filter((_, row) => values.defined[row]),
+      values.defined,
+    );
   if ('codes' in values) return codedPage(values);
   return 'offsets' in values ? utf8Page(values) : stringsPage(values);
 }
@@ -122,17 +142,16 @@ function definitionLevels(defined: Uint8Array): Uint8Array {
   return writer.getBytes();
 }
 
-function withHeader(
-  header: Omit<Parameters<typeof writePageHeader>[1], `${string}_size`>,
-  body: Uint8Array[],
-): Uint8Array[] {
-  const size = body.reduce((total, bytes) => total + bytes.length, 0);
-  const writer = new ByteWriter();
-  writePageHeader(writer, { ...header, uncompressed_page_size: size, compressed_page_size: size });
-  return [writer.getBytes(), ...body];
+const sizeOf = (pieces: readonly Uint8Array[]): number => pieces.reduce((total, bytes) => total + bytes.length, 0);
+
+let snappy: ((bytes: Uint8Array) => Uint8Array) | undefined;
+
+function compressed(body: Uint8Array[]): Uint8Array[] {
+  snappy ??= snappyCompressor();
+  return [snappy(Buffer.concat(body))];
 }
 
-/** Lays out one file, uncompressed, as pieces to be joined in the order that they are returned. */
+/** Lays out one file as pieces to be joined in the order that they are returned. */
 export class ParquetEncoder {
   private readonly fields: SchemaElement[];
   private readonly groups: RowGroup[] = [];
@@ -183,9 +202,23 @@ export class ParquetEncoder {
   ): ColumnChunk {
     if (defined.length !== rows) throw new Error('Every column must have the same number of rows.');
     const start = this.offset;
+    // Doubles hardly shrink, and nor do scores of one byte.
+    const codec = type === 'DOUBLE' || (type === 'INT32' && dictionary) ? 'UNCOMPRESSED' : 'SNAPPY';
+    let saved = 0;
+    const addPage = (header: PageHeader, body: Uint8Array[]): void => {
+      const stored = codec === 'SNAPPY' ? compressed(body) : body;
+      const writer = new ByteWriter();
+      writePageHeader(writer, {
+        ...header,
+        uncompressed_page_size: sizeOf(body),
+        compressed_page_size: sizeOf(stored),
+      });
+      this.append([writer.getBytes(), ...stored]);
+      saved += sizeOf(body) - sizeOf(stored);
+    };
     if (dictionary) {
       const header = { num_values: dictionary.count, encoding: 'PLAIN' } as const;
-      this.append(withHeader({ type: 'DICTIONARY_PAGE', dictionary_page_header: header }, [dictionary.data]));
+      addPage({ type: 'DICTIONARY_PAGE', dictionary_page_header: header }, [dictionary.data]);
     }
     const dataStart = this.offset;
     const encoding = dictionary ? 'RLE_DICTIONARY' : 'PLAIN';
@@ -195,17 +228,17 @@ export class ParquetEncoder {
       definition_level_encoding: 'RLE',
       repetition_level_encoding: 'RLE',
     } as const;
-    this.append(withHeader({ type: 'DATA_PAGE', data_page_header: header }, [definitionLevels(defined), data]));
+    addPage({ type: 'DATA_PAGE', data_page_header: header }, [definitionLevels(defined), data]);
     return {
       file_offset: start,
       meta_data: {
         type,
         encodings: dictionary ? ['PLAIN', 'RLE', encoding] : ['PLAIN', 'RLE'],
         path_in_schema: [name],
-        codec: 'UNCOMPRESSED',
+        codec,
         num_values: BigInt(rows),
         total_compressed_size: this.offset - start,
-        total_uncompressed_size: this.offset - start,
+        total_uncompressed_size: this.offset - start + BigInt(saved),
         data_page_offset: dataStart,
         dictionary_page_offset: dictionary && start,
       },

@@ -1,9 +1,10 @@
 import { InputError } from '../../errors.ts';
-import { type Cell, type ColumnBuilder, cellCount, cellText, type DecodedCells } from '../column-builders.ts';
+import { type ColumnBuilder, cellText } from '../column-builders.ts';
+import type { Cell } from '../decoded-cells.ts';
+import { cellAt, cellCount, type DecodedCells } from '../decoded-cells.ts';
 import { quoted } from '../names.ts';
 import { type RawCells, Shape } from '../raw-block.ts';
 import type { ColumnRequest } from '../types.ts';
-import { textAt } from '../utf8-texts.ts';
 import { DayReader } from './day-reader.ts';
 import { packReadings } from './time-format.ts';
 
@@ -35,7 +36,7 @@ export class TimesBuilder implements ColumnBuilder {
   /** With `isWallClock`, numbers are the milliseconds of a local clock, and not instants. */
   addAll(cells: DecodedCells, isWallClock = false): void {
     if (cells instanceof Float64Array) for (let i = 0; i < cells.length; i++) this.addNumber(cells[i], isWallClock);
-    else for (let i = 0; i < cellCount(cells); i++) this.add('offsets' in cells ? textAt(cells, i) : cells[i]);
+    else for (let i = 0; i < cellCount(cells); i++) this.add(cellAt(cells, i));
   }
 
   private addNumber(value: number, isWallClock: boolean): void {

@@ -1,4 +1,4 @@
-import type { Cell } from '../column-builders.ts';
+import type { Cell } from '../decoded-cells.ts';
 import { Shape } from '../raw-block.ts';
 import { elementsOf } from './xml.ts';
 

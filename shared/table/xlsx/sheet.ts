@@ -1,4 +1,4 @@
-import type { Cell } from '../column-builders.ts';
+import type { Cell } from '../decoded-cells.ts';
 import { type NumberKind, numberCell } from './number-formats.ts';
 import { type Attributes, visitXml } from './xml.ts';
 
