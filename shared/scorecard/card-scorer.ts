@@ -23,8 +23,6 @@ export interface ScoredCard extends RankedPeriod {
   readonly verdicts: readonly Verdict[];
   /** Those that any behaviour raised. */
   readonly flags: Int32Array;
-  /** What each accepted row's habit was a window ago, or 0. */
-  readonly previousHabits: Int32Array;
 }
 
 const measurementAt = ({ z, distances }: RankedPeriod, k: number): Measurement => ({ z: z[k], distance: distances[k] });
@@ -60,14 +58,12 @@ export class CardScorer {
     const current = this.rank(drivers, true);
     const previous = before && this.rank(before);
     const places = previous && placesAmong(previous, drivers.rows);
-    const previousHabits = new Int32Array(current.accepted.length);
     const verdicts = Array.from(current.accepted, (row, k): Verdict => {
       const place = places?.[row] ?? -1;
       const [now, then] = [
         measurementAt(current, k),
         previous && place >= 0 ? measurementAt(previous, place) : undefined,
       ];
-      if (curve && then) previousHabits[k] = habitOf(curve, then).habit;
       return {
         score: current.standings.score[k],
         ...(curve && habitOf(curve, now)),
@@ -79,7 +75,7 @@ export class CardScorer {
     const flags = current.accepted.map((_, k) =>
       current.behaviours.reduce((bits, { batch }) => bits | batch.flags[k], 0),
     );
-    return { ...current, verdicts, flags, previousHabits };
+    return { ...current, verdicts, flags };
   }
 
   private reasonsAt({ behaviours }: Measured, k: number): string[] {

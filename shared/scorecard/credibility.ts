@@ -1,5 +1,7 @@
 import * as z from 'zod';
+import { logistic } from '../numeric/logistic.ts';
 import { Z_90 } from '../numeric/normal.ts';
+import { sum } from '../numeric/vectors.ts';
 import { normalCdf, percentileAt } from './normal-scores.ts';
 
 // A window's normal score is `sqrt(c) h + sqrt(1 - c) e`: h is the driver's lasting habit, e is chance, and both are
@@ -24,6 +26,18 @@ export interface Measurement {
 /** One driver, measured in two halves of a window. */
 export type Halves = readonly [Measurement, Measurement];
 
+export const distanceOf = ([first, second]: Halves): number => first.distance + second.distance;
+
+/**
+ * A half's odds of habit to chance are the whole's, times its share of the distance to this power. Spearman and Brown
+ * have 1, but ties take some noise out of a short score. Of simulated fleets, this suited the widest range.
+ */
+const SPLIT_POWER = 0.85;
+
+/** The credibility of a whole window, from the correlation of two equal halves. */
+export const steppedUp = (correlation: number): number =>
+  correlation > 0 ? 1 / (1 + (1 / correlation - 1) / 2 ** SPLIT_POWER) : 0;
+
 /** With fewer drivers than this, the halves' correlation says next to nothing. */
 export const FEWEST_PAIRS = 30;
 
@@ -38,8 +52,11 @@ const MOST_ROUNDS = 100;
  * counts all the noise that there is, where a Poisson law would miss that events cluster by day.
  */
 export function fitCredibility(pairs: readonly Halves[]): CredibilityCurve {
-  const logs = Float64Array.from(pairs.flatMap((halves) => halves.map(({ distance }) => Math.log(distance))));
-  const centre = logs.reduce((total, value) => total + value) / logs.length;
+  const logs = Float64Array.from(pairs, (halves) => Math.log(distanceOf(halves)));
+  const handicaps = pairs.flatMap((halves) =>
+    halves.map(({ distance }) => SPLIT_POWER * Math.log(distance / distanceOf(halves))),
+  );
+  const centre = sum(logs) / logs.length;
   let [logOdds, logPower] = [0, LOG_POWER_PRIOR.mean];
   // Fisher scoring, for the log odds of c at the typical distance and the log of the power.
   for (let round = 0; round < MOST_ROUNDS; round++) {
@@ -53,13 +70,15 @@ export function fitCredibility(pairs: readonly Halves[]): CredibilityCurve {
       precision,
     ];
     for (let i = 0; i < pairs.length; i++) {
-      const [x1, x2] = [power * (logs[2 * i] - centre), power * (logs[2 * i + 1] - centre)];
-      const [c1, c2] = [1 / (1 + Math.exp(-logOdds - x1)), 1 / (1 + Math.exp(-logOdds - x2))];
-      const [z1, z2, rho] = [pairs[i][0].z, pairs[i][1].z, Math.sqrt(c1 * c2)];
+      const [first, second] = pairs[i];
+      const x = power * (logs[i] - centre);
+      const [c1, c2] = [logistic(logOdds + x + handicaps[2 * i]), logistic(logOdds + x + handicaps[2 * i + 1])];
+      const [z1, z2, rho] = [first.z, second.z, Math.sqrt(c1 * c2)];
       const scale = (1 - rho * rho) ** -2;
       const slope = scale * (rho * (1 - rho * rho - z1 * z1 - z2 * z2) + (1 + rho * rho) * z1 * z2);
       const information = scale * (1 + rho * rho);
-      const [rhoByOdds, rhoByPower] = [(rho * (2 - c1 - c2)) / 2, (rho * ((1 - c1) * x1 + (1 - c2) * x2)) / 2];
+      const rhoByOdds = (rho * (2 - c1 - c2)) / 2;
+      const rhoByPower = rhoByOdds * x;
       byOdds += slope * rhoByOdds;
       byPower += slope * rhoByPower;
       oddsOdds += information * rhoByOdds ** 2;
@@ -103,12 +122,12 @@ export function habitOf(curve: CredibilityCurve, { z, distance }: Measurement): 
 export const CHANGES = ['better', 'steady', 'worse', 'new'] as const;
 export type Change = (typeof CHANGES)[number];
 
-/** One unchanged driver in twenty moves by more standard errors than this. */
-const Z_95 = 1.959963984540054;
+/** One unchanged driver in twenty moves by more standard errors than this. Normal noise would give 1.96, but careful drivers' scores rest on fewer events. */
+const CHANCE = 2.05;
 
 export function changeOf(curve: CredibilityCurve, now: Measurement, before?: Measurement): Change {
   if (!before) return 'new';
   const correlation = Math.sqrt(credibilityAt(curve, now.distance) * credibilityAt(curve, before.distance));
   const move = (now.z - before.z) / Math.sqrt(2 - 2 * correlation);
-  return move > Z_95 ? 'worse' : move < -Z_95 ? 'better' : 'steady';
+  return move > CHANCE ? 'worse' : move < -CHANCE ? 'better' : 'steady';
 }

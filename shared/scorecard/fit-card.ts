@@ -6,7 +6,7 @@ import { quantileOfSorted } from '../numeric/order-statistics.ts';
 import { dot, sum } from '../numeric/vectors.ts';
 import { fitQuantiles } from '../quantile/fit-quantiles.ts';
 import { type Measured, placesAmong } from './behaviour-scorer.ts';
-import { FEWEST_PAIRS, fitCredibility, type Halves } from './credibility.ts';
+import { distanceOf, FEWEST_PAIRS, fitCredibility, type Halves } from './credibility.ts';
 import { degreesFor } from './formulas.ts';
 import { type Means, type Overall, OverallRanker, overallDesign } from './overall.ts';
 import type { Agreement, Scorecard } from './scorecard.ts';
@@ -87,9 +87,8 @@ function correlationOf(a: ArrayLike<number>, b: ArrayLike<number>): number {
   return Number((covariance(a, b) / Math.sqrt(covariance(a, a) * covariance(b, b))).toFixed(4)) || 0;
 }
 
-/** The halves' correlation by bands of distance, which is what the curve should pass through. */
+/** The halves' correlation by bands of distance. */
 function agreementsOf(pairs: readonly Halves[]): Agreement[] {
-  const distanceOf = ([a, b]: Halves): number => Math.sqrt(a.distance * b.distance);
   const sorted = pairs.toSorted((a, b) => distanceOf(a) - distanceOf(b));
   const count = Math.min(Math.floor(pairs.length / FEWEST_IN_BAND), 2 * BANDS);
   return Array.from({ length: count }, (_, k) => {

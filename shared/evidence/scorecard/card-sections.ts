@@ -1,6 +1,6 @@
 import { Z_90 } from '../../numeric/normal.ts';
 import { sum } from '../../numeric/vectors.ts';
-import { CHANGES, credibilityAt } from '../../scorecard/credibility.ts';
+import { CHANGES, credibilityAt, steppedUp } from '../../scorecard/credibility.ts';
 import type { Scorecard } from '../../scorecard/scorecard.ts';
 import { counted } from '../../wording.ts';
 import { xyChart } from '../report/charts.ts';
@@ -12,7 +12,7 @@ import { type CardEvidence, RELIABLE } from './card-evidence.ts';
 import { type DistanceBand, FAR } from './card-tally.ts';
 
 const CURVE_POINTS = 60;
-const FIFTHS = ['1 to 20', '21 to 40', '41 to 60', '61 to 80', '81 to 99'];
+const FIFTHS = ['1–20', '21–40', '41–60', '61–80', '81–99'];
 
 export function credibilitySection(
   { credibility: curve, options }: Scorecard,
@@ -20,14 +20,14 @@ export function credibilitySection(
 ): Content {
   if (!curve) return false;
   const seen = curve.halves.map(({ distance }) => distance);
-  const [from, to] = [Math.min(...seen) / 1.5, 4 * Math.max(...seen)];
+  const [from, to] = [Math.min(...seen) / 3, 3 * Math.max(...seen)];
   const line = Array.from({ length: CURVE_POINTS + 1 }, (_, k) => from * (to / from) ** (k / CURVE_POINTS));
   const dots = curve.halves.map(({ distance, correlation, drivers }) => {
     // Fisher's interval for a correlation.
     const [low, high] = [-1, 1].map((side) =>
       Math.tanh(Math.atanh(correlation) + (side * Z_90) / Math.sqrt(drivers - 3)),
     );
-    return { x: distance, y: correlation, low, high };
+    return { x: distance, y: steppedUp(correlation), low: steppedUp(low), high: steppedUp(high) };
   });
   const chart = xyChart({
     x: { label: options.distance, log: true },
@@ -55,7 +55,7 @@ export function credibilitySection(
       figure(
         'Credibility by distance',
         chart,
-        'Each dot is the correlation between two halves of the window, scored apart, for drivers of about one distance. Whiskers are 90% intervals.',
+        'For each dot, drivers of about one distance were scored on two halves of the window apart. The dot is the credibility that their correlation implies. Whiskers are 90% intervals.',
       ),
       figure('The distance that a reliable score needs', needed, 'A distance far beyond the dots is an extrapolation.'),
     ]),
@@ -128,13 +128,13 @@ export function movementSection(_: Scorecard, { movement, window }: CardEvidence
     'Movement between windows',
     paragraph(
       `${counted(drivers, 'driver')} also had a score from ${window.previousFrom} to ${window.previousTo}. The score of ` +
-        `${formatPercent(movement.scoreMovedOver10, 0)} of them moved by over ${FAR} points, and the habit of ${formatPercent(movement.habitMovedOver10, 0)}.`,
+        `${formatPercent(movement.movedOver10, 0)} of them moved by over ${FAR} points.`,
     ),
     figures([
       figure(
         'Changes beyond chance',
         calls,
-        'Of drivers who have not changed, chance alone calls 2.5% better and 2.5% worse.',
+        'Of drivers who have not changed, chance alone calls about 2% better and 2% worse.',
       ),
       figure('Where each fifth of the scores went', moves),
     ]),

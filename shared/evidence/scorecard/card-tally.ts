@@ -20,18 +20,18 @@ export interface CardTally {
   readonly changes: number[];
   /** Drivers by their fifth of the scores in the window before, and then now. */
   readonly fifths: number[];
-  /** Drivers whose score moved far, and those whose habit did. */
+  /** Drivers whose score moved far. */
   readonly movedFar: number[];
 }
 
 const zeros = (count: number): number[] => Array<number>(count).fill(0);
 const fifthOf = (score: number): number => Math.floor(((score - 1) * FIFTHS) / 100);
 
-export function tallyCard(bands: readonly number[], { verdicts, distances, previousHabits }: ScoredCard): CardTally {
+export function tallyCard(bands: readonly number[], { verdicts, distances }: ScoredCard): CardTally {
   const [drivers, scores, over90, credibility, widths] = Array.from({ length: 5 }, () => zeros(bands.length));
-  const [changes, fifths, movedFar] = [CHANGES.length, FIFTHS ** 2, 2].map(zeros);
+  const [changes, fifths, movedFar] = [CHANGES.length, FIFTHS ** 2, 1].map(zeros);
   for (const [k, verdict] of verdicts.entries()) {
-    const { score, previousScore, change, habit = 0, habitLow = 0, habitHigh = 0 } = verdict;
+    const { score, previousScore, change, habitLow = 0, habitHigh = 0 } = verdict;
     const band = countUpTo(bands, distances[k]) - 1;
     drivers[band]++;
     scores[band] += score;
@@ -43,7 +43,6 @@ export function tallyCard(bands: readonly number[], { verdicts, distances, previ
     if (previousScore === undefined) continue;
     fifths[FIFTHS * fifthOf(previousScore) + fifthOf(score)]++;
     movedFar[0] += Number(Math.abs(score - previousScore) > FAR);
-    movedFar[1] += Number(Math.abs(habit - previousHabits[k]) > FAR);
   }
   return { drivers, scores, over90, credibility, widths, changes, fifths, movedFar };
 }
@@ -80,9 +79,8 @@ export interface Movement {
   /** Drivers who are scored in both. */
   readonly drivers: number;
   readonly changes: Readonly<Record<Change, number>>;
-  /** The shares that moved by over 10 points. */
-  readonly scoreMovedOver10: number;
-  readonly habitMovedOver10: number;
+  /** The share that moved by over 10 points. */
+  readonly movedOver10: number;
   /** Drivers by their fifth of the scores before, and then now. */
   readonly fifths: readonly (readonly number[])[];
 }
@@ -93,8 +91,7 @@ export function movementOf({ changes, fifths, movedFar }: CardTally): Movement |
   return {
     drivers,
     changes: Object.fromEntries(CHANGES.map((change, k) => [change, changes[k]])) as Movement['changes'],
-    scoreMovedOver10: movedFar[0] / drivers,
-    habitMovedOver10: movedFar[1] / drivers,
+    movedOver10: movedFar[0] / drivers,
     fifths: Array.from({ length: FIFTHS }, (_, k) => fifths.slice(FIFTHS * k, FIFTHS * (k + 1))),
   };
 }
