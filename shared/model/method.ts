@@ -34,7 +34,7 @@ function stageSentence(encoding: Encoding, stage: FirstStage): string {
   }
   const details = stage.never ? ', with a share of drivers who never have any,' : '';
   const cap = stage.cap === undefined ? '' : ` Counts tie at the cap of ${stage.cap}.`;
-  return `${column} is a count${stage.step === 1 ? '' : ` in steps of ${stage.step}`}, often ${stage.least}. A negative binomial${details} gives each driver a normal score, and the anchors are fitted to that.${cap}`;
+  return `${column} is a count${stage.step === 1 ? '' : ` in steps of ${stage.step}`}. A negative binomial${details} gives each driver a normal score, and the anchors are fitted to that.${cap}`;
 }
 
 /** How a model differs from the formula as written, a sentence for each way. */

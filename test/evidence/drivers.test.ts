@@ -73,7 +73,7 @@ describe('an explanation', () => {
     ['a narrow range', (speeding) => 5000 + Math.log(speeding)],
   ])('prints values that really score 75 and 50, for a response with %s', async (_, change) => {
     const drivers = DRIVERS.map((driver) => ({ ...driver, speeding: change(driver.speeding) }));
-    const { input, out, model, scores } = await run(drivers);
+    const { input, out, model, scores } = await run(drivers, { method: 'plain' });
     const place = scores.findLastIndex(({ score }) => score > 85);
     const { stdout } = tauscore('explain', input, '--model', out, '--driver', drivers[place].driver);
     expect(stdout).toContain(`Driver ${drivers[place].driver} scores ${scores[place].score} of 99`);

@@ -17,6 +17,16 @@ describe('thin categories', () => {
     expect(rows).toMatchObject([{ flags: 'new_category' }]);
   });
 
+  it('leave new drivers no more spread than percentiles are', async () => {
+    const drivers = trueDrivers('smooth', 12_000, 13).map((driver, i) => {
+      const region = (i >> 1) % 3000;
+      return { ...driver, region: `R${region}`, y: driver.y * (1 + (region % 7) ** 2) };
+    });
+    const { out } = await run(drivers.slice(0, 6000));
+    const { scores } = await run(drivers.slice(6000), {}, { model: out });
+    expect(scores.filter((score) => score > 95).length / scores.length).toBeLessThan(0.06);
+  });
+
   it('leave a well-filled factor to reject a new level', async () => {
     const { out } = await run(DRIVERS);
     const { metrics } = await run([{ ...DRIVERS[1], region: 'moon' }, DRIVERS[2]], {}, { model: out });

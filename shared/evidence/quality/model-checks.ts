@@ -85,7 +85,7 @@ const shape: Check = ({ validation, method }) => {
   const isTied = method.name === 'plain' && validation?.tie !== undefined;
   const cure = isTied
     ? 'Many responses tie, which --method auto allows for.'
-    : 'A spline, ns(x, 4), or an interaction may fit better.';
+    : 'A spline, ns(x, 4), a log or an interaction may fit better.';
   return {
     tone: isFarOff ? 'bad' : 'caution',
     text: `Scores run ${problem}`,

@@ -5,7 +5,7 @@ import { CountLaw } from '../first-stage/count-law.ts';
 import { MassLaw } from '../first-stage/mass-law.ts';
 import type { PeerLaw } from '../first-stage/peer-law.ts';
 import { addShifts, type TermRows, termSums } from '../first-stage/predictors.ts';
-import { BENDS, type FirstStage, type Predictor, predictorsOf } from '../first-stage/stage.ts';
+import { BENDS, type Predictor, predictorsOf } from '../first-stage/stage.ts';
 import { type Cells, labelsOf, valuesOf } from './cells.ts';
 import {
   type CategoryVariable,
@@ -34,6 +34,12 @@ export interface EncodedRows extends Design, TermRows {
   readonly law?: PeerLaw;
 }
 
+/** A first stage's predictors for some rows, by their names. */
+type Predicted = Record<string, Float64Array>;
+
+/** How far each row has moved its own shifts. */
+type Pulls = (rows: EncodedRows) => Float64Array;
+
 /** Turns accepted rows into designs. */
 export class Encoder {
   readonly encoding: Encoding;
@@ -49,7 +55,11 @@ export class Encoder {
     bends?: ReturnType<typeof naturalSpline>;
   }[];
 
-  constructor(encoding: Encoding) {
+  private readonly pullsOf?: Pulls;
+
+  /** `pullsOf` is for training rows alone. */
+  constructor(encoding: Encoding, pullsOf?: Pulls) {
+    this.pullsOf = pullsOf;
     const layout = layoutOf(encoding);
     this.encoding = encoding;
     this.columns = layout.columns;
@@ -74,22 +84,39 @@ export class Encoder {
     const encoded = this.coders.map((coder, k) => coder(covariates[k], categories));
     fillOnes(x, columns);
     for (let k = 0; k < terms.length; k++) fillTerm(x, columns, terms[k], encoded);
-    const offsets = this.offsetsOf({ x, columns, rows, categories }, encoded);
-    if (encoding.stage) {
-      const law = this.lawOf(encoding.stage, { x, columns, rows, categories }, offsets);
-      return { x, y: response, columns, weights, rows, categories, offsets, law };
-    }
-    const y = transformed(response, encoding.response.transform, encoding.response.floor);
-    return {
-      x,
-      y: offsets ? plusScaled(y, -1, offsets) : y,
-      columns,
-      weights,
-      rows,
-      categories,
-      offsets,
-      law: undefined,
-    };
+    const termRows = { x, columns, rows, categories };
+    const offsets = this.offsetsOf(termRows, encoded);
+    const given = encoding.stage
+      ? response
+      : transformed(response, encoding.response.transform, encoding.response.floor);
+    const predicted = encoding.stage && this.predict(termRows);
+    const design = this.placed(termRows, given, weights, offsets, predicted);
+    const pulls = this.pullsOf?.(design);
+    if (!pulls) return design;
+    if (predicted?.mean)
+      return this.placed(termRows, given, weights, offsets, { mean: plusScaled(predicted.mean, -1, pulls) });
+    return this.placed(termRows, given, weights, offsets && plusScaled(offsets, -1, pulls), predicted);
+  }
+
+  private placed(
+    { x, columns, rows, categories }: TermRows,
+    response: Float64Array,
+    weights?: Float64Array,
+    offsets?: Float64Array,
+    predicted?: Predicted,
+  ): EncodedRows {
+    const {
+      stage,
+      response: { least },
+    } = this.encoding;
+    const y = offsets && !stage ? plusScaled(response, -1, offsets) : response;
+    const law =
+      stage &&
+      predicted &&
+      (stage.kind === 'count'
+        ? new CountLaw(stage, predicted.mean)
+        : new MassLaw(stage, { ...predicted, offsets }, least));
+    return { x, y, columns, weights, rows, categories, offsets, law };
   }
 
   /** What the anchors are fitted to, which a first stage puts on its own scale, and which may have fewer rows. */
@@ -131,8 +158,8 @@ export class Encoder {
   }
 
   /** Also fills in the bends. They leave out the shifts, which hold some of each row's own noise. */
-  private lawOf(stage: FirstStage, rows: TermRows, offsets?: Float64Array): PeerLaw {
-    const predicted: Record<string, Float64Array> = {};
+  private predict(rows: TermRows): Predicted {
+    const predicted: Predicted = {};
     let column = this.termColumns;
     for (const { name, predictor, bends } of this.predictors) {
       const sums = termSums(rows, predictor.coefficients);
@@ -140,8 +167,7 @@ export class Encoder {
       for (const values of bends?.(sums).slice(0, BENDS) ?? []) fillColumn(rows.x, rows.columns, column++, values);
       predicted[name] = addShifts(sums, rows, predictor.shifts);
     }
-    if (stage.kind === 'count') return new CountLaw(stage, predicted.mean);
-    return new MassLaw(stage, { ...predicted, offsets }, this.encoding.response.least);
+    return predicted;
   }
 }
 

@@ -8,6 +8,11 @@ export interface Derivatives {
   readonly informations: Float64Array;
 }
 
+/** `gains` say how far each category's shift moves for one unit of a row's weighted slope. */
+export interface FittedShifts extends Shifts {
+  readonly gains?: readonly number[];
+}
+
 const SCORING_STEPS = 30;
 
 /** What some rows say of each category of one variable, beyond its present shift. */
@@ -41,7 +46,7 @@ export class CategorySums {
    * Bühlmann and Straub's shifts, one step of Fisher's scoring on from `present`, and no further than `stride`.
    * `collective` is the effect that all categories share, which belongs in the intercept.
    */
-  credible(present: Shifts, stride: number): { shifts: Shifts; collective: number; movement: number } {
+  credible(present: FittedShifts, stride: number): { shifts: FittedShifts; collective: number; movement: number } {
     const seen = [...this.informations.keys()].filter((k) => this.informations[k] > 1e-12);
     const own = seen.map((k) => present.values[k] + this.slopes[k] / this.informations[k]);
     const perRow = sum(this.spreads) / this.rows;
@@ -54,14 +59,22 @@ export class CategorySums {
     const { collective, variance } = betweenCategories(own, noises, rowNoise);
 
     const values = present.values.map(() => 0);
+    const gains = present.values.map(() => 0);
     let movement = 0;
     seen.forEach((k, n) => {
-      const wanted = (variance / (variance + noises[n]) || 0) * (own[n] - collective);
+      const credibility = variance / (variance + noises[n]) || 0;
+      const wanted = credibility * (own[n] - collective);
+      gains[k] = credibility / this.informations[k];
       const step = Math.min(Math.max(wanted - present.values[k], -stride), stride);
       values[k] = present.values[k] + step;
       movement += (step + collective) ** 2 / noises[n] || 0;
     });
-    const shifts = { variable: present.variable, values, priorRows: variance > 0 ? rowNoise / variance : undefined };
+    const shifts = {
+      variable: present.variable,
+      values,
+      gains,
+      priorRows: variance > 0 ? rowNoise / variance : undefined,
+    };
     return {
       shifts,
       collective: Math.min(Math.max(collective, -stride), stride),

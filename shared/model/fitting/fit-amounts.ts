@@ -7,6 +7,7 @@ import { BINARY, huber } from './likelihoods.ts';
 import type { PileUps } from './pile-ups.ts';
 import type { Outcome, PredictorFitter } from './predictor-fit.ts';
 import { type Regression, settle } from './regression.ts';
+import type { Influence } from './training-encoder.ts';
 
 /** A normal variable's standard deviation is this many times its median distance from its centre. */
 const SPREADS_PER_DEVIATION = 1.4826;
@@ -31,9 +32,13 @@ function robustFit(fitter: PredictorFitter, outcome: Outcome): { regression: Reg
 }
 
 /** The shifts to take from a smooth outcome before the anchors are fitted to it. */
-export async function fitShifts(fitter: PredictorFitter, outcome: Outcome): Promise<Shifts[]> {
+export async function fitShifts(
+  fitter: PredictorFitter,
+  outcome: Outcome,
+): Promise<{ shifts: Shifts[]; influence: Influence }> {
   const { regression, spread } = robustFit(fitter, outcome);
-  return (await fitter.onAllRows(regression.predictor, outcome, huber(spread))).shifts;
+  const { predictor, gains } = await fitter.onAllRows(regression.predictor, outcome, huber(spread));
+  return { shifts: predictor.shifts, influence: { gains, smooth: { coefficients: predictor.coefficients, spread } } };
 }
 
 /** The rows strictly between the floor and the cap, on a scale. */
@@ -75,7 +80,7 @@ export async function fitMasses(fitter: PredictorFitter, sample: Observations, p
   async function massAt(value: number, outcome: Outcome): Promise<Mass> {
     const regression = fitter.start(outcome, 0);
     settle(() => regression.step(BINARY));
-    const chance = await fitter.onAllRows(regression.predictor, outcome, BINARY);
+    const { predictor: chance } = await fitter.onAllRows(regression.predictor, outcome, BINARY);
     return { value, chance, knots: fitter.knotsOn(chance, between) };
   }
   const isAtCap = (y: number): number => (y <= (floor ?? -Infinity) ? Number.NaN : Number(y >= (cap ?? Infinity)));

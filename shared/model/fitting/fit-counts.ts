@@ -7,6 +7,7 @@ import { counting } from './likelihoods.ts';
 import type { PileUps } from './pile-ups.ts';
 import type { Outcome, PredictorFitter } from './predictor-fit.ts';
 import { type Regression, SETTLED, settle } from './regression.ts';
+import type { Influence } from './training-encoder.ts';
 
 /** The shape has settled when a step adds less than this to its log-likelihood. */
 const SETTLED_GAIN = 0.1;
@@ -37,7 +38,7 @@ export async function fitCounts(
   fitter: PredictorFitter,
   sample: Observations,
   { floor: least = 0, step = 1, cap }: PileUps,
-): Promise<CountStage> {
+): Promise<{ stage: CountStage; influence: Influence }> {
   const counts: Outcome = (responses) => responses.map((y) => Math.round(countOf({ least, step, cap }, y)));
   // The mean of the logs is hardly moved by a wild count, and is near enough to start from.
   const start = Math.expm1(sum(counts(sample.response, sample.response).map(Math.log1p)) / sample.response.length);
@@ -56,14 +57,16 @@ export async function fitCounts(
   const likelihood = counting(shape);
   regression.moveTo(predictor);
   settle(() => regression.step(likelihood));
-  return {
+  const { predictor: mean, gains } = await fitter.onAllRows(regression.predictor, counts, likelihood);
+  const stage: CountStage = {
     kind: 'count',
     least,
     step,
     cap,
-    mean: await fitter.onAllRows(regression.predictor, counts, likelihood),
+    mean,
     standardErrors: regression.standardErrors(likelihood),
     ...shape,
     knots: fitter.knotsOn(regression.predictor, counts),
   };
+  return { stage, influence: { gains } };
 }

@@ -13,17 +13,15 @@ export interface PileUps {
 
 /** A tie matters from this share of the rows, and from this many of them. */
 const [TIED_SHARE, TIED_ROWS] = [0.01, 10];
-/** The other counts are small where even fewer are at the least, so these tie too. */
-const TIED_COUNT_SHARE = 0.005;
 /** Values with a cap are counts if they number no more than this, and otherwise rounded amounts. */
 const MOST_CAPPED_VALUES = 30;
 
 /** The value nearest one end that enough rows share. A tenth as many may lie beyond it, as errors do. */
-function pileAtEnd(runs: readonly Run[], share: number): number | undefined {
+function pileAtEnd(runs: readonly Run[]): number | undefined {
   const total = weightOf(runs);
   let beyond = 0;
   for (const [k, { weight, rows }] of runs.entries()) {
-    if (rows >= TIED_ROWS && weight >= share * total) return beyond <= weight / 10 ? k : undefined;
+    if (rows >= TIED_ROWS && weight >= TIED_SHARE * total) return beyond <= weight / 10 ? k : undefined;
     beyond += weight;
   }
   return undefined;
@@ -73,14 +71,16 @@ export function pileUpsOf(sample: Observations): PileUps {
   const runs = runsOf(sample);
   if (runs.length < 2) return {};
   const descending = runs.toReversed();
-  const top = pileAtEnd(descending, TIED_SHARE);
+  const top = pileAtEnd(descending);
   // The largest of some small counts can be common too, but a cap is commoner than the value under it.
   const isCap = top !== undefined && descending[top].weight > (descending[top + 1]?.weight ?? Infinity);
   const cap = isCap ? descending[top].value : undefined;
-  // Under a cap, a few values tie wherever the least of them is.
-  const least = isCap ? (runs.length <= MOST_CAPPED_VALUES ? 0 : undefined) : pileAtEnd(runs, TIED_COUNT_SHARE);
+  // Small counts tie however few are at the least: so does anything that starts at 0, or has few values under a cap.
+  const startsAtLeast = isCap ? runs.length <= MOST_CAPPED_VALUES : runs[0].value === 0;
+  const bottom = pileAtEnd(runs);
+  const least = startsAtLeast ? 0 : isCap ? undefined : bottom;
   const step = least === undefined || runs[least].value < 0 ? undefined : stepOf(runs.slice(least));
   if (least !== undefined && step) return { floor: runs[least].value, cap, step };
-  const floor = runs[pileAtEnd(runs, TIED_SHARE) ?? -1]?.value;
+  const floor = runs[bottom ?? -1]?.value;
   return { floor: floor === cap ? undefined : floor, cap };
 }

@@ -4,7 +4,7 @@ import { type CategoryVariable, type Encoding, shiftedVariables } from '../encod
 import type { Observations } from '../encoding/observations.ts';
 import { predict, termSums } from '../first-stage/predictors.ts';
 import type { Predictor } from '../first-stage/stage.ts';
-import { CategorySums } from './credibility.ts';
+import { CategorySums, type FittedShifts } from './credibility.ts';
 import { type Likelihood, Regression, withCredibleShifts } from './regression.ts';
 
 /** The training rows: a sample at hand, and a way to read them all where it is not the whole. */
@@ -64,7 +64,7 @@ export class PredictorFitter {
   }
 
   /** The coefficients need only the sample, but a thin category's shift needs every row that it has. */
-  async onAllRows(fitted: Predictor, outcome: Outcome, likelihood: Likelihood): Promise<Predictor> {
+  async onAllRows(fitted: Predictor, outcome: Outcome, likelihood: Likelihood): Promise<Finished> {
     const { blocks } = this.training;
     let predictor = fitted;
     for (let pass = 0, movement = Infinity; blocks && pass < MOST_PASSES && movement > SETTLED_SHIFTS; pass++) {
@@ -81,7 +81,7 @@ export class PredictorFitter {
         [predictor, movement] = [next.predictor, Math.max(movement, next.movement)];
       }
     }
-    return rounded(predictor);
+    return finished(predictor.coefficients, predictor.shifts);
   }
 
   /** Knots for the bends on a predictor, among the rows that the anchors are fitted to. None if those are too few or too alike. */
@@ -96,15 +96,20 @@ export class PredictorFitter {
   }
 }
 
-/** Sums over a book differ in their last digits with the order of its rows, and the scores must not. */
-function rounded({ coefficients, shifts }: Predictor): Predictor {
+/** A predictor as model.json holds it, and what fitting knows besides. */
+export interface Finished {
+  readonly predictor: Predictor;
+  /** For each of its `shifts`. */
+  readonly gains: readonly (readonly number[])[];
+}
+
+function finished(coefficients: number[], fitted: readonly FittedShifts[]): Finished {
+  // Sums over a book differ in their last digits with the order of its rows, and the scores must not.
   const round = (value: number): number => Number(value.toPrecision(6));
-  return {
-    coefficients,
-    shifts: shifts.map(({ variable, values, priorRows }) => ({
-      variable,
-      values: values.map(round),
-      priorRows: priorRows && round(priorRows),
-    })),
-  };
+  const shifts = fitted.map(({ variable, values, priorRows }) => ({
+    variable,
+    values: values.map(round),
+    priorRows: priorRows && round(priorRows),
+  }));
+  return { predictor: { coefficients, shifts }, gains: fitted.map(({ gains = [] }) => gains.map(round)) };
 }

@@ -26,7 +26,7 @@ export class Regression {
   readonly y: Float64Array;
   /** With a mean of 1. */
   readonly weights: Float64Array;
-  private readonly rows: TermRows;
+  private readonly rows: TermRows & Pick<Design, 'weights'>;
   /** The design's columns that are estimated, and what is subtracted from each. The first is the intercept. */
   private readonly free: readonly number[];
   private readonly centres: readonly number[];
@@ -75,7 +75,7 @@ export class Regression {
     let size = dot(step, gradient);
     this.predictor.shifts.forEach(({ variable, values }, k) => {
       const derivatives = likelihood.derivatives(this.y, this.predicted);
-      const sums = new CategorySums(values.length).add(this.rows.categories[variable], derivatives, this.weights);
+      const sums = new CategorySums(values.length).add(this.rows.categories[variable], derivatives, this.rows.weights);
       const { predictor, movement } = withCredibleShifts(this.predictor, k, sums, likelihood);
       this.moveTo(predictor);
       size += movement;

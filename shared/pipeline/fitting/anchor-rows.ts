@@ -1,4 +1,4 @@
-import { Encoder } from '../../model/encoding/encoder.ts';
+import { trainingEncoder } from '../../model/fitting/training-encoder.ts';
 import type { Arena } from '../../numeric/arena.ts';
 import { rowLoader } from '../../quantile/frame.ts';
 import type { Rows } from '../../quantile/rows.ts';
@@ -21,7 +21,7 @@ export async function* anchorRowsOf(
   blocks: readonly BlockEntry[],
   arena: Arena,
 ): AsyncIterable<Rows> {
-  const encoder = new Encoder(plan.encoding);
+  const encoder = trainingEncoder(plan);
   const load = rowLoader(plan.frame, arena);
   const read = async ({ index, rowsBefore }: BlockEntry) => ({
     rowsBefore,

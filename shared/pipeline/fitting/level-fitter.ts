@@ -1,5 +1,5 @@
-import { Encoder } from '../../model/encoding/encoder.ts';
 import type { Observations } from '../../model/encoding/observations.ts';
+import { trainingEncoder } from '../../model/fitting/training-encoder.ts';
 import { Arena } from '../../numeric/arena.ts';
 import { plusScaled } from '../../numeric/vectors.ts';
 import { rowsIn, shapeOf } from '../../quantile/frame.ts';
@@ -103,13 +103,13 @@ export class LevelFitter {
   /** All the rows of a small book, and otherwise the audit's. */
   private async heldRows(sample: Observations): Promise<Rows> {
     const { job, storage } = this;
-    const { frame, encoding, population, anchorRows } = job.plan;
+    const { frame, population, anchorRows } = job.plan;
     if (!this.held && population && this.isSmall) {
       this.held = new Rows(storage.arena, storage, anchorRows);
       for await (const rows of anchorRowsOf(job, job.schema.shards.flat(), storage.arena))
         this.held.appendArrays(rows.toArrays());
     }
-    this.held ??= rowsIn(frame, new Encoder(encoding).anchorDesign(sample));
+    this.held ??= rowsIn(frame, trainingEncoder(job.plan).anchorDesign(sample));
     return this.held;
   }
 

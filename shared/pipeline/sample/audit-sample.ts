@@ -2,12 +2,13 @@ import { methodOf } from '../../config/options.ts';
 import { InputError } from '../../errors.ts';
 import { countRejections } from '../../evidence/rejection-counts.ts';
 import { encodingOf, mergeAllCensuses, withinLimit, withKnots } from '../../model/encoding/census.ts';
-import { Encoder } from '../../model/encoding/encoder.ts';
+import type { Encoder } from '../../model/encoding/encoder.ts';
 import { type EncodedVariable, type Encoding, layoutOf } from '../../model/encoding/encoding.ts';
 import { Relations } from '../../model/encoding/relations.ts';
 import { wideFactorOf } from '../../model/encoding/wide-factor.ts';
 import { adapted } from '../../model/fitting/adapt.ts';
 import { withThinCategoriesPooled } from '../../model/fitting/thin-categories.ts';
+import { type TrainingEncoding, trainingEncoder } from '../../model/fitting/training-encoder.ts';
 import { wildLimits } from '../../model/fitting/wild-values.ts';
 import type { Model } from '../../model/model.ts';
 import { sum } from '../../numeric/vectors.ts';
@@ -23,7 +24,7 @@ import { copyDrawer, hasRepeatedKeys, keyDraws } from './draws.ts';
 import { filterShard, type ModelJob, RowFilter } from './row-filter.ts';
 import { AUDIT_ROWS, BY_CHANCE, type Picker, SamplePool } from './sample-pool.ts';
 
-export interface AuditSample extends Pick<FitPlan, 'encoding' | 'frame' | 'rows' | 'draws'> {
+export interface AuditSample extends Pick<FitPlan, 'encoding' | 'influence' | 'frame' | 'rows' | 'draws'> {
   readonly block: TrainingBlock;
   /** What the anchors are fitted to. */
   readonly design: Design;
@@ -113,17 +114,20 @@ export async function auditSample(run: Workspace, job: ModelJob): Promise<AuditS
   const knotted = withKnots(drawn.encoding, block.rows);
   if (drawn.rows <= layoutOf(knotted).columns) throw tooFewRows(drawn.rows, layoutOf(knotted).columns, filtered);
   const blocks = isWhole ? undefined : () => fittedBlocks(space, schema);
-  const encoding = isAuto ? await adapted(knotted, { sample: block.rows, blocks }) : knotted;
-  const encoder = new Encoder(encoding);
-  const draws = encoding.stage?.kind !== 'count' ? undefined : hasRepeatedKeys(block) ? 'copyDraws' : 'keyDraws';
+  const training: TrainingEncoding = isAuto
+    ? await adapted(knotted, { sample: block.rows, blocks })
+    : { encoding: knotted };
+  const encoder = trainingEncoder(training);
+  const draws =
+    training.encoding.stage?.kind !== 'count' ? undefined : hasRepeatedKeys(block) ? 'copyDraws' : 'keyDraws';
   for (let round = 1; ; round++) {
     const drawnPoints = draws && (draws === 'copyDraws' ? copyDrawer(block)(block.hashes) : keyDraws(block.keys));
     block = { ...block, rows: { ...block.rows, draws: drawnPoints } };
     const design = encoder.anchorDesign(block.rows);
-    const frame = frameOf(design, wideFactorOf(encoding));
+    const frame = frameOf(design, wideFactorOf(training.encoding));
     const isDoubtful = !isWhole && (frame.dependencies.length > 0 || frame.responseScale === 0);
     if (!isDoubtful || (await gather(drawn, schema, exceptionPicker(encoder, frame, round))) === 0)
-      return { block, encoding, design, frame, filtered, rows, draws, isWhole };
+      return { ...training, block, design, frame, filtered, rows, draws, isWhole };
     if (round > encoder.columns) throw new Error('The audit sample did not settle which columns are redundant.');
     block = pool.sample();
   }

@@ -28,7 +28,7 @@ export async function chooseAnchors(store: ObjectStore, { work }: RunInput, onSh
 
 async function planFit(run: Workspace, job: ModelJob, onShare: OnShare): Promise<void> {
   const { plan, schema, model } = job;
-  const { block, encoding, design, frame, filtered, rows, draws, isWhole } = await auditSample(run, job);
+  const { block, encoding, influence, design, frame, filtered, rows, draws, isWhole } = await auditSample(run, job);
   const [space, training] = [run.ofModel(model), run.ofModel(model, rows)];
   const { options } = plan;
   const audit = new Audit(design, frame, scoreRuleOf(encoding, options.scoreRule), isWhole, onShare);
@@ -53,6 +53,7 @@ async function planFit(run: Workspace, job: ModelJob, onShare: OnShare): Promise
     draws && block.rows.draws && writeDraws(space, draws, 'sample', block.rows.draws),
     space.put('fitPlan', {
       encoding,
+      influence,
       frame,
       population: isWhole ? undefined : { shardRows, tilt: [...audit.tilt], sampleRows: design.y.length },
       guesses: audit.solutions.map(({ point, vertex }) => Array.from(isWhole ? vertex : point)),

@@ -1,5 +1,5 @@
 import { fitFolds } from '../../evidence/folds.ts';
-import { Encoder } from '../../model/encoding/encoder.ts';
+import { trainingEncoder } from '../../model/fitting/training-encoder.ts';
 import type { ObjectStore } from '../../storage/object-store.ts';
 import type { FitInput } from '../contract.ts';
 import { LevelFitter } from '../fitting/level-fitter.ts';
@@ -25,7 +25,7 @@ export async function fit(store: ObjectStore, { work, model, round, percentiles 
   const levelsOf = (anchor: number): LevelProgress[] => levels.filter((level) => level.anchor === anchor);
   const finished = percentiles.filter((anchor) => levelsOf(anchor).every((level) => level.fit));
   const unfinished = levels.filter(({ anchor }) => !finished.includes(anchor));
-  const folds = sample && finished.length > 0 ? fitFolds(sample, new Encoder(plan.encoding), finished) : [];
+  const folds = sample && finished.length > 0 ? fitFolds(sample, trainingEncoder(plan), finished) : [];
   await Promise.all([
     space.put('progress', unfinished, `${round}-${percentiles[0]}`),
     ...finished.map((anchor, k) => {

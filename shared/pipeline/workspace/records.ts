@@ -6,8 +6,8 @@ import type { RejectionCount } from '../../evidence/rejection-counts.ts';
 import type { Tally } from '../../evidence/tally.ts';
 import type { Scale } from '../../model/anchors/interpolation.ts';
 import type { Census } from '../../model/encoding/census.ts';
-import type { Encoding } from '../../model/encoding/encoding.ts';
 import type { ByRole } from '../../model/encoding/observations.ts';
+import type { TrainingEncoding } from '../../model/fitting/training-encoder.ts';
 import type { Model } from '../../model/model.ts';
 import type { InterpolationError } from '../../model/stored-evidence.ts';
 import type { Counts } from '../../numeric/counts.ts';
@@ -126,8 +126,7 @@ export interface FilteredShard {
 export type Draws = 'keyDraws' | 'copyDraws';
 
 /** All that the fit of one anchor needs to know. */
-export interface FitPlan {
-  readonly encoding: Encoding;
+export interface FitPlan extends TrainingEncoding {
   readonly frame: Frame;
   /** Absent where the audit holds every row, so that its solutions are the fits. */
   readonly population?: Population;
