@@ -3,7 +3,7 @@ import path from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { TRUE_TERMS, trueDrivers } from '../../bench/true-books.ts';
 import { CountDistribution } from '../../shared/model/first-stage/count-distribution.ts';
-import { createScorer } from '../../shared/model/scoring/scorer.ts';
+import { createScorer } from '../../shared/scorecard/scorer.ts';
 import { run } from './run.ts';
 
 const toneOf = ({ findings }, topic) => findings.find((finding) => finding.topic === topic)?.tone;

@@ -1,3 +1,4 @@
+import { shiftedVariables } from '../../model/encoding/encoding.ts';
 import type { Model } from '../../model/model.ts';
 import type { Grouping } from '../../model/stored-evidence.ts';
 import { counted, listed, whole } from '../../wording.ts';
@@ -29,10 +30,11 @@ export function judgedGroups({ encoding }: Model, { task, groups, validation }: 
 }
 
 /** Exact fits always pass on their own rows, so this fails only where interpolation has gone wrong. */
-const ownRows: Check = ({ options, coefficients, training }, { task, calibration }) => {
+const ownRows: Check = ({ encoding, options, coefficients, training }, { task, calibration }) => {
   const miss = 100 * Math.max(0, ...calibration.map(missOf));
   const allowed = options.gate.miscalibration + (100 * coefficients[0].length) / training.rows;
-  if (task !== 'run' || miss <= allowed) return undefined;
+  // With shifts, the training rows' own scores rightly lean towards 50.
+  if (task !== 'run' || miss <= allowed || shiftedVariables(encoding).length > 0) return undefined;
   return {
     tone: 'bad',
     text: `On the rows scored, coverage misses its level by ${formatFixed(miss, 1)} points. Use more anchors.`,

@@ -7,6 +7,7 @@ import { type ValidationInput, validate } from '../../evidence/validation.ts';
 import { interpolate } from '../../model/anchors/interpolation.ts';
 import { Encoder } from '../../model/encoding/encoder.ts';
 import type { Observations } from '../../model/encoding/observations.ts';
+import { trainingEncoder } from '../../model/fitting/training-encoder.ts';
 import { methodRecord } from '../../model/method.ts';
 import { FORMAT_VERSION, type Model } from '../../model/model.ts';
 import { QuantileRanker, type ScoreRule, scoreRuleOf } from '../../model/scoring/quantile-ranker.ts';
@@ -97,7 +98,7 @@ async function reduceModel(
     interpolation,
     ...describe(checked, encoder, new QuantileRanker(planes, rule)),
     ...(plan.options.evidence === 'on'
-      ? await evidenceOf(space, { fitPlan, fits, sample, groups, encoder, rule })
+      ? await evidenceOf(space, { fitPlan, fits, sample, groups, encoder: trainingEncoder(fitPlan), rule })
       : {}),
     warnings: [],
   };
