@@ -39,8 +39,10 @@ export function summaryOf(metrics: Metrics, out: string, files: readonly string[
 
 function formulaLines(metrics: Metrics): string[] {
   const { task, rows, anchors, interpolation, validation } = metrics;
+  const { weightless = 0 } = rows;
+  const leftOut = weightless > 0 ? `, left out ${whole(weightless)} of weight 0` : '';
   return [
-    `${task === 'fit' ? 'Fitted on' : 'Scored'} ${whole(rows.scored)} of ${counted(rows.read, 'row')}, and rejected ${whole(rows.rejected)}, in ${metrics.timings.total.toFixed(1)} s.`,
+    `${task === 'fit' ? 'Fitted on' : 'Scored'} ${whole(rows.scored - weightless)} of ${counted(rows.read, 'row')}${leftOut}, and rejected ${whole(rows.rejected)}, in ${metrics.timings.total.toFixed(1)} s.`,
     ...methodLines(metrics.method),
     `Anchors: ${anchors.length === 99 ? 'all 99 levels' : `${anchors.length}, at percentiles ${anchors.join(' ')}`}.`,
     `Interpolation error: ${interpolation.rmse.toFixed(2)} points RMSE, at most ${interpolation.maxError}, on ${counted(interpolation.rows, 'training row')}.`,

@@ -1,10 +1,17 @@
-/** Users' text can hold escape sequences, which a terminal would obey. */
-export function printable(text: string): string {
-  return text.replace(/[^\P{Cc}\n]/gu, '\uFFFD');
-}
+/** Escape codes, line breaks and marks that reverse text. Users' text can hold them, and a terminal would obey. */
+const CONTROLS = /[\p{Cc}\p{Zl}\p{Zp}\u202a-\u202e\u2066-\u2069]/gu;
+
+export const printable = (lines: readonly string[]): string =>
+  lines.map((line) => line.replace(CONTROLS, '\uFFFD')).join('\n');
 
 export function print(lines: readonly string[]): void {
-  console.log(printable(lines.join('\n')));
+  console.log(printable(lines));
+}
+
+/** JSON escapes only some controls by itself. */
+export function printJson(value: unknown, indent = 2): void {
+  const escaped = (sign: string): string => `\\u${sign.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  console.log(JSON.stringify(value, null, indent).replace(CONTROLS, (sign) => (sign === '\n' ? sign : escaped(sign))));
 }
 
 /** Shows what `work` reports, on a terminal only. */

@@ -5,7 +5,7 @@ import { PortfolioName, RunId } from '../../functions/runs/run-id.ts';
 import type { Run } from '../../functions/runs/run-record.ts';
 import { InputError } from '../../shared/errors.ts';
 import { counted, whole } from '../../shared/wording.ts';
-import { aligned, print, withProgress } from '../terminal.ts';
+import { aligned, print, printJson, withProgress } from '../terminal.ts';
 import { ApiError, callApi, listFrom } from './api-client.ts';
 import type { Deployment } from './deployment.ts';
 import { download, latestRun } from './download.ts';
@@ -28,7 +28,7 @@ interface Flags {
 }
 
 function show({ json }: Flags, value: unknown, lines: () => string[]): void {
-  if (json) console.log(JSON.stringify(value, null, 2));
+  if (json) printJson(value);
   else print(lines());
 }
 
@@ -163,5 +163,5 @@ export async function score(deployment: Deployment, [name, file]: string[]): Pro
     throw error instanceof SyntaxError ? new InputError(`${file} is not valid JSON: ${error.message}`) : error;
   }
   const answer = await callApi(deployment, 'POST /portfolios/{name}/scores', { path: { name }, body });
-  console.log(JSON.stringify(answer, null, 2));
+  printJson(answer);
 }

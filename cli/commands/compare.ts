@@ -3,7 +3,7 @@ import { InputError } from '../../shared/errors.ts';
 import type { Compared } from '../../shared/pipeline/queries/compare.ts';
 import { counted, whole } from '../../shared/wording.ts';
 import { addOptionFlags, addTripFlags, examples, optionsOf, READ_FLAGS, somePath } from '../flags.ts';
-import { aligned, print, withProgress } from '../terminal.ts';
+import { aligned, print, printJson, withProgress } from '../terminal.ts';
 
 const DECILES = Array.from({ length: 10 }, (_, k) => `${10 * k + 1}-${Math.min(10 * k + 10, 99)}`);
 
@@ -41,7 +41,7 @@ export function addCompareCommand(program: Command): void {
         const compared = await withProgress((onProgress) =>
           inspect({ ...job, onProgress }, (store, work) => compare(store, { work })),
         );
-        if (json) console.log(JSON.stringify(compared, null, 2));
+        if (json) printJson(compared);
         else print(linesOf(compared));
       },
     );

@@ -8,7 +8,7 @@ import type { DriverExplanation, ExplainedDriver, Subject } from '../../shared/e
 import { FLAG_MEANINGS } from '../../shared/model/scoring/explanation.ts';
 import { addOptionFlags, addTripFlags, examples, optionsOf, READ_FLAGS, somePath } from '../flags.ts';
 import { HELD, section } from '../summary.ts';
-import { print, withProgress } from '../terminal.ts';
+import { print, printJson, withProgress } from '../terminal.ts';
 
 interface Flags {
   readonly model?: string;
@@ -50,7 +50,7 @@ export function addExplainCommand(program: Command): void {
       const explanation = await (flags.model ? fromInput : fromResult)(inputs, flags, optionsOf(command));
       const { subject, rows } = explanation;
       if (flags.html) await writeStatement(flags.html, explanation, flags.label);
-      if (flags.json) console.log(JSON.stringify(rows, null, 2));
+      if (flags.json) printJson(rows);
       else print(rows.flatMap((row, k) => [...(k > 0 ? [''] : []), ...linesOf(row, subject, flags.label)]));
       if (!subject.held) return;
       console.error('These scores were HELD. Check their input before passing this on.');

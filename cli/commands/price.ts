@@ -5,7 +5,7 @@ import type { PriceMetrics } from '../../shared/pricing/price-metrics.ts';
 import { counted } from '../../shared/wording.ts';
 import { addReadFlags, examples, somePath } from '../flags.ts';
 import { filesLine, HELD, section } from '../summary.ts';
-import { aligned, print, withProgress } from '../terminal.ts';
+import { aligned, print, printJson, withProgress } from '../terminal.ts';
 
 function someNumber(text: string): number {
   if (text.trim() === '' || Number.isNaN(Number(text))) throw new InvalidArgumentError('Give a number.');
@@ -82,7 +82,7 @@ export function addPriceCommand(program: Command): void {
       const metrics = await withProgress((onProgress) =>
         runPriceJob({ result, inputs, table, out, options, onProgress }),
       );
-      if (json) console.log(JSON.stringify(metrics, null, 2));
+      if (json) printJson(metrics);
       else print([...(await summaryOf(metrics)), '', filesLine(out, filesIn(out))]);
       if (metrics.held) process.exitCode = HELD;
     });

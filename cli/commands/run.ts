@@ -12,7 +12,7 @@ import {
   wholeNumber,
 } from '../flags.ts';
 import { HELD, summaryOf } from '../summary.ts';
-import { print, withProgress } from '../terminal.ts';
+import { print, printJson, withProgress } from '../terminal.ts';
 
 interface Flags {
   readonly out: string;
@@ -37,7 +37,7 @@ function addJobCommand(program: Command, task: Task, description: string): Comma
         ]);
         const job = { task, inputs, drivers, out, model, incumbent, previousRows, options: optionsOf(command) };
         const metrics = await withProgress((onProgress) => runJob({ ...job, onProgress }));
-        if (json) console.log(JSON.stringify(metrics));
+        if (json) printJson(metrics, 0);
         else print(summaryOf(metrics, out, filesIn(out)));
         if (metrics.hold?.held) process.exitCode = HELD;
       },

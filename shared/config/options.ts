@@ -92,7 +92,7 @@ export const flagOf = (key: string): string => `--${key.replace(/[A-Z]/g, (lette
 /** Checks all that can be checked without the data, and reports every fault at once. */
 export function parseOptions(raw: unknown): Options {
   const { data, error } = Options.safeParse(raw);
-  if (error) throw new InputError([...new Set(error.issues.map(describeIssue))].join('\n'));
+  if (error) throw new InputError([...new Set(error.issues.flatMap(describeIssue))]);
   parseAnchorChoice(data.anchors);
   checkScorecard(data);
   if (data.formula !== undefined) parseFormula(data.formula);
@@ -104,13 +104,13 @@ export function parseOptions(raw: unknown): Options {
 
 const SECTIONS: Readonly<Record<string, z.ZodObject>> = { gate: GateLimits, hold: HoldLimits, trips: TripOptions };
 
-function describeIssue(issue: z.core.$ZodIssue): string {
+function describeIssue(issue: z.core.$ZodIssue): string | string[] {
   const [key, ...inner] = issue.path.map(String);
   if (issue.code === 'unrecognized_keys') {
     const known = Object.keys((SECTIONS[key] ?? Options).shape);
     const unknown = (name: string): string =>
       `The config has an unknown key "${name}". Did you mean "${closest(name.slice(0, 50), known)}"?`;
-    return issue.keys.map(unknown).join('\n');
+    return issue.keys.map(unknown);
   }
   if (key === undefined) return 'The config must be a JSON object, as in {"formula": "speeding ~ km"}.';
   const name = ['gate', 'hold', ...Object.keys({ ...CloudOptions.shape, ...ScorecardOptions.shape })].includes(key)

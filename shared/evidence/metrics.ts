@@ -16,6 +16,8 @@ export interface RowCounts {
   readonly rejected: number;
   /** Under a scorecard, whose rows are drivers. These are read too, but neither scored nor rejected. */
   readonly tooLittleDriving?: number;
+  /** After a fit alone, those of the scored that have a weight of 0, and so were not fitted on. */
+  readonly weightless?: number;
 }
 
 /** The content of metrics.json. */

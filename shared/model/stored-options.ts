@@ -19,7 +19,6 @@ export const StoredOptions = z.looseObject({
   claims: z.string().optional(),
   exposure: z.string().optional(),
   evidence: z.enum(['on', 'off']),
-  percent: z.enum(['fraction', 'points']).optional(),
   gate: z.looseObject({ miscalibration: z.number(), movement: z.number() }),
 });
 export type StoredOptions = z.infer<typeof StoredOptions>;

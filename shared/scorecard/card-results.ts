@@ -71,9 +71,7 @@ const hasPrevious = (driver: Driver): driver is Driver & { previous: Driver } =>
 export function cardScorer(card: Scorecard): (drivers: readonly Driver[], explains: boolean) => ScorecardResult[] {
   const scorer = new CardScorer(card);
   const { id, distance } = card.options;
-  const readers = card.behaviours.map(({ model }) =>
-    recordReader(requestsOf(model.encoding), { percent: model.options.percent }),
-  );
+  const readers = card.behaviours.map(({ model }) => recordReader(requestsOf(model.encoding)));
   const readIds = recordReader(id ? [{ name: id, use: 'id' }] : []);
   const rowsOf = (drivers: readonly Driver[]): CardRows => ({
     rows: drivers.length,

@@ -43,8 +43,7 @@ describe.each(['smooth', 'counts'])('the %s result of release 0.1.0', (name) => 
     expectStored(await scoresOf('run', released(`${name}.csv`), '--config', released(`${name}.json`), ...method));
   });
 
-  // The smooth book has percent signs, which an incumbent cannot yet read.
-  it.runIf(name === 'counts')('can be the incumbent of a run that replaces it', () => {
+  it('can be the incumbent of a run that replaces it', () => {
     const out = scratch();
     fs.cpSync(released(name), out, { recursive: true });
     const flags = ['--config', released(`${name}.json`), '--incumbent', released(name), '--out', out];

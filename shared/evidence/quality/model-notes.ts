@@ -8,12 +8,12 @@ const ROWS_PER_COEFFICIENT = 20;
 const MOST_DROPPED_NAMED = 10;
 
 /** Facts about a model that a reviewer should know. They pass no judgement: model-checks.ts does that. */
-export function modelNotes(model: Model, dependencies: readonly Dependency[]): string[] {
+export function modelNotes(model: Model, dependencies: readonly Dependency[], meanWeight: number): string[] {
   return [
     ...droppedWarnings(model.encoding, dependencies),
     ...variableWarnings(model.encoding),
     ...supportWarnings(model),
-    ...weightWarnings(model),
+    ...weightWarnings(model, meanWeight),
   ];
 }
 
@@ -77,11 +77,15 @@ function supportWarnings({ encoding, training, coefficients, dropped, reference 
   return warnings;
 }
 
-function weightWarnings({ options: { weights }, inference = [] }: Model): string[] {
+function weightWarnings({ options: { weights }, inference = [] }: Model, meanWeight: number): string[] {
   const isBlank = inference.some(
     ({ massPoint, terms }) => !massPoint && terms.every(({ standardError }) => !standardError),
   );
   if (!weights || !isBlank) return [];
+  if (meanWeight >= 1)
+    return [
+      `A few rows carry nearly all of the weight in ${weights}, so there are no standard errors. Check its largest values.`,
+    ];
   return [
     `${weights} counts copies of a row, and adds up to too few for standard errors or useful score intervals. ` +
       'If it holds shares, scale it to a mean of 1: the scores stay the same.',

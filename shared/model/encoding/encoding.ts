@@ -1,14 +1,20 @@
 import * as z from 'zod';
 import type { Formula } from '../../config/formula.ts';
 import { Variable, variableName } from '../../config/variable.ts';
-import type { ColumnRequest } from '../../table/types.ts';
+import type { ColumnFormat } from '../../table/schema/formats.ts';
+import type { ColumnRequest, Units } from '../../table/types.ts';
 import { BENDS, FirstStage, predictorsOf, Shifts } from '../first-stage/stage.ts';
+import type { ByRole } from './observations.ts';
 
 /** A category of fewer rows than this gives a driver no real peers. */
 export const THIN_CATEGORY = 20;
 
+/** How a column's numbers were written in training. */
+const UNITS = { percent: z.enum(['fraction', 'points']).optional(), duration: z.literal(true).optional() };
+
 const NumberVariable = Variable.extend({
   kind: z.literal('number'),
+  ...UNITS,
   /** An offset's mean in training, after the transform. */
   mean: z.number().optional(),
   /** The training range, before the transform. */
@@ -34,6 +40,7 @@ export const Encoding = z.object({
   /** Under `log`, a response below `floor` counts as `floor`. */
   response: Variable.extend({
     kind: z.literal('number'),
+    ...UNITS,
     floor: z.number().positive().optional(),
     /** No quantile is lower than this. Before the transform. */
     least: z.number().optional(),
@@ -51,14 +58,41 @@ export type EncodedVariable = Encoding['variables'][number];
 /** The columns to read for a model, `inOrder`. */
 export function requestsOf(model: Formula | Encoding): ColumnRequest[] {
   const fitted = 'kind' in model.response;
+  const numberRequest = ({ column, percent, duration, max }: Variable & Units & { max?: number }): ColumnRequest => ({
+    name: column,
+    use: 'number',
+    fitted,
+    percent,
+    duration,
+    max,
+  });
   const requestOf = (variable: Variable | EncodedVariable): ColumnRequest => {
     const name = variable.column;
     if ('categories' in variable) return { name, use: 'label', keys: variable.categories.map(({ key }) => key) };
     if (variable.factor) return { name, use: 'label' };
     const isOpen = !fitted && variable.transform === 'identity' && !variable.spline && !variable.offset;
-    return { name, use: isOpen ? 'either' : 'number', fitted };
+    return isOpen ? { name, use: 'either' } : numberRequest(variable);
   };
-  return [{ name: model.response.column, use: 'number', fitted }, ...model.variables.map(requestOf)];
+  return [numberRequest(model.response), ...model.variables.map(requestOf)];
+}
+
+/**
+ * Records how each numeric column was written, so that later batches are read in the same units. Where no column has a
+ * percent sign, `--percent` can only be meant for those batches, and holds for every column.
+ */
+export function withUnits(
+  encoding: Encoding,
+  { response, covariates }: ByRole<ColumnFormat>,
+  option?: Units['percent'],
+): Encoding {
+  const hasSigns = [response, ...covariates].some((format) => format.kind === 'number' && format.percent);
+  const unitsIn = (format: ColumnFormat): Units =>
+    format.kind === 'number' ? { percent: hasSigns ? format.percent : option, duration: format.duration } : {};
+  return {
+    ...encoding,
+    response: { ...encoding.response, ...unitsIn(response) },
+    variables: encoding.variables.map((variable, k) => ({ ...variable, ...unitsIn(covariates[k]) })),
+  };
 }
 
 /** The categories that have columns, the baseline first. */

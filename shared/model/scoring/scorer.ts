@@ -15,7 +15,7 @@ export function formulaScorer(
   const rules = rulesOf(model.encoding);
   const requests = requestsOf(model.encoding);
   if (model.options.id) requests.push({ name: model.options.id, use: 'id' });
-  const read = recordReader(requests, { percent: model.options.percent });
+  const read = recordReader(requests);
   const single = new SingleDriver(batchScorer, rules);
   return (drivers, explains) => {
     const scored = drivers.length === 1 && single.score(drivers[0], explains);

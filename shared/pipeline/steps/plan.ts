@@ -86,7 +86,7 @@ async function planReading(
 
 /** A model remembers what to write and report, but not how one particular file was saved. */
 function scoringOptions(given: Options, stored: StoredModel): Options {
-  const remembered = ['id', 'quantiles', 'groups', 'protected', 'claims', 'exposure', 'percent'] as const;
+  const remembered = ['id', 'quantiles', 'groups', 'protected', 'claims', 'exposure'] as const;
   const card = asScorecard(stored)?.options;
   const { behaviours, peers, distance, minimumDistance } = card ?? {};
   return {

@@ -6,7 +6,8 @@ import { refitFindings } from '../../evidence/quality/refit-checks.ts';
 import { type ValidationInput, validate } from '../../evidence/validation.ts';
 import { interpolate } from '../../model/anchors/interpolation.ts';
 import { Encoder } from '../../model/encoding/encoder.ts';
-import type { Observations } from '../../model/encoding/observations.ts';
+import { withUnits } from '../../model/encoding/encoding.ts';
+import { mapRoles, type Observations } from '../../model/encoding/observations.ts';
 import { trainingEncoder } from '../../model/fitting/training-encoder.ts';
 import { methodRecord } from '../../model/method.ts';
 import { FORMAT_VERSION, type Model } from '../../model/model.ts';
@@ -72,24 +73,26 @@ async function reduceModel(
   const encoder = new Encoder(encoding);
   const rule = { ...scoreRuleOf(encoding, plan.options.scoreRule), tolerance };
   const checked = takeDriverRows(sample, checkedRows(sample.response.length, encoder.columns));
-  const percents = schema.formats.flatMap((format) => (format.kind === 'number' && format.percent) || []);
 
   const groups = groupReader(plan.columns, plan.columns.models[k], schema, encoding)(sample);
 
   const draft: Model = {
     formatVersion: FORMAT_VERSION,
-    // The thread count says nothing of the model, but how percent signs were read fixes its units.
+    // The thread count says nothing of the model.
     options: {
       ...plan.options,
       ...(plan.columns.card && { formula: textOf(encoding) }),
       threads: undefined,
       asOf: undefined,
-      percent: plan.options.percent ?? percents[0],
     },
     method: methodRecord(plan.options, encoding, fitPlan.rejections),
     dataHash,
     training: { ...training, repeated },
-    encoding,
+    encoding: withUnits(
+      encoding,
+      mapRoles(plan.columns.models[k], (place) => schema.formats[place]),
+      plan.options.percent,
+    ),
     tolerance,
     anchors: [...anchors],
     coefficients: planes.map((plane) => [...plane]),
@@ -103,7 +106,7 @@ async function reduceModel(
     warnings: [],
   };
   return {
-    model: { ...draft, warnings: modelNotes(draft, frame.dependencies) },
+    model: { ...draft, warnings: modelNotes(draft, frame.dependencies, fitPlan.weight / fitPlan.anchorRows) },
     checked,
     rejections: fitPlan.rejections,
   };

@@ -61,9 +61,18 @@ async function factsOf(space: Workspace, plan: Plan, schema: InputSchema, model:
   const tooLittleDriving = isScorecard(model) ? (tally?.tooLittle ?? read - scored - rejected) : undefined;
   if (scored + rejected + (tooLittleDriving ?? 0) !== read)
     throw new Error(`${read} rows were read, but ${scored} scored and ${rejected} rejected.`);
+  const weightless = tally ? undefined : scored - model.training.rows || undefined;
   const totalled = plan.join ? await space.getEach('totalled', schema.shards.keys()) : [];
   const readAt = Math.max(schema.readAt, ...totalled.map(({ totalledAt }) => totalledAt));
-  return { plan, readAt, rows: { read, scored, rejected, tooLittleDriving }, rejections, repeatedIds, tally, review };
+  return {
+    plan,
+    readAt,
+    rows: { read, scored, rejected, tooLittleDriving, weightless },
+    rejections,
+    repeatedIds,
+    tally,
+    review,
+  };
 }
 
 /** The drivers' lines, and then those of any trips. */
