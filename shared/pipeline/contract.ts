@@ -40,6 +40,10 @@ export type ShardTask = z.infer<typeof ShardTask>;
 export const ShardInput = RunInput.extend(ShardTask.shape);
 export type ShardInput = z.infer<typeof ShardInput>;
 
+/** `gathers` are the tasks that gathered the audit sample, if any did. */
+export const AuditInput = RunInput.extend({ gathers: z.array(ShardTask) });
+export type AuditInput = z.infer<typeof AuditInput>;
+
 /** Some anchors of one of the run's models, in one round of the fit. */
 const FitTask = z.object({
   model: z.int().nonnegative(),

@@ -10,6 +10,7 @@ export const TASK_LISTS = {
   'dealt.tripShards': SHARD,
   'dealt.joinShards': SHARD,
   'dealt.scorecards': [],
+  gathers: SHARD,
   'fitting.scans': ['round', 'shard'] satisfies (keyof ScanTask)[],
   'fitting.fits': ['model', 'round', 'percentiles'] satisfies (keyof FitTask)[],
 };
@@ -55,6 +56,8 @@ export const PHASES: readonly Phase[] = [
     skippedBy: 'score',
     stages: [
       { step: 'filterRows', label: 'Checking', each: 'dealt.shards' },
+      { step: 'drawSample', label: 'Sampling', lists: 'gathers' },
+      { step: 'gatherSample', label: 'Sampling', each: 'gathers' },
       { step: 'chooseAnchors', label: 'Choosing anchors', canBeLong: true },
       { step: 'planRound', label: 'Fitting', lists: 'fitting', isBrief: true },
       { step: 'scan', label: 'Fitting', each: 'fitting.scans' },

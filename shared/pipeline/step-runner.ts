@@ -2,8 +2,10 @@ import type { ObjectStore } from '../storage/object-store.ts';
 import type { OnShare, RunInput } from './contract.ts';
 import { chooseAnchors } from './steps/choose-anchors.ts';
 import { combine } from './steps/combine.ts';
+import { drawSample } from './steps/draw-sample.ts';
 import { filterRows } from './steps/filter-rows.ts';
 import { fit } from './steps/fit.ts';
+import { gatherSample } from './steps/gather-sample.ts';
 import { inferSchema } from './steps/infer-schema.ts';
 import { parse } from './steps/parse.ts';
 import { plan } from './steps/plan.ts';
@@ -22,6 +24,8 @@ const STEPS = {
   sortTrips,
   totalTrips,
   filterRows,
+  drawSample,
+  gatherSample,
   chooseAnchors,
   planRound,
   scan,

@@ -92,6 +92,16 @@ describe('a refit through the API', () => {
     expect(await portfolio.scores(await portfolio.drop('file.csv', FILE))).toEqual(localFileScores);
   });
 
+  test('reads a book of several shards once a round for all anchors', async () => {
+    const [book, options] = [{ 'book.csv': csv(140_000, 3) }, { anchors: '0.01,0.25,0.5,0.75,0.99' }];
+    const portfolio = await fittedPortfolio(stack, 'sharded', book, options);
+    const [run] = await portfolio.runs();
+    const firstRound = (name) => invocationsOf(stack, name, run.id).filter(({ event }) => !event.round);
+    expect(['gatherSample', 'scan', 'fit'].map((name) => firstRound(name).length)).toEqual([2, 2, 5]);
+    const model = await stack.bucket.read(`models/sharded/${run.modelVersion}/model.json`);
+    expect(await localScores(book, model)).toEqual((await localRun(book, options)).scores);
+  });
+
   test('fits runs of neighbours when every level is an anchor', async () => {
     const portfolio = await fittedPortfolio(stack, 'every-level', BOOK, { anchors: 'all' });
     const [run] = await portfolio.runs();

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { MAX_SHARDS, shardTasks } from '../../shared/pipeline/contract.ts';
 import { fitTasks } from '../../shared/pipeline/fit-tasks.ts';
-import { byScan } from '../../shared/pipeline/fitting/scans.ts';
+import { byScan } from '../../shared/pipeline/scan-tasks.ts';
 import { plan } from '../../shared/pipeline/steps/plan.ts';
 import { CONFIG, csv } from '../cloud/books.ts';
 import { interpret, newUsage, tasksOf } from '../cloud/emulator/interpreter.ts';
@@ -163,6 +163,7 @@ describe('the state machine', () => {
       prepare: () => ({ run, work: `work/${run}/1/`, task: tasks.shift() }),
       plan: () => shards,
       inferSchema: () => ({ shards, tripShards: [], joinShards: [], scorecards: [] }),
+      drawSample: () => shardTasks(byScan(shards).length),
       planRound: ({ fitting }) => {
         const round = fitting ? fitting.round + 1 : 0;
         if (round === MOST_ROUNDS) return { round, scans: [], fits: [] };

@@ -20,15 +20,6 @@ interface Place {
   readonly percentile: number;
 }
 
-/** Each lengthens the state machine's history in every round, and so many read a billion rows in about a minute. */
-const MOST_SCANS = 20;
-
-/** Deals the shards, or something about each, to the scans. Taking turns spreads a sorted book's near rows over them. */
-export function byScan<Item>(shards: readonly Item[]): Item[][] {
-  const count = Math.min(shards.length, MOST_SCANS);
-  return Array.from({ length: count }, (_, scan) => shards.filter((_, shard) => shard % count === scan));
-}
-
 const NONE = new Float64Array(0);
 const partOf = ({ round, percentile }: Place, shard: number): string => `${round}-${percentile}-${shard}`;
 

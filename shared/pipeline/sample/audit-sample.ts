@@ -16,11 +16,12 @@ import { type Frame, frameOf } from '../../quantile/frame.ts';
 import type { Design } from '../../quantile/whitening.ts';
 import { withSplines } from '../../scorecard/formulas.ts';
 import { counted, whole } from '../../wording.ts';
-import type { FilteredShard, FitPlan, InputSchema } from '../workspace/records.ts';
+import type { FilteredShard, FitPlan } from '../workspace/records.ts';
 import { fittedBlocks, type TrainingBlock, trainingBlocks } from '../workspace/training.ts';
 import type { ModelSpace, Workspace } from '../workspace/workspace.ts';
-import { chancePicker } from './chance-picker.ts';
+import { chancePicker, drawKeys } from './chance-picker.ts';
 import { copyDrawer, hasRepeatedKeys, keyDraws } from './draws.ts';
+import { gatheredParts, storedPicker } from './gathering.ts';
 import { filterShard, type ModelJob, RowFilter } from './row-filter.ts';
 import { AUDIT_ROWS, BY_CHANCE, type Picker, SamplePool } from './sample-pool.ts';
 
@@ -46,25 +47,19 @@ interface Drawn {
   readonly space: ModelSpace;
   readonly filtered: readonly FilteredShard[];
   readonly rows: number;
-  /** Without its splines' inner knots. */
   readonly encoding: Encoding;
   readonly pool: SamplePool;
 }
 
-async function gather(
-  { space, pool }: Pick<Drawn, 'space' | 'pool'>,
-  schema: InputSchema,
-  picker: Picker,
-): Promise<number> {
+async function gather(pool: SamplePool, blocks: AsyncIterable<TrainingBlock>, picker: Picker): Promise<number> {
   let found = 0;
-  for await (const block of trainingBlocks(space, schema)) found += pool.add(block, picker);
+  for await (const block of blocks) found += pool.add(block, picker);
   return found;
 }
 
-/** Up to 50,000 training rows, chosen by their own hashes, that show every category that has a column. */
-async function draw(space: ModelSpace, { plan, schema, model }: ModelJob): Promise<Drawn> {
+/** The encoding as far as the shards' counts settle it: without its splines' inner knots, or any first stage. */
+export function countedEncoding({ plan, model }: ModelJob, filtered: readonly FilteredShard[]): Encoding {
   const formula = plan.formulas[model];
-  const filtered = await space.getEach('filtered', schema.shards.keys());
   const rows = sum(filtered.map((shard) => shard.rows));
   if (rows <= formula.terms.length + 1) throw tooFewRows(rows, formula.terms.length + 1, filtered);
   const censuses = mergeAllCensuses(filtered.map((shard) => shard.censuses));
@@ -73,11 +68,22 @@ async function draw(space: ModelSpace, { plan, schema, model }: ModelJob): Promi
     censuses,
   );
   refuseIdAsCovariate(written, rows);
-  const encoding = withinLimit(methodOf(plan.options) === 'auto' ? withThinCategoriesPooled(written) : written);
+  return withinLimit(methodOf(plan.options) === 'auto' ? withThinCategoriesPooled(written) : written);
+}
+
+/** Up to 50,000 training rows, chosen by their own hashes, that show every category that has a column. */
+async function draw(space: ModelSpace, job: ModelJob, isGathered = false): Promise<Drawn> {
+  const { plan, schema } = job;
+  const filtered = await space.getEach('filtered', schema.shards.keys());
+  const rows = sum(filtered.map((shard) => shard.rows));
+  const encoding = countedEncoding(job, filtered);
   const pool = new SamplePool();
-  const picker: Picker =
-    rows <= AUDIT_ROWS ? (_, reasons) => reasons.fill(BY_CHANCE) : await chancePicker(space, plan, encoding, filtered);
-  await gather({ space, pool }, schema, picker);
+  if (isGathered) await gather(pool, gatheredParts(space, schema), await storedPicker(space, plan));
+  else {
+    const keys = rows > AUDIT_ROWS ? await drawKeys(space, encoding, filtered) : undefined;
+    const picker: Picker = keys ? chancePicker(keys, plan, encoding, rows) : (_, reasons) => reasons.fill(BY_CHANCE);
+    await gather(pool, trainingBlocks(space, schema), picker);
+  }
   return { space, filtered, rows, encoding, pool };
 }
 
@@ -103,10 +109,10 @@ async function tamed(run: Workspace, job: ModelJob, first: Drawn): Promise<{ dra
 }
 
 /** Fixes a model's encoding, with any first stage, on a sample that also shows every independent column. */
-export async function auditSample(run: Workspace, job: ModelJob): Promise<AuditSample> {
+export async function auditSample(run: Workspace, job: ModelJob, isGathered = false): Promise<AuditSample> {
   const { plan, schema } = job;
   const isAuto = methodOf(plan.options) === 'auto';
-  const first = await draw(run.ofModel(job.model), job);
+  const first = await draw(run.ofModel(job.model), job, isGathered);
   const { drawn, rows } = isAuto ? await tamed(run, job, first) : { drawn: first, rows: 'all' as const };
   const { space, filtered, pool } = drawn;
   const isWhole = drawn.rows <= AUDIT_ROWS;
@@ -126,7 +132,10 @@ export async function auditSample(run: Workspace, job: ModelJob): Promise<AuditS
     const design = encoder.anchorDesign(block.rows);
     const frame = frameOf(design, wideFactorOf(training.encoding));
     const isDoubtful = !isWhole && (frame.dependencies.length > 0 || frame.responseScale === 0);
-    if (!isDoubtful || (await gather(drawn, schema, exceptionPicker(encoder, frame, round))) === 0)
+    if (
+      !isDoubtful ||
+      (await gather(pool, trainingBlocks(space, schema), exceptionPicker(encoder, frame, round))) === 0
+    )
       return { ...training, block, design, frame, filtered, rows, draws, isWhole };
     if (round > encoder.columns) throw new Error('The audit sample did not settle which columns are redundant.');
     block = pool.sample();

@@ -21,16 +21,10 @@ interface RareRule {
   readonly chance: number;
 }
 
-/** Picks the rows whose key and copy number hash lowest, and some of each category that chance might miss. */
-export async function chancePicker(
-  space: ModelSpace,
-  plan: Plan,
-  { variables }: Encoding,
-  filtered: readonly FilteredShard[],
-): Promise<Picker> {
-  const rows = sum(filtered.map((shard) => shard.rows));
+/** The categories that chance might miss, by the place of their variable. */
+function rareRules({ variables }: Encoding, rows: number): { place: number; byKey: Map<string, RareRule> }[] {
   let rareCount = 0;
-  const rare = variables.flatMap((variable, k) => {
+  return variables.flatMap((variable, k) => {
     const categories = variable.kind === 'category' ? codedCategories(variable) : [];
     const few = categories.filter((category) => category.rows * AUDIT_ROWS < ROWS_PER_REASON * rows);
     const byKey = new Map(
@@ -38,12 +32,35 @@ export async function chancePicker(
     );
     return few.length > 0 ? [{ place: k, byKey }] : [];
   });
-  const draw = await lowestKeys(
-    space,
-    filtered,
-    rows,
-    Math.max(AUDIT_ROWS - rareCount * ROWS_PER_REASON, AUDIT_ROWS / 2),
-  );
+}
+
+/**
+ * The copies of keys that hash lowest, as many as leave room for the rare categories. Three numbers for each: its key's
+ * two words, and how many copies that key has.
+ */
+export async function drawKeys(
+  space: ModelSpace,
+  encoding: Encoding,
+  filtered: readonly FilteredShard[],
+): Promise<Int32Array> {
+  const rows = sum(filtered.map((shard) => shard.rows));
+  const rareCount = sum(rareRules(encoding, rows).map(({ byKey }) => byKey.size));
+  const count = Math.max(AUDIT_ROWS - rareCount * ROWS_PER_REASON, AUDIT_ROWS / 2);
+  const low: number[] = [];
+  const offsets = filtered.map(({ keyOffsets }) => keyOffsets);
+  await countKeys(space, 'keys', offsets, (counts) => listLow(counts, (count + 8 * Math.sqrt(count)) / rows, low));
+  const draws = new Float64Array(low.length / 4).map((_, k) => low[4 * k + 3]);
+  const last = new Selection(draws).at(Math.min(count, draws.length) - 1);
+  return new Int32Array(low.filter((_, at) => at % 4 < 3 && low[at | 3] <= last));
+}
+
+/**
+ * Picks the rows of the drawn keys, and some of each category that chance might miss. Shown only what it picked from
+ * each part of a book, a new picker picks as it would from the whole.
+ */
+export function chancePicker(drawn: Int32Array, plan: Plan, encoding: Encoding, rows: number): Picker {
+  const rare = rareRules(encoding, rows);
+  const draw = drawOf(drawn);
   const taken = plan.columns.id === undefined ? new KeyCounts(AUDIT_ROWS) : undefined;
 
   return (block, reasons) => {
@@ -103,25 +120,11 @@ function listLow({ entries, size }: KeyCounts, limit: number, low: number[]): vo
   }
 }
 
-async function lowestKeys(
-  space: ModelSpace,
-  filtered: readonly FilteredShard[],
-  rows: number,
-  count: number,
-): Promise<Draw> {
-  const low: number[] = [];
-  const offsets = filtered.map(({ keyOffsets }) => keyOffsets);
-  await countKeys(space, 'keys', offsets, (counts) => listLow(counts, (count + 8 * Math.sqrt(count)) / rows, low));
-  const draws = new Float64Array(low.length / 4).map((_, k) => low[4 * k + 3]);
-  return drawUpTo(low, new Selection(draws).at(Math.min(count, draws.length) - 1));
-}
-
-function drawUpTo(low: readonly number[], last: number): Draw {
+function drawOf(keys: Int32Array): Draw {
   const draw = { wanted: new KeyCounts(AUDIT_ROWS), copies: new KeyCounts(AUDIT_ROWS) };
-  for (let at = 0; at < low.length; at += 4) {
-    if (low[at + 3] > last) continue;
-    if (draw.wanted.get(low[at], low[at + 1]) === 0) draw.copies.add(low[at], low[at + 1], low[at + 2]);
-    draw.wanted.add(low[at], low[at + 1]);
+  for (let at = 0; at < keys.length; at += 3) {
+    if (draw.wanted.get(keys[at], keys[at + 1]) === 0) draw.copies.add(keys[at], keys[at + 1], keys[at + 2]);
+    draw.wanted.add(keys[at], keys[at + 1]);
   }
   return draw;
 }

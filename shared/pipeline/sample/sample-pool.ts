@@ -20,13 +20,11 @@ export class SamplePool {
 
   /** Returns the number of rows picked. */
   add(block: TrainingBlock, picker: Picker): number {
-    const reasons = new Int32Array(block.keys.length / 2);
-    picker(block, reasons);
-    const rows = nonZeroPlaces(reasons);
-    this.parts.push(takePicked({ ...block, reasons }, rows));
-    this.waiting += rows.length;
+    const part = pickedFrom(block, picker);
+    this.parts.push(part);
+    this.waiting += part.reasons.length;
     if (this.waiting > 2 * AUDIT_ROWS) this.sample();
-    return rows.length;
+    return part.reasons.length;
   }
 
   /** The rows so far, in the order of their keys, less any that are more than is wanted. */
@@ -55,6 +53,12 @@ interface Picked extends TrainingBlock {
   readonly reasons: Int32Array;
 }
 
+export function pickedFrom(block: TrainingBlock, picker: Picker): Picked {
+  const reasons = new Int32Array(block.keys.length / 2);
+  picker(block, reasons);
+  return takePicked({ ...block, reasons }, nonZeroPlaces(reasons));
+}
+
 function takePicked({ rows, keys, hashes, reasons }: Picked, taken: Int32Array): Picked {
   return {
     rows: takeDriverRows(rows, taken),
@@ -64,7 +68,7 @@ function takePicked({ rows, keys, hashes, reasons }: Picked, taken: Int32Array):
   };
 }
 
-function joinPicked(parts: readonly Picked[]): Picked {
+export function joinPicked(parts: readonly Picked[]): Picked {
   const joined = (field: 'keys' | 'hashes' | 'reasons'): Int32Array =>
     joinArrays(
       Int32Array,

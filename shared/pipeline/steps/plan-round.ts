@@ -5,7 +5,7 @@ import { rowBytesOf } from '../../quantile/rows.ts';
 import type { ObjectStore } from '../../storage/object-store.ts';
 import type { FitTask, Round, RoundInput } from '../contract.ts';
 import { fitTasks, MOST_FIT_TASKS } from '../fit-tasks.ts';
-import { byScan } from '../fitting/scans.ts';
+import { byScan } from '../scan-tasks.ts';
 import type { FitPlan, LevelProgress, Plan } from '../workspace/records.ts';
 import { type ModelSpace, Workspace } from '../workspace/workspace.ts';
 

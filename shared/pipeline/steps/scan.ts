@@ -10,7 +10,8 @@ import { isContradicted } from '../../quantile/solution.ts';
 import type { ObjectStore } from '../../storage/object-store.ts';
 import type { ScanInput } from '../contract.ts';
 import { anchorRowsOf, type FitJob } from '../fitting/anchor-rows.ts';
-import { byScan, type LevelScan, writeScan } from '../fitting/scans.ts';
+import { type LevelScan, writeScan } from '../fitting/scans.ts';
+import { byScan } from '../scan-tasks.ts';
 import type { LevelProgress } from '../workspace/records.ts';
 import { CONCURRENT_READS, Workspace } from '../workspace/workspace.ts';
 

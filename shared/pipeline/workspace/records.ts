@@ -215,6 +215,8 @@ export type RunArrays = 'raw' | 'newIds' | 'roster' | 'sorted' | 'ids' | 'reject
 
 /** The same about one model. There is a `filtered` for each shard, and a `fit` for each anchor. */
 export interface ModelRecords {
+  /** What a large book's sample is picked by, beside its `drawnKeys`. */
+  draw: { readonly encoding: Encoding; readonly rows: number };
   fitPlan: FitPlan;
   /** Of a scorecard's behaviour. */
   model: Model;
@@ -225,4 +227,4 @@ export interface ModelRecords {
   progress: readonly LevelProgress[];
   fit: AnchorFit;
 }
-export type ModelArrays = 'training' | 'scan' | 'extras' | 'keys' | 'rejected' | Draws;
+export type ModelArrays = 'training' | 'drawnKeys' | 'scan' | 'extras' | 'keys' | 'rejected' | Draws;

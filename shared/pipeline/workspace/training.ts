@@ -22,6 +22,9 @@ export interface DriverRows extends Observations {
   readonly extraColumns: Readonly<Record<number, Cells>>;
 }
 
+/** A block's index, the audit sample, or what one task gathered for it. */
+type Part = number | 'sample' | `gathered-${number}`;
+
 export interface TrainingBlock {
   readonly rows: DriverRows;
   /** Two words a row: a hash of its id or, without one, of its values. */
@@ -74,7 +77,7 @@ export const takeDriverRows = (rows: DriverRows, taken: ArrayLike<number>): Driv
 
 export async function writeTraining(
   space: ModelSpace,
-  part: number | 'sample',
+  part: Part,
   { rows, keys, hashes }: TrainingBlock,
 ): Promise<void> {
   const extras = Buffer.concat(packCells(Object.values(rows.extraColumns), Object.keys(rows.extraColumns)));
@@ -84,17 +87,13 @@ export async function writeTraining(
   ]);
 }
 
-export async function readObservations(
-  space: ModelSpace,
-  part: number | 'sample',
-  draws?: Draws,
-): Promise<Observations> {
+export async function readObservations(space: ModelSpace, part: Part, draws?: Draws): Promise<Observations> {
   const [bytes, drawn] = await Promise.all([space.read('training', part), draws && space.read(draws, part)]);
   const { columns, note } = unpackCells<number>(bytes);
   return { ...named(columns, note), draws: drawn && (unpack(drawn).arrays[0] as Uint16Array) };
 }
 
-export async function readTraining(space: ModelSpace, part: number | 'sample'): Promise<TrainingBlock> {
+export async function readTraining(space: ModelSpace, part: Part): Promise<TrainingBlock> {
   const [observations, bytes] = await Promise.all([readObservations(space, part), space.read('extras', part)]);
   const [extras, keys, hashes] = unpack(bytes).arrays as [Uint8Array, Int32Array, Int32Array];
   const { columns, note: places } = unpackCells<string[]>(extras);
@@ -102,12 +101,8 @@ export async function readTraining(space: ModelSpace, part: number | 'sample'): 
   return { rows: { ...observations, extraColumns }, keys, hashes };
 }
 
-export const writeDraws = (
-  space: ModelSpace,
-  name: Draws,
-  part: number | 'sample',
-  draws: Uint16Array,
-): Promise<void> => space.write(name, part, pack(null, [draws]));
+export const writeDraws = (space: ModelSpace, name: Draws, part: Part, draws: Uint16Array): Promise<void> =>
+  space.write(name, part, pack(null, [draws]));
 
 export const fittedBlocks = (space: ModelSpace, { shards }: InputSchema, draws?: Draws): AsyncIterable<Observations> =>
   readAhead(shards.flat(), ({ index }) => readObservations(space, index, draws));
