@@ -7,10 +7,11 @@ import { installedPeer } from './peers.ts';
 import { NODE, timedProcess } from './processes.ts';
 import { benchGrowth, benchSteps } from './scale.ts';
 import type { Setting } from './setting.ts';
-import { benchKinds, benchSolver } from './solver.ts';
+import { benchKinds, benchSolver, benchWide } from './solver.ts';
 
 const PARTS: Record<string, (setting: Setting) => unknown> = {
   solver: benchSolver,
+  wide: benchWide,
   truth: async (setting) => (await import('./truth.ts')).benchTruth(setting),
   job: benchJob,
   evidence: benchEvidence,

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { LEVELS } from '../shared/config/levels.ts';
 import { sum } from '../shared/numeric/vectors.ts';
 import type { Design } from '../shared/quantile/whitening.ts';
-import { whole } from '../shared/wording.ts';
+import { counted, whole } from '../shared/wording.ts';
 import { designOf } from './designs.ts';
 import { PEER_ENV } from './peers.ts';
 import { NODE, race, timedProcess } from './processes.ts';
@@ -14,13 +14,19 @@ import { printTable, type Row, seconds, times } from './tables.ts';
 type Case = readonly [kind: string, rows: number, columns: number];
 
 const HEADLINE: Case[] = [
-  ['smooth', 100_000, 6],
-  ['smooth', 1_000_000, 6],
-  ['smooth', 100_000, 50],
-  ['smooth', 1_000_000, 20],
+  ['mixed', 100_000, 6],
+  ['mixed', 1_000_000, 6],
+  ['mixed', 100_000, 50],
+  ['mixed', 1_000_000, 20],
+];
+/** An intercept, five covariates and 300 territories. */
+const WIDE: Case[] = [
+  ['territories', 20_000, 305],
+  ['territories', 100_000, 305],
 ];
 const OTHER_KINDS: Case[] = [
   ['smooth', 9614, 6],
+  ['smooth', 1_000_000, 6],
   ['heavy-tailed', 300_000, 10],
   ['skewed', 300_000, 10],
   ['sorted', 300_000, 10],
@@ -96,7 +102,7 @@ function contest(setting: Setting, problem: Case, levels: readonly number[], met
 
 const HEADER = ['Data', 'Size', 'tauscore', 'Peer', 'Speed-up', "Peer's loss over ours"];
 
-/** `fitQuantiles` beside R, one thread each, on the same simulated rows. */
+/** `fitQuantiles` beside R, in CPU time, on the same simulated rows. */
 export function benchSolver(setting: Setting): void {
   const results = HEADLINE.map((problem) => contest(setting, problem, LEVELS, ['pfnb']));
   const mean = Math.exp(sum(results.map(({ ratio }) => Math.log(ratio))) / results.length);
@@ -105,6 +111,13 @@ export function benchSolver(setting: Setting): void {
     contest(setting, HEADLINE[1], ANCHORS, ['pfn']).row,
     contest(setting, HEADLINE[1], ANCHORS, ['conquer']).row,
   ]);
+}
+
+export function benchWide(setting: Setting): void {
+  for (const levels of [ANCHORS, [0.5]]) {
+    const rows = WIDE.map((problem) => contest(setting, problem, levels, ['sfn']).row);
+    printTable(`${counted(levels.length, 'level')}, 300 territories`, HEADER, rows);
+  }
 }
 
 export function benchKinds(setting: Setting): void {
