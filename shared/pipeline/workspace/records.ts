@@ -6,6 +6,7 @@ import type { RejectionCount } from '../../evidence/rejection-counts.ts';
 import type { Tally } from '../../evidence/tally.ts';
 import type { Scale } from '../../model/anchors/interpolation.ts';
 import type { Census } from '../../model/encoding/census.ts';
+import type { Encoding } from '../../model/encoding/encoding.ts';
 import type { ByRole } from '../../model/encoding/observations.ts';
 import type { TrainingEncoding } from '../../model/fitting/training-encoder.ts';
 import type { Model } from '../../model/model.ts';
