@@ -1,4 +1,4 @@
-"""Times scikit-learn on the searches and networks of one synthesis, from the arrays that bench/synth.ts saved."""
+"""Times scikit-learn on the trees and networks of one synthesis, from the arrays that bench/synth.ts saved."""
 
 import json
 import sys
@@ -7,20 +7,22 @@ from pathlib import Path
 
 import numpy as np
 import sklearn
-from sklearn.neighbors import NearestNeighbors
 from sklearn.neural_network import MLPClassifier, MLPRegressor
+from sklearn.tree import DecisionTreeRegressor
 from threadpoolctl import threadpool_limits
 
 folder = Path(sys.argv[1])
 job = json.loads((folder / "job.json").read_text())
-real, synthetic = (np.fromfile(folder / name, np.float32).reshape(-1, job["width"]) for name in ("real", "synthetic"))
+real, synthetic = (np.fromfile(folder / name, np.float32).reshape(-1, len(job["leaves"])) for name in ("real", "synthetic"))
 counts, amounts = (np.fromfile(folder / name) for name in ("counts", "amounts"))
 
 
-def search():
-    index = NearestNeighbors().fit(real)
-    index.kneighbors(n_neighbors=5)
-    index.kneighbors(synthetic, n_neighbors=1)
+def trees():
+    for j, leaves in list(enumerate(job["leaves"]))[1:]:
+        # A tree of one leaf still has to look for a split once.
+        size = {"max_leaf_nodes": leaves} if leaves > 1 else {"max_depth": 1}
+        tree = DecisionTreeRegressor(min_samples_leaf=100, random_state=1, **size).fit(real[:, :j], real[:, j])
+        tree.apply(synthetic[:, :j])
 
 
 def networks():
@@ -50,4 +52,4 @@ def seconds(work):
 
 
 with threadpool_limits(1):
-    print(json.dumps({"version": sklearn.__version__, "search": seconds(search), "networks": seconds(networks)}))
+    print(json.dumps({"version": sklearn.__version__, "features": seconds(trees), "networks": seconds(networks)}))

@@ -5,22 +5,23 @@ import { type Random, seededRandom } from '../shared/numeric/random.ts';
 import { dot } from '../shared/numeric/vectors.ts';
 import { ClaimModel } from '../shared/synthetic/claim-model.ts';
 import { FeatureSpace } from '../shared/synthetic/feature-space.ts';
-import { Smote } from '../shared/synthetic/smote.ts';
+import { testedSampler } from '../shared/synthetic/sampler.ts';
 import type { Table } from '../shared/synthetic/table.ts';
+import type { TreeSampler } from '../shared/synthetic/trees/tree-sampler.ts';
 import { DEFAULT_SETTINGS } from '../shared/synthetic/tuning.ts';
 import { timedProcess } from './processes.ts';
 import { printTable, type Row, seconds, times } from './tables.ts';
 
 const [ROWS, COLUMNS, TRAITS] = [100_000, 50, 6];
 
-/** `noise` is the share of each column's variance that the traits leave unexplained. An index cannot help at 1. */
+/** `noise` is the share of each column's variance that the traits leave unexplained. */
 const SOURCES = [
   { name: 'Correlated, half skewed', noise: 0.2, skewed: 25 },
   { name: 'Independent normal', noise: 1, skewed: 0 },
 ];
 
 interface Seconds {
-  readonly search: number;
+  readonly features: number;
   readonly networks: number;
 }
 
@@ -68,30 +69,31 @@ function runPeer(python: string, arrays: Record<string, Float32Array | Float64Ar
 
 function raceOn(source: (typeof SOURCES)[number], seed: number, python: string): Row {
   const random = seededRandom(seed);
-  const { features, counts, amounts } = simulatedSource(source, random);
-  const [{ real, synthetic }, search] = timed(() => {
-    const space = new FeatureSpace(features);
-    return { real: space.placeAll(features), synthetic: space.placeAll(new Smote(features, space, random).draw(ROWS)) };
+  const { features: table, counts, amounts } = simulatedSource(source, random);
+  const [{ real, synthetic, leaves }, features] = timed(() => {
+    const [space, { sampler }] = [new FeatureSpace(table), testedSampler(table, 'trees', ROWS, random)];
+    const leaves = (sampler as TreeSampler).leafCounts;
+    return { real: space.placeAll(table), synthetic: space.placeAll(sampler.draw(ROWS)), leaves };
   });
   const [model, networks] = timed(() => {
     const claims = new ClaimModel({ points: real, rows: ROWS }, { counts, amounts }, () => DEFAULT_SETTINGS, random);
     claims.draw({ points: synthetic, rows: ROWS });
     return claims;
   });
-  const peer = runPeer(python, { real, synthetic, counts, amounts }, { width: COLUMNS, networks: model.networks });
-  const cell = (s: Seconds): string => `${seconds(s.search)} + ${seconds(s.networks)}`;
-  const ratio = (peer.search + peer.networks) / (search + networks);
-  return [source.name, cell({ search, networks }), `${cell(peer)} (${peer.version})`, times(ratio)];
+  const peer = runPeer(python, { real, synthetic, counts, amounts }, { leaves, networks: model.networks });
+  const cell = (s: Seconds): string => `${seconds(s.features)} + ${seconds(s.networks)}`;
+  const ratio = (peer.features + peer.networks) / (features + networks);
+  return [source.name, cell({ features, networks }), `${cell(peer)} (${peer.version})`, times(ratio)];
 }
 
 /**
- * Makes 100,000 rows from 100,000 x 50, on one thread each. Our side makes every row, redraws and all. scikit-learn
- * only finds the neighbours, checks our finished rows once, and trains the same networks for the same epochs.
+ * Makes 100,000 rows from 100,000 x 50, on one thread each. Our side makes every row, and runs the membership test.
+ * scikit-learn only fits and applies trees with as many leaves, and the same networks for the same epochs.
  */
 export function benchSynth(seed: number, python: string): void {
   printTable(
     'Synthesis, in processor time',
-    ['Source, 100,000 x 50', 'tauscore: features + claims', 'scikit-learn: searches + networks', 'Speed-up'],
+    ['Source, 100,000 x 50', 'tauscore: features + claims', 'scikit-learn: trees + networks', 'Speed-up'],
     SOURCES.map((source) => raceOn(source, seed, python)),
   );
 }

@@ -17,7 +17,6 @@ let width = 0;
 let leaves = 0;
 
 let wanted = 0;
-let enough: f32 = 0;
 
 export function attach(
   boxesAt: usize,
@@ -55,11 +54,10 @@ export function rotate(given: usize, count: i32, length: i32, rotation: usize): 
   }
 }
 
-/** Lists each query's nearest points under `limit`, nearest first. A query stops once its last is under `satisfied`. */
-export function search(count: i32, neighbours: i32, limit: f32, satisfied: f32): void {
+/** Lists each query's nearest points, nearest first. */
+export function search(count: i32, neighbours: i32): void {
   wanted = neighbours;
-  enough = satisfied;
-  for (let i = 0; i < count * neighbours; i++) store<f32>(distances + i * 4, limit);
+  for (let i = 0; i < count * neighbours; i++) store<f32>(distances + i * 4, Infinity);
   for (let q = 0; q < count; q++) {
     // The query's own leaf comes first, as it gives a tight bound.
     let home = 1;
@@ -76,7 +74,7 @@ function visit(node: i32, start: usize, end: usize): void {
   let next = end;
   for (let at = start; at < end; at += 4) {
     const q = load<i32>(at);
-    if (boundOf(q) < enough || load<i32>(homes + q * 4) === node || distanceToBox(node, q) >= boundOf(q)) continue;
+    if (load<i32>(homes + q * 4) === node || distanceToBox(node, q) >= boundOf(q)) continue;
     store<i32>(next, q);
     next += 4;
   }

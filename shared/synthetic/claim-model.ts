@@ -1,5 +1,6 @@
 import { countUpTo, quantileOfSorted } from '../numeric/order-statistics.ts';
 import type { Random } from '../numeric/random.ts';
+import { columnValues } from './column-values.ts';
 import type { Claims } from './derived-columns.ts';
 import {
   BERNOULLI,
@@ -11,8 +12,9 @@ import {
   trainNetwork,
 } from './networks/network-training.ts';
 import { allRows, balancedUniforms, rowsWhere, stratifiedUniforms, takeRows } from './sampling.ts';
-import { mean, missingShare, stepsPerUnit } from './summaries.ts';
+import { mean, missingShare } from './summaries.ts';
 import { LEAST_GROUP } from './table.ts';
+import { ValueCurve } from './value-curve.ts';
 
 /** The classifiers ask: at least 1, 2, 3 claims? */
 const CASCADE = [1, 2, 3];
@@ -45,26 +47,28 @@ type AmountLaw = (expected: number, level: number) => number;
 
 /**
  * The mean times a real amount's ratio to its own mean. Those products have neither the real amounts' tail nor their
- * fixed sums, such as an excess, so each is exchanged for the real amounts' quantile at the same rank.
+ * fixed sums, such as an excess, so each is exchanged for the real amount at the same rank, or its stand-in if it is rare.
  */
 function amountLaw(amounts: Float64Array, means: Float64Array, random: Random): AmountLaw {
   const ratios = amounts.map((amount, i) => amount / means[i]).sort();
   const product: AmountLaw = (expected, level) => expected * quantileOfSorted(ratios, level);
   const trials = stratifiedUniforms(TRIAL_AMOUNTS, random).map((level, i) => product(means[i % means.length], level));
-  const [ranked, real] = [trials.sort(), topCoded(amounts)];
-  return (expected, level) => quantileOfSorted(real, countUpTo(ranked, product(expected, level)) / ranked.length);
+  const [ranked, column] = [trials.sort(), columnValues(amounts)];
+  const [places, curve] = [column.places.toSorted(), new ValueCurve(column, Math.min(LEAST_GROUP, amounts.length))];
+  return (expected, level) => {
+    const rank = (countUpTo(ranked, product(expected, level)) / (ranked.length + 1)) * places.length;
+    return curve.valueFor(places[Math.floor(rank)], rank % 1);
+  };
 }
 
-/** Gives a drawn amount the source's bounds and its number of decimals. */
+/** Gives a drawn amount the source's bounds and its grid. */
 function amountFinisher(amounts: Float64Array): (amount: number, chance: number) => number {
   const sorted = amounts.toSorted();
   const [largest, large] = [sorted[sorted.length - 1], topCoded(sorted)[sorted.length - 1]];
-  const least = sorted[sorted.length < 2 * LEAST_GROUP ? 0 : LEAST_GROUP - 1];
-  const unit = stepsPerUnit(sorted);
-  return (amount, chance) => {
-    const bounded = amount >= largest ? large + chance * (largest - large) : Math.max(amount, least);
-    return unit < Infinity ? Math.round(bounded * unit) / unit : bounded;
-  };
+  const least = mean(sorted.subarray(0, LEAST_GROUP));
+  const curve = new ValueCurve(columnValues(sorted), LEAST_GROUP);
+  return (amount, chance) =>
+    curve.settle(amount >= largest ? large + chance * (largest - large) : Math.max(amount, least));
 }
 
 /** The paper's networks: a cascade of classifiers for the number of claims, then the amount given that number. */

@@ -1,6 +1,6 @@
 import { countUpTo } from '../numeric/order-statistics.ts';
 import { rowsWhere } from './sampling.ts';
-import { tally } from './summaries.ts';
+import { isPlainCurve, tally } from './summaries.ts';
 import { type Field, LEAST_GROUP, type SourceColumn } from './table.ts';
 
 export interface Claims {
@@ -39,10 +39,7 @@ function curveThrough(inputs: Float64Array, { type, values }: SourceColumn, rows
   }
   const xs = Float64Array.from(valueAt.keys()).sort();
   const ys = xs.map((x) => valueAt.get(x) as number);
-  const changes = ys.slice(1).map((y, i) => (Object.is(y, ys[i]) ? 0 : Math.sign(y - ys[i]) || 2));
-  const isMonotone = changes.every((change) => change === 0 || change === changes.find(Boolean));
-  const isBanded = type === 'label' && changes.filter(Boolean).length < new Set(ys).size;
-  if (!isMonotone && !isBanded && xs.length > rows.length / LEAST_GROUP) return undefined;
+  if (!isPlainCurve(ys, type === 'label') && xs.length > rows.length / LEAST_GROUP) return undefined;
   return (x: number): number => {
     const above = Math.min(Math.max(countUpTo(xs, x), 1), xs.length - 1);
     if (above === 0 || Number.isNaN(x)) return above === 0 ? ys[0] : Number.NaN;

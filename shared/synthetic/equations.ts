@@ -1,13 +1,18 @@
 import { cholesky, solveCholesky } from '../numeric/cholesky.ts';
 import { crossProducts } from '../numeric/glm.ts';
 import { quantileOfSorted } from '../numeric/order-statistics.ts';
+import { gridOf } from './grid.ts';
 import { rowsWhere } from './sampling.ts';
-import { missingShare, moments } from './summaries.ts';
+import { missingShare, moments, tally } from './summaries.ts';
 import { columnOf, numericColumns, subtable, type Table } from './table.ts';
 
+/** The columns, each times its slope, add up to `total`. */
 export interface Equation {
   readonly columns: readonly number[];
-  /** For the row that starts at `at`. */
+  readonly slopes: readonly number[];
+  readonly total: number;
+  /** Both are for the row that starts at `at`. */
+  excess(cells: Float64Array, at: number): number;
   isBroken(cells: Float64Array, at: number): boolean;
 }
 
@@ -18,10 +23,12 @@ interface Term {
   readonly slope: number;
 }
 
-/** A kind of equation. `unexplained` and `error` are relative to its last column's variance and deviation. */
+/** A kind of equation. `spread` is the deviation of its last column. */
 interface Form {
+  /** The share of that column's variance that the others may leave unexplained. */
   readonly unexplained: number;
-  readonly error: number;
+  /** `rounding` is how far one step on each column's grid could move the sum. */
+  mostError(spread: number, rounding: number): number;
   /** Drops the terms that are only noise. */
   prune(terms: Term[], spread: number): Term[];
 }
@@ -31,14 +38,21 @@ const SHARE_ROUNDING = 0.011;
 
 const EXACT: Form = {
   unexplained: 1e-9,
-  error: 1e-3,
+  mostError: (spread) => 1e-3 * spread,
   prune: (terms, spread) => terms.filter((term) => Math.abs(term.slope) * term.spread > 1e-5 * spread),
+};
+
+/** Exact but for rounding, such as an exposure to three decimals that follows from two dates. */
+const ROUNDED: Form = {
+  unexplained: 1e-3,
+  mostError: (spread, rounding) => Math.min(0.05 * spread, rounding),
+  prune: (terms, spread) => terms.filter((term) => Math.abs(term.slope) * term.spread > 0.03 * spread),
 };
 
 /** A plain sum of columns that were rounded when they were saved. */
 const ROUNDED_SUM: Form = {
   unexplained: 0.1,
-  error: 1,
+  mostError: (spread) => spread,
   prune(terms, spread) {
     const large = terms.filter((term) => Math.abs(term.slope) * term.spread > 0.2 * spread);
     const isSum = large.length > 2 && large.every(({ slope }) => Math.abs(Math.abs(slope) - 1) < 0.1);
@@ -65,13 +79,20 @@ function dependencies(part: Table, columns: readonly number[], form: Form) {
   });
 }
 
-function errorOf(terms: readonly Term[], cells: Float64Array, at: number): number {
-  return Math.abs(terms.reduce((total, { j, centre, slope }) => total + slope * (cells[at + j] - centre), 0));
+function equationOf(columns: readonly number[], slopes: readonly number[], total: number, tolerance = 0): Equation {
+  const excess = (cells: Float64Array, at: number): number =>
+    columns.reduce((sum, j, k) => sum + slopes[k] * cells[at + j], -total);
+  return { columns, slopes, total, excess, isBroken: (cells, at) => Math.abs(excess(cells, at)) > tolerance };
 }
+
+/** Takes the noise of fitting off a whole number. */
+const tidied = (value: number): number =>
+  Math.abs(value - Math.round(value)) < 1e-6 * Math.abs(value) ? Math.round(value) : value;
 
 /**
  * Linear equations, such as shares that sum to 1, that fail in at most `errorShare` of the rows. They are sought in
- * several small parts of the sample, since one faulty row hides an equation in its part.
+ * several small parts of the sample, since one faulty row hides an equation in its part. Each has a column that
+ * none before it has.
  */
 export function findEquations(sample: Table, errorShare: number): Equation[] {
   const width = sample.fields.length;
@@ -83,19 +104,23 @@ export function findEquations(sample: Table, errorShare: number): Equation[] {
     subtable(sample, complete.subarray(i * size, (i + 1) * size)),
   );
   const found = new Map<number, Equation>();
-  for (const form of [EXACT, ROUNDED_SUM]) {
+  const stepOf = (j: number): number => gridOf(tally(columnOf(sample, j)).distinct).step;
+  for (const form of [EXACT, ROUNDED_SUM, ROUNDED]) {
     const candidates = parts.flatMap((part) => dependencies(part, columns, form));
     // The shortest first, as an outlier in a part can lend weight to columns that do not belong.
     for (const { column, spread, terms } of candidates.sort((a, b) => a.terms.length - b.terms.length)) {
       if (found.has(column) || terms.length < 2) continue;
-      const errors = Float64Array.from(complete, (row) => errorOf(terms, sample.cells, row * width)).sort();
+      const [involved, slopes] = [terms.map(({ j }) => j), terms.map(({ slope }) => tidied(slope))];
+      const total = tidied(terms.reduce((sum, { centre }, k) => sum + slopes[k] * centre, 0));
+      const { excess } = equationOf(involved, slopes, total);
+      const errors = Float64Array.from(complete, (row) => Math.abs(excess(sample.cells, row * width))).sort();
       const tolerance = 1.2 * quantileOfSorted(errors, 1 - errorShare) + 1e-9 * spread;
-      if (tolerance > form.error * spread) continue;
-      const isBroken = (cells: Float64Array, at: number): boolean => errorOf(terms, cells, at) > tolerance;
-      found.set(column, { columns: terms.map(({ j }) => j), isBroken });
+      const rounding = involved.reduce((sum, j, k) => sum + Math.abs(slopes[k]) * stepOf(j), 0);
+      if (tolerance <= form.mostError(spread, rounding))
+        found.set(column, equationOf(involved, slopes, total, tolerance));
     }
   }
-  return [...found.values()];
+  return [...found].sort(([a], [b]) => a - b).map(([, equation]) => equation);
 }
 
 /** Runs of adjacent shares that sum to 1 or 100 in most rows, however many of the others are faulty or missing. */
@@ -117,9 +142,7 @@ export function findShares(sample: Table): Equation[] {
       if (!whole) continue;
       const columns = numeric.slice(start, end + 1);
       const tolerance = 1.2 * quantileOfSorted(errorsFrom(whole).sort(), 0.95) + 1e-9;
-      const isBroken = (cells: Float64Array, at: number): boolean =>
-        Math.abs(columns.reduce((total, j) => total + cells[at + j], 0) - whole) > tolerance;
-      found.push({ columns, isBroken });
+      found.push(equationOf(columns, Array(columns.length).fill(1), whole, tolerance));
       break;
     }
   }

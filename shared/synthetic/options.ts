@@ -9,6 +9,7 @@ const column = z.string().min(1);
 export const SynthOptions = ReadOptions.extend({
   rows: z.int().min(1).max(1e9).optional(),
   seed: z.int().nonnegative().default(1),
+  method: z.enum(['trees', 'smote']).default('trees'),
   format: z.enum(['parquet', 'csv']).default('parquet'),
   id: column.optional(),
   claimCount: column.optional(),

@@ -1,5 +1,6 @@
 import { InputError } from '../errors.ts';
 import { formatCount } from '../evidence/report/numbers.ts';
+import { joinArrays } from '../numeric/vectors.ts';
 import type { ObjectStore } from '../storage/object-store.ts';
 import { readBlocks } from '../table/blocks.ts';
 import { columnFinder, noSuchColumn } from '../table/header.ts';
@@ -9,7 +10,7 @@ import type { Block, InputFile, LabelColumn, NumberColumn } from '../table/types
 import { withDatesAsNumbers } from './dates.ts';
 import type { SynthOptions } from './options.ts';
 import { rowsWhere, takeRows } from './sampling.ts';
-import { joined, type SourceColumn } from './table.ts';
+import type { SourceColumn } from './table.ts';
 
 const MOST_COLUMNS = 250;
 const MOST_CELLS = 100_000_000;
@@ -23,6 +24,8 @@ export interface SourceTable {
   readonly header: readonly string[];
   /** All but the id and the dropped columns. */
   readonly variables: readonly SourceColumn[];
+  /** A number for each row's id, where one was named. */
+  readonly ids?: Float64Array;
   readonly roles: Roles;
   readonly warnings: readonly string[];
 }
@@ -59,11 +62,19 @@ function labelVariable(name: string, parts: readonly LabelColumn[], rows: readon
     const recoded = keys.map((key) => codeOf.get(key));
     return Float64Array.from(rows[b], (row) => recoded[codes[row]] ?? Number.NaN);
   });
-  return withDatesAsNumbers({ name, type: 'label', labels: sorted.map(([, label]) => label), values: joined(pieces) });
+  return withDatesAsNumbers({
+    name,
+    type: 'label',
+    labels: sorted.map(([, label]) => label),
+    values: joinArrays(Float64Array, pieces),
+  });
 }
 
 function numberVariable(name: string, parts: readonly NumberColumn[], rows: readonly Int32Array[]): SourceColumn {
-  const values = joined(parts.map((part, b) => takeRows(part.values, 1, rows[b])));
+  const values = joinArrays(
+    Float64Array,
+    parts.map((part, b) => takeRows(part.values, 1, rows[b])),
+  );
   const isWhole = values.every((value) => Number.isSafeInteger(value) || Number.isNaN(value));
   return { name, type: isWhole ? 'integer' : 'real', labels: [], values };
 }
@@ -89,20 +100,24 @@ export async function readSource(
         '--drop leaves columns out.',
     );
   }
-  const requests = names.map((name) => ({ name, use: roles.categories.includes(name) ? 'label' : 'either' }) as const);
+  const isLabel = (name: string): boolean => name === roles.id || roles.categories.includes(name);
+  const requests = [...names, ...(roles.id ? [roles.id] : [])].map(
+    (name) => ({ name, use: isLabel(name) ? 'label' : 'either' }) as const,
+  );
   function onRows(rows: number): void {
-    if (rows * requests.length > MOST_CELLS)
+    if (rows * names.length > MOST_CELLS)
       throw new InputError(`The source has over ${formatCount(MOST_CELLS)} cells. Give a random sample of its rows.`);
   }
   const { blocks } = await readBlocks(store, files, requests, options, { onRows, hasFreeText: true });
   const rows = blocks.map(wellFormed);
   const malformed = blocks.reduce((total, block) => total + block.malformed.size, 0);
   const warnings = malformed > 0 ? [`Rows that do not fit the header were left out: ${formatCount(malformed)}.`] : [];
-  const variables = names.map((name, j) => {
+  const variables = requests.map(({ name }, j) => {
     const parts = blocks.map(({ columns }) => columns[j]);
     if (parts.every((part) => part.kind === 'label')) return labelVariable(name, parts, rows);
     warnings.push(...unreadableWarning(name, parts as NumberColumn[]));
     return numberVariable(name, parts as NumberColumn[], rows);
   });
-  return { header, variables, roles, warnings };
+  const ids = roles.id ? variables.pop()?.values : undefined;
+  return { header, variables, ids, roles, warnings };
 }

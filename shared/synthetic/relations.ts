@@ -1,17 +1,20 @@
-import type { Random } from '../numeric/random.ts';
-import { findEquations, findShares } from './equations.ts';
-import { permutation, rowsWhere } from './sampling.ts';
+import { type ColumnValues, columnValues } from './column-values.ts';
+import { type Equation, findEquations, findShares } from './equations.ts';
+import { allRows, rowsWhere } from './sampling.ts';
 import { present } from './summaries.ts';
 import { columnOf, numericColumns, subtable, type Table } from './table.ts';
 
-/** Something that the source's rows obey, but for a few errors. Missing values break nothing. */
+/** Something that the source's rows obey, but for a few errors. */
 export interface Relation {
-  readonly kind: 'equation' | 'order' | 'gap' | 'label';
   readonly columns: readonly number[];
-  /** Whether the columns must take one weight, as independent ones would often break it. */
-  readonly binds: boolean;
   /** For the row that starts at `at`. */
   isBroken(cells: Float64Array, at: number): boolean;
+}
+
+export interface Relations {
+  readonly equations: readonly Equation[];
+  /** Each limits what one column can be, given another. */
+  readonly limits: readonly Relation[];
 }
 
 const SAMPLE_ROWS = 2000;
@@ -19,6 +22,8 @@ const SAMPLE_ROWS = 2000;
 const ERROR_SHARE = 0.01;
 /** A relation that fails this often between unrelated rows is no accident. */
 const TELLING_SHARE = 0.05;
+/** A number with so few values may stand for bands, as a label can. */
+const MOST_BANDS = 20;
 
 /** How often `a - b` is under `least`, with `b` taken `shift` rows further on. */
 function shareUnder(a: Float64Array, b: Float64Array, least: number, shift: number): number {
@@ -36,71 +41,100 @@ function differences(sample: Table): Relation[] {
   const relations: Relation[] = [];
   for (const a of columns) {
     for (const b of columns.filter((other) => other !== a)) {
-      const add = (kind: Relation['kind'], least: number, binds: boolean): void => {
-        const isBroken = (cells: Float64Array, at: number): boolean => cells[at + a.j] - cells[at + b.j] < least;
-        relations.push({ kind, columns: [a.j, b.j], binds, isBroken });
+      const add = (least: number): void => {
+        relations.push({ columns: [a.j, b.j], isBroken: (cells, at) => cells[at + a.j] - cells[at + b.j] < least });
       };
-      const isTelling = (least: number): boolean =>
-        shareUnder(a.values, b.values, least, 1) > TELLING_SHARE + 5 / sample.rows;
-      if (a.low < b.high && shareUnder(a.values, b.values, 0, 0) <= ERROR_SHARE) add('order', 0, isTelling(0));
+      const byChance = (least: number): number => shareUnder(a.values, b.values, least, 1);
+      // A column that is merely smaller than another breaks the order as often as unrelated rows do.
+      const errors = a.low < b.high ? shareUnder(a.values, b.values, 0, 0) : 1;
+      if (errors <= ERROR_SHARE && errors <= byChance(0) / 3) add(0);
       let gap = Infinity;
       for (let i = 0; i < sample.rows; i++) if (a.values[i] - b.values[i] < gap) gap = a.values[i] - b.values[i];
-      if (gap !== 0 && Number.isInteger(gap) && isTelling(gap)) add('gap', gap, false);
+      if (gap !== 0 && Number.isInteger(gap) && byChance(gap) > TELLING_SHARE + 5 / sample.rows) add(gap);
     }
   }
   return relations;
 }
 
-/** Whether a label was never seen with such a value: outside its range of numbers, or with another label. */
-function noveltyTest(source: Table, labelColumn: number, other: number): (label: number, value: number) => boolean {
-  const [labels, values] = [columnOf(source, labelColumn), columnOf(source, other)];
-  const count = source.fields[labelColumn].labels.length;
-  if (source.fields[other].type === 'label') {
-    const seen = new Set(labels.map((label, row) => label + count * values[row]));
-    return (label, value) => !Number.isNaN(label + value) && !seen.has(label + count * value);
-  }
-  const [low, high] = [new Float64Array(count).fill(Infinity), new Float64Array(count).fill(-Infinity)];
-  labels.forEach((label, row) => {
-    if (values[row] < low[label]) low[label] = values[row];
-    if (values[row] > high[label]) high[label] = values[row];
-  });
-  return (label, value) => value < low[label] || value > high[label];
+interface Novelty {
+  /** Whether a value was never seen with a label. */
+  isNovel(label: number, value: number): boolean;
+  /** How many of the source's rows would be novel if they had been left out. */
+  readonly loners: number;
 }
 
-/** Labels that confine another column, as an age band does an age, or a make its models. */
+function newPairs(labels: Float64Array, others: Float64Array, count: number): Novelty {
+  const seen = new Map<number, number>();
+  for (const pair of labels.map((label, row) => label + count * others[row])) seen.set(pair, (seen.get(pair) ?? 0) + 1);
+  return {
+    isNovel: (label, value) => !Number.isNaN(label + value) && !seen.has(label + count * value),
+    loners: [...seen.values()].filter((rows) => rows === 1).length,
+  };
+}
+
+function newExtremes({ distinct, places }: ColumnValues, values: Float64Array): Novelty {
+  const ranges = Array.from(distinct, () => ({ low: Infinity, high: -Infinity, atLow: 0, atHigh: 0 }));
+  for (let row = 0; row < values.length; row++) {
+    const range = ranges[places[row]];
+    if (!range) continue;
+    if (values[row] <= range.low) range.atLow = values[row] < range.low ? 1 : range.atLow + 1;
+    if (values[row] >= range.high) range.atHigh = values[row] > range.high ? 1 : range.atHigh + 1;
+    if (values[row] < range.low) range.low = values[row];
+    if (values[row] > range.high) range.high = values[row];
+  }
+  const byLabel = new Map(ranges.map((range, place) => [distinct[place], range]));
+  return {
+    isNovel(label, value) {
+      const range = byLabel.get(label);
+      return range !== undefined && (value < range.low || value > range.high);
+    },
+    loners: ranges.reduce((total, { atLow, atHigh }) => total + Number(atLow === 1) + Number(atHigh === 1), 0),
+  };
+}
+
+/** Labels that confine another column, as an age band does an age, or a make its kinds of body. */
 function confinements(source: Table, sample: Table): Relation[] {
   const { fields, rows, cells } = sample;
   const width = fields.length;
-  const labelColumns = [...fields.keys()].filter((j) => fields[j].type === 'label');
-  return labelColumns.flatMap((a) =>
-    [...numericColumns(sample), ...labelColumns.filter((b) => b > a)].flatMap((b): Relation[] => {
-      const isNovel = noveltyTest(source, a, b);
+  const isLabel = (j: number): boolean => fields[j].type === 'label';
+  const confining = [...fields.keys()].filter((j) => isLabel(j) || new Set(columnOf(sample, j)).size <= MOST_BANDS);
+  const columns = confining.length > 0 ? fields.map((_, j) => columnOf(source, j)) : [];
+  return confining.flatMap((a) => {
+    const bands = columnValues(columns[a]);
+    return fields.flatMap(({ code }, b): Relation[] => {
+      const isTied = a === b || (code !== undefined && code === fields[a].code);
+      if (isTied || (isLabel(b) && (b < a || !isLabel(a)))) return [];
+      const { isNovel, loners } = isLabel(b)
+        ? newPairs(columns[a], columns[b], fields[a].labels.length)
+        : newExtremes(bands, columns[b]);
       const novel = rowsWhere(rows, (row) => isNovel(cells[row * width + a], cells[((row + 1) % rows) * width + b]));
-      // By chance alone, about two rows of each label lie outside the others' range.
-      if (novel.length / rows < TELLING_SHARE + (3 * fields[a].labels.length) / source.rows) return [];
-      return [
-        { kind: 'label', columns: [a, b], binds: true, isBroken: (row, at) => isNovel(row[at + a], row[at + b]) },
-      ];
-    }),
-  );
+      // Where real rows are often novel too, the source is only sparse, and its holes would show who is in it.
+      if (novel.length / rows < TELLING_SHARE + (5 * loners) / source.rows) return [];
+      return [{ columns: [a, b], isBroken: (row, at) => isNovel(row[at + a], row[at + b]) }];
+    });
+  });
 }
 
-export function findRelations(source: Table, random: Random): Relation[] {
-  const sample = subtable(source, permutation(source.rows, random).subarray(0, SAMPLE_ROWS));
+/** Columns that are missing in just the same rows. */
+function sharedGaps(source: Table): Relation[] {
+  const { fields, rows, cells } = source;
+  const firstWith = new Map<string, number>();
+  return fields.flatMap((_, b): Relation[] => {
+    const gaps = rowsWhere(rows, (row) => Number.isNaN(cells[row * fields.length + b])).join();
+    const a = firstWith.get(gaps) ?? b;
+    firstWith.set(gaps, a);
+    if (a === b || gaps === '') return [];
+    return [{ columns: [a, b], isBroken: (row, at) => Number.isNaN(row[at + a]) !== Number.isNaN(row[at + b]) }];
+  });
+}
+
+/** The source's rows must be in random order. */
+export function findRelations(source: Table): Relations {
+  const sample = subtable(source, allRows(Math.min(source.rows, SAMPLE_ROWS)));
   const found = findEquations(sample, ERROR_SHARE);
   const isNew = (j: number): boolean => found.every(({ columns }) => !columns.includes(j));
-  const equations = [...found, ...findShares(sample).filter(({ columns }) => columns.every(isNew))].map(
-    (equation) => ({ ...equation, kind: 'equation', binds: true }) as const,
-  );
-  return [...equations, ...confinements(source, sample), ...differences(sample)];
-}
-
-/** Splits the columns into groups that no binding relation crosses. */
-export function boundGroups(width: number, relations: readonly Relation[]): number[][] {
-  let groups = Array.from({ length: width }, (_, j) => [j]);
-  for (const { columns } of relations.filter(({ binds }) => binds)) {
-    const isTouched = (group: number[]): boolean => group.some((j) => columns.includes(j));
-    groups = [...groups.filter((group) => !isTouched(group)), groups.filter(isTouched).flat()];
-  }
-  return groups;
+  return {
+    equations: [...found, ...findShares(sample).filter(({ columns }) => columns.every(isNew))],
+    limits: [...confinements(source, sample), ...differences(sample), ...sharedGaps(source)],
+  };
 }

@@ -15,11 +15,13 @@ import {
   table,
   verdict,
 } from '../evidence/report/parts.ts';
+import { counted } from '../wording.ts';
 import type { ClaimsComparison, Regression } from './comparison/claim-regressions.ts';
 import type { Distribution, Pair } from './comparison/distributions.ts';
 import type { OneWay } from './comparison/one-ways.ts';
 import type { QuantileComparison } from './comparison/quantile-regressions.ts';
 import type { Synthesis } from './comparison/synthesis.ts';
+import { chanceRange, privacyHeadline } from './membership/wording.ts';
 
 const SIDES = [
   { side: 'real', name: 'Real', colour: 'blue', shape: 'line' },
@@ -30,7 +32,26 @@ const FEATURES_SHOWN = 6;
 const wholePercent = (share: number): string => formatPercent(share, 0);
 const percentile = (level: number): number => Math.round(100 * level);
 
-function summary({ checks, warnings, rows, privacy }: Synthesis): Content {
+function privacySection({ privacy, method }: Synthesis): Content {
+  const { shareable, attacks, tolerance, heldOut, trials, smoothing } = privacy;
+  return [
+    verdict(shareable ? 'good' : 'bad', privacyHeadline(shareable), []),
+    table(attacks, [
+      { heading: 'Attack', text: true, cell: ({ name }) => name },
+      { heading: 'Found', cell: ({ value }) => formatPercent(value) },
+      { heading: 'Chance', cell: () => chanceRange(tolerance) },
+      { heading: 'Result', cell: ({ met }) => (met ? badge('good', 'Chance') : badge('bad', 'Leaks')) },
+    ]),
+    note(
+      `The method (${method.name}) was run on part of the source, with ${counted(heldOut, 'real row')} held out, in ` +
+        `${counted(trials, 'trial')}. Each attack tried to tell the rows used from those held out. ` +
+        (smoothing > 0 ? `The trees had to be smoothed further ${counted(smoothing, 'time')} to pass. ` : '') +
+        'The portfolio was then made in the same way from the whole source. This is no formal privacy guarantee.',
+    ),
+  ];
+}
+
+function checksSection({ checks, warnings, rows }: Synthesis): Content {
   const missed = checks.filter(({ met }) => !met).length;
   const headline =
     missed > 0
@@ -41,8 +62,6 @@ function summary({ checks, warnings, rows, privacy }: Synthesis): Content {
     facts([
       ['Real rows', formatCount(rows.source)],
       ['Synthetic rows', formatCount(rows.synthetic)],
-      ['Privacy distance', formatNumber(privacy.distance)],
-      ['Sampled rows under it', `${formatCount(privacy.under)} of ${formatCount(privacy.measured)}`],
     ]),
     table(checks, [
       { heading: 'Check', text: true, cell: ({ name }) => name },
@@ -52,44 +71,6 @@ function summary({ checks, warnings, rows, privacy }: Synthesis): Content {
     ]),
     note('The aims suit tens of thousands of rows. Smaller portfolios differ by more through chance alone.'),
   ];
-}
-
-function privacySection({ privacy, method, rows }: Synthesis): Html {
-  const curves = (['heldOut', 'synthetic'] as const).map((key, i) => ({
-    ...SIDES[i],
-    name: key === 'heldOut' ? 'Held-out real rows' : 'Synthetic rows',
-    points: privacy.nearest.map((row) => ({ x: percentile(row.level), y: row[key] })),
-  }));
-  const y = { label: 'Standard deviations', zero: true, reference: privacy.distance };
-  const median = privacy.nearest.find(({ level }) => level === 0.5);
-  const made = [
-    ['One of the 5 nearest rows', method.rowsMade.nearest],
-    ['A wider neighbourhood', method.rowsMade.widened],
-    ['A weight per group of columns', method.rowsMade.separateWeights],
-  ] as const;
-  return section(
-    'Privacy',
-    paragraph(
-      privacy.distance > 0
-        ? 'A synthetic row was redrawn if it came nearer to any real row than the privacy distance, a little over the 5th ' +
-            'percentile of the distance from held-out real rows to the rest. '
-        : 'Real rows often repeat in this table, so a synthetic row was redrawn only if it equalled one that is unique. ',
-      `The median distance is ${formatNumber(median?.synthetic)} for synthetic rows and ${formatNumber(median?.heldOut)} `,
-      'for held-out ones. Where it is smaller, being near a synthetic row hints that a person was in the source. ',
-      'This is no formal privacy guarantee.',
-    ),
-    figures([
-      figure(
-        'Distance to the nearest training row',
-        xyChart({ x: { label: 'Percentile' }, y, series: curves }),
-        'The dotted line is the privacy distance.',
-      ),
-      table(made, [
-        { heading: 'Rows were made with', text: true, cell: ([how]) => how },
-        { heading: 'Share', cell: ([, count]) => formatPercent(count / rows.synthetic) },
-      ]),
-    ]),
-  );
 }
 
 function againstReal(what: string, pairs: readonly Pair[]): Html {
@@ -203,13 +184,14 @@ function distributionFigure({ column, distance, missing, shares, quantiles = [] 
   ]);
 }
 
-function methodSection({ method: { networks, equations, derivedColumns, stretchedColumns } }: Synthesis): Content {
+function methodSection({ method: { networks, equations, codes, derivedColumns } }: Synthesis): Content {
   const rules = [
     ...derivedColumns.map((name) => `${name} is derived from the synthetic claims.`),
     ...equations.map((columns) => `An equation is kept among ${columns.join(', ')}.`),
-    ...(stretchedColumns.length > 0
-      ? [`The spread lost in blending was restored to ${stretchedColumns.join(', ')}.`]
-      : []),
+    ...codes.map(
+      ([code, ...others]) =>
+        `${code} takes only real values${others.length > 0 ? `, each with its own ${others.join(', ')}` : ''}.`,
+    ),
   ];
   const trained = networks.filter(({ epochs }) => epochs[0] > 0);
   if (rules.length + trained.length === 0) return false;
@@ -233,8 +215,8 @@ export function synthesisReport(synthesis: Synthesis): string {
     title: 'Synthetic portfolio',
     subtitle: `How ${formatCount(rows.compared)} of its rows compare with the real portfolio`,
     body: [
-      summary(synthesis),
-      privacySection(synthesis),
+      section('Privacy', privacySection(synthesis)),
+      section('Likeness', checksSection(synthesis)),
       claims && claimsSection(claims),
       quantileRegression && quantileSection(quantileRegression),
       section('Columns', figures(columns.map(distributionFigure), 'small')),

@@ -1,17 +1,10 @@
-import { formatCount } from '../evidence/report/numbers.ts';
 import { quantileOfSorted } from '../numeric/order-statistics.ts';
-import type { Random } from '../numeric/random.ts';
 import { sum } from '../numeric/vectors.ts';
 import { quoted } from '../table/names.ts';
+import { columnValues, rareRows } from './column-values.ts';
 import { isDateType } from './dates.ts';
 import { present, tally } from './summaries.ts';
 import { LEAST_GROUP, type SourceColumn } from './table.ts';
-
-/** `variable` is absent where the whole column had to go. */
-export interface Screened {
-  readonly variable?: SourceColumn;
-  readonly warning?: string;
-}
 
 const OWNER = '(pol|policy|policyholder|holder|driver|cust|customer|client|member|account|contract|user|person|device)';
 /** On a name's letters alone, in lower case. */
@@ -21,17 +14,23 @@ const ID_WORDS = new Set(['id', 'key', 'uuid', 'ssn', 'phone', 'mobile', 'imei',
 const LAST_ID_WORDS = new Set(['no', 'nr', 'number', 'ref', 'name', 'surname', 'address']);
 const LEAST_ID_DIGITS = 7;
 
+const lettersOf = (name: string): string => name.toLowerCase().replaceAll(/[^a-z]/g, '');
+
+/** Whether a column's name says that it identifies a person or a policy. */
+export const namesOwner = (name: string): boolean =>
+  OWNER_ID.test(lettersOf(name)) || OWNER_ALONE.test(lettersOf(name));
+
 /** How many different values a column of this name may have before it is taken for an id, which may repeat. */
 function mostValuesFor(name: string, rows: number): number {
   const words = name.split(/[^A-Za-z]+|(?<=[a-z])(?=[A-Z])/).map((word) => word.toLowerCase());
-  const letters = name.toLowerCase().replaceAll(/[^a-z]/g, '');
+  const letters = lettersOf(name);
   if (OWNER_ID.test(letters)) return 0;
   if (OWNER_ALONE.test(letters)) return Math.min(20, rows / LEAST_GROUP);
   const isIdLike = words.some((word) => ID_WORDS.has(word)) || LAST_ID_WORDS.has(words[words.length - 1]);
   return isIdLike ? Math.min(100, rows / LEAST_GROUP) : Infinity;
 }
 
-function looksLikeId({ name, type, values }: SourceColumn): boolean {
+export function looksLikeId({ name, type, values }: SourceColumn): boolean {
   const { distinct, counts } = tally(values);
   const rows = sum(counts);
   if (isDateType(type) || !distinct.every(Number.isInteger)) return false;
@@ -44,35 +43,29 @@ function looksLikeId({ name, type, values }: SourceColumn): boolean {
   return expectedRepeats > 10 || (rows > 0 && fewest === most && most >= LEAST_ID_DIGITS);
 }
 
-function withoutRareLabels(variable: SourceColumn, random: Random): Screened {
-  const { name, labels, values } = variable;
-  const { distinct, counts } = tally(values);
-  const common = distinct.filter((_, i) => counts[i] >= LEAST_GROUP);
-  const codeOf = new Map(Array.from(common, (code, i) => [code, i]));
-  const donors = present(values.map((code) => codeOf.get(code) ?? Number.NaN));
-  const rare = sum(counts) - donors.length;
-  if (rare > donors.length) {
-    return { warning: `${quoted(name)} was left out: most of its values are rare, like ids, names or free text.` };
-  }
-  const recode = (code: number): number =>
-    Number.isNaN(code) ? code : (codeOf.get(code) ?? donors[random.below(donors.length)]);
-  const warning =
-    `Labels of ${quoted(name)} that fewer than ${LEAST_GROUP} rows have were replaced by commoner ones. ` +
-    `Rows changed: ${formatCount(rare)}.`;
-  return {
-    variable: { ...variable, labels: Array.from(common, (code) => labels[code]), values: values.map(recode) },
-    warning: rare > 0 ? warning : undefined,
-  };
-}
-
-/** Removes from a column what would name a person. Warnings never quote a value. */
-export function screen(variable: SourceColumn, isVouchedFor: boolean, random: Random): Screened {
+/** Why a column would name people and must be left out, if it would. The reason never quotes a value. */
+export function reasonToLeaveOut(
+  variable: SourceColumn,
+  isVouchedFor: boolean,
+  people?: Int32Array,
+): string | undefined {
   const name = quoted(variable.name);
   if (!isVouchedFor && looksLikeId(variable)) {
-    return { warning: `${name} was left out, as it looks like an id. If it is not, name it in --keep.` };
+    return `${name} was left out, as it looks like an id. If it is not, name it in --keep.`;
   }
-  if (variable.type === 'label') return withoutRareLabels(variable, random);
   const known = present(variable.values).length;
-  if (known === 0 || known >= LEAST_GROUP) return { variable };
-  return { warning: `${name} was left out: fewer than ${LEAST_GROUP} rows have a value.` };
+  if (variable.type === 'label' && rareRows(columnValues(variable.values, people), LEAST_GROUP) > known / 2) {
+    return `${name} was left out: most of its values are rare, like ids, names or free text.`;
+  }
+  return known > 0 && known < LEAST_GROUP
+    ? `${name} was left out: fewer than ${LEAST_GROUP} rows have a value.`
+    : undefined;
+}
+
+/** Forgets the labels that no row has, or a file's dictionary would list them. */
+export function withoutUnusedLabels(variable: SourceColumn): SourceColumn {
+  if (variable.type !== 'label') return variable;
+  const { distinct, places } = columnValues(variable.values);
+  const values = Float64Array.from(places, (place) => (place < distinct.length ? place : Number.NaN));
+  return { ...variable, labels: Array.from(distinct, (code) => variable.labels[code]), values };
 }

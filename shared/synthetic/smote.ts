@@ -1,157 +1,101 @@
-import { InputError } from '../errors.ts';
 import type { Random } from '../numeric/random.ts';
-import { type Blend, Blender } from './blender.ts';
-import type { FeatureSpace } from './feature-space.ts';
-import { NEIGHBOURS, Neighbourhoods } from './neighbourhoods.ts';
-import { PrivacyRule } from './privacy.ts';
-import { findRelations, type Relation } from './relations.ts';
-import { permutation, rowsWhere } from './sampling.ts';
-import type { Table } from './table.ts';
+import { FeatureSpace } from './feature-space.ts';
+import { type Grid, gridOf } from './grid.ts';
+import { NeighbourIndex } from './neighbours/neighbour-index.ts';
+import { findRelations, type Relations } from './relations.ts';
+import { permutation, takeRows } from './sampling.ts';
+import { tally } from './summaries.ts';
+import { LEAST_GROUP, type SourceColumn, type Table, variablesOf } from './table.ts';
 
+/** The paper's K. */
+const NEIGHBOURS = 5;
+/** Rounding can break a sum or an order. After this many tries, the source row is taken as it is. */
 const TRIES = 50;
-const TRIAL_ROWS = 5000;
-const ISOLATED_WEIGHT = 0.25;
-/** The stage of a source row that no stage could make a private row from. */
-const EXHAUSTED = 255;
-const MOST_EXHAUSTED_SHARE = 0.2;
+/** A value that this share of rows have, such as zero events or a full year, is kept, as blending would smear it. */
+const COMMON_SHARE = 0.05;
 
-interface Stage {
-  /** How many rows a neighbour is drawn from. */
-  readonly size: number;
-  readonly blend: Blend;
+interface ColumnRule {
+  /** Absent for a code, which is never blended. */
+  readonly grid?: Grid;
+  readonly common: readonly number[];
 }
 
-/** One synthetic row in the making. */
-interface Draft {
-  readonly values: Float64Array;
-  /** In the source. */
-  row: number;
-  /** Counts on through the stages, `TRIES` to each. */
-  tries: number;
+function ruleOf({ code, values }: SourceColumn, isInEquation: boolean): ColumnRule {
+  const { distinct, counts } = tally(values);
+  const least = isInEquation ? Infinity : Math.max(LEAST_GROUP, COMMON_SHARE * values.length);
+  return { grid: code ? undefined : gridOf(distinct), common: [...distinct.filter((_, i) => counts[i] >= least)] };
 }
 
-const noRows = () => ({ nearest: 0, widened: 0, separateWeights: 0 });
-
-function stagesFor(rows: number): Stage[] {
-  const sizes = [NEIGHBOURS, 32];
-  while (sizes[sizes.length - 1] < rows) sizes.push(4 * sizes[sizes.length - 1]);
-  const using = (blend: Blend): Stage[] => sizes.map((size) => ({ size, blend }));
-  return [...using('line'), ...using('box'), ...using('loose')];
+/** Each row's nearest others, `NEIGHBOURS` to a row. */
+function neighboursOf(source: Table): Int32Array {
+  const space = new FeatureSpace(source);
+  const points = space.placeAll(source);
+  const index = new NeighbourIndex(points, space.width);
+  const found = index.nearest(takeRows(points, space.width, index.order), NEIGHBOURS + 1).rows;
+  const neighbours = new Int32Array(source.rows * NEIGHBOURS);
+  index.order.forEach((row, i) => {
+    const others = found.subarray(i * (NEIGHBOURS + 1), (i + 1) * (NEIGHBOURS + 1)).filter((other) => other !== row);
+    neighbours.set(others.subarray(0, NEIGHBOURS), row * NEIGHBOURS);
+  });
+  return neighbours;
 }
 
-/** Extended SMOTE (So, Boucher and Valdez, 2021), redrawing rows that come too near a real one. */
+/** Extended SMOTE (So, Boucher and Valdez, 2021). Each row lies close to one real row, so it is not for sharing. */
 export class Smote {
-  readonly relations: readonly Relation[];
-  readonly neighbourhoods: Neighbourhoods;
-  readonly privacy: PrivacyRule;
-  /** Rows made so far: from the nearest neighbours by the paper's rule, and otherwise. */
-  made = noRows();
-  /** The columns whose spread is restored after blending. */
-  readonly stretched: readonly number[];
-  /** Source rows passed over because nothing near them was private. */
-  exhausted = 0;
+  readonly relations: Relations;
+  readonly warnings: readonly string[] = [];
   readonly #source: Table;
-  readonly #space: FeatureSpace;
+  readonly #rules: readonly ColumnRule[];
+  readonly #neighbours: Int32Array;
   readonly #random: Random;
-  readonly #blender: Blender;
-  readonly #stages: readonly Stage[];
-  /** For each source row, the stage to start from, so that hopeless ones are not tried again and again. */
-  readonly #firstStage: Uint8Array;
   #queue: Int32Array = new Int32Array(0);
   #queued = 0;
 
-  constructor(source: Table, space: FeatureSpace, random: Random) {
-    this.relations = findRelations(source, random);
-    this.#blender = new Blender(source, this.relations, random);
-    this.neighbourhoods = new Neighbourhoods(space.placeAll(source), space.width);
-    this.privacy = new PrivacyRule(this.neighbourhoods, this.#blender.continuous, random);
-    [this.#source, this.#space, this.#random] = [source, space, random];
-    this.#stages = stagesFor(source.rows);
-    this.#firstStage = new Uint8Array(source.rows);
-    const { table, parents } = this.#drawWithParents(Math.min(TRIAL_ROWS, source.rows));
-    this.stretched = this.#blender.learnStretches(parents, table);
-    [this.made, this.#queued] = [noRows(), 0];
+  /** The source's rows must be in random order. */
+  constructor(source: Table, random: Random) {
+    this.relations = findRelations(source);
+    const summed = this.relations.equations.flatMap(({ columns }) => columns);
+    this.#rules = variablesOf(source).map((variable, j) => ruleOf(variable, summed.includes(j)));
+    [this.#source, this.#neighbours, this.#random] = [source, neighboursOf(source), random];
   }
 
   draw(rows: number): Table {
-    return this.#drawWithParents(rows).table;
-  }
-
-  /** Works in rounds, as the index answers many queries at once much faster than one by one. */
-  #drawWithParents(rows: number): { table: Table; parents: Int32Array } {
-    const { fields } = this.#source;
-    const { width } = this.#space;
+    const { fields, cells: real } = this.#source;
+    const relations = [...this.relations.equations, ...this.relations.limits];
     const cells = new Float64Array(rows * fields.length);
-    const points = new Float32Array(rows * width);
-    const all = Array.from({ length: rows }, (_, i) => ({
-      values: cells.subarray(i * fields.length, (i + 1) * fields.length),
-      ...this.#freshStart(),
-    }));
-    const { places } = this.neighbourhoods;
-    let drafts = all.toSorted((a, b) => places[a.row] - places[b.row]);
-    this.neighbourhoods.survey(Int32Array.from(drafts, ({ row }) => row));
-    while (drafts.length > 0) {
-      for (const [i, draft] of drafts.entries()) {
-        while (!this.#propose(draft, points.subarray(i * width, (i + 1) * width))) this.#giveUp(draft);
+    for (let at = 0; at < cells.length; at += fields.length) {
+      const row = this.#nextRow();
+      const [from, made] = [row * fields.length, cells.subarray(at, at + fields.length)];
+      let isValid = false;
+      for (let tries = 0; tries < TRIES && !isValid; tries++) {
+        this.#blend(row, made);
+        isValid = relations.every(({ isBroken }) => !isBroken(made, 0) || isBroken(real, from));
       }
-      const exempt = rowsWhere(drafts.length, (i) => this.privacy.isExempt(drafts[i].values));
-      const isForbidden = this.privacy.forbids(points.subarray(0, drafts.length * width), exempt);
-      for (const [i, draft] of drafts.entries()) if (!isForbidden[i]) this.#accept(draft);
-      drafts = drafts.filter((_, i) => isForbidden[i]);
+      if (!isValid) made.set(real.subarray(from, from + fields.length));
     }
-    return { table: { fields, rows, cells }, parents: Int32Array.from(all, ({ row }) => row) };
+    return { fields, rows, cells };
   }
 
   /** Every source row takes its turn, in random order, before any takes another. */
-  #freshStart(): Pick<Draft, 'row' | 'tries'> {
+  #nextRow(): number {
     if (this.#queued === 0) {
       this.#queue = permutation(this.#source.rows, this.#random);
       this.#queued = this.#source.rows;
     }
-    const row = this.#queue[--this.#queued];
-    return { row, tries: TRIES * this.#firstStage[row] };
+    return this.#queue[--this.#queued];
   }
 
-  /** Redraws until the quick tests pass, and writes the result's coordinates to `point`. False if the tries run out. */
-  #propose(draft: Draft, point: Float32Array): boolean {
-    const [{ neighbourhoods, privacy }, { row, values }, random] = [this, draft, this.#random];
-    const nearest = neighbourhoods.nearestTo(row).rows;
-    const leastWeight = privacy.isIsolated(row) ? ISOLATED_WEIGHT : 0;
-    const needsRoom = !privacy.isExempt(this.#source.cells, row * values.length);
-    while (draft.tries < TRIES * this.#stages.length) {
-      const { size, blend } = this.#stages[Math.floor(draft.tries++ / TRIES)];
-      const neighbour =
-        size === NEIGHBOURS ? nearest[random.below(NEIGHBOURS)] : neighbourhoods.drawFromCell(row, size, random);
-      if (neighbour === row || (needsRoom && blend === 'line' && !privacy.hasRoomBetween(row, neighbour))) continue;
-      this.#blender.blend(row, neighbour, blend, leastWeight, values);
-      this.#space.place(values, point);
-      const isNear = privacy.isTooNear(point, row) || privacy.isTooNear(point, neighbour);
-      if (isNear && !privacy.isExempt(values)) continue;
-      // Only now, since a stretch could be undone and so must not be what makes a row private.
-      this.#blender.stretch(values, row);
-      if (this.#blender.breaksRelation(values, row)) continue;
-      this.#space.place(values, point);
-      return true;
-    }
-    return false;
-  }
-
-  #accept({ row, tries }: Draft): void {
-    const stage = Math.floor((tries - 1) / TRIES);
-    this.#firstStage[row] = Math.max(this.#firstStage[row], stage - 1);
-    this.made[stage === 0 ? 'nearest' : this.#stages[stage].blend === 'line' ? 'widened' : 'separateWeights']++;
-  }
-
-  /** Moves a draft on to the next source row. */
-  #giveUp(draft: Draft): void {
-    if (this.#firstStage[draft.row] !== EXHAUSTED) this.exhausted++;
-    this.#firstStage[draft.row] = EXHAUSTED;
-    Object.assign(draft, this.#freshStart());
-    this.neighbourhoods.survey(Int32Array.of(draft.row));
-    if (this.exhausted <= MOST_EXHAUSTED_SHARE * this.#source.rows) return;
-    throw new InputError(
-      'This table leaves too little room for rows that are like the real ones without being near-copies of them. ' +
-        'Give it more rows, or leave out with --drop the columns that tell rows apart.',
-    );
+  #blend(row: number, out: Float64Array): void {
+    const [{ cells }, random] = [this.#source, this.#random];
+    const neighbour = this.#neighbours[row * NEIGHBOURS + random.below(NEIGHBOURS)];
+    // Beta(1/2, 1/2), measured from the nearer end. That end is `row`, so that shares are kept exactly.
+    const weight = Math.sin((Math.PI / 4) * random.uniform()) ** 2;
+    // One chance of rounding up for all the columns keeps their order.
+    const chance = random.uniform();
+    this.#rules.forEach(({ grid, common }, j) => {
+      const value = cells[row * out.length + j];
+      const gap = cells[neighbour * out.length + j] - value;
+      out[j] = grid && gap && !common.includes(value) ? grid.round(value + weight * gap, chance) : value;
+    });
   }
 }

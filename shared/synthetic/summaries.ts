@@ -1,3 +1,4 @@
+import { countUpTo } from '../numeric/order-statistics.ts';
 import { sum } from '../numeric/vectors.ts';
 
 /** The values that are not missing. */
@@ -46,8 +47,23 @@ export function kolmogorovSmirnov(a: Float64Array, b: Float64Array): number {
   return distance;
 }
 
-/** The least power of 10 that makes all the values whole: 1, or 100 for cents. Infinity past six decimals. */
-export function stepsPerUnit(values: Float64Array): number {
-  const isEnough = (per: number): boolean => values.every((value) => Math.round(value * per) / per === value);
-  return [1, 10, 100, 1e3, 1e4, 1e5, 1e6].find(isEnough) ?? Infinity;
+/** For each value, the share of the `others` that are lower, ties counting half. Missing values stay so. */
+export function midRanks(values: Float64Array, others = values): Float64Array {
+  const { distinct, counts } = tally(others);
+  const below = new Float64Array(distinct.length + 1);
+  for (let i = 0; i < distinct.length; i++) below[i + 1] = below[i] + counts[i];
+  return values.map((value) => {
+    const upTo = countUpTo(distinct, value);
+    const ties = distinct[upTo - 1] === value ? counts[upTo - 1] : 0;
+    return Number.isNaN(value) ? value : (below[upTo] - ties / 2) / below[distinct.length];
+  });
+}
+
+/** Whether values only rise or only fall, or whether labels each come in one run, as bands do. */
+export function isPlainCurve(ys: Float64Array, areLabels: boolean): boolean {
+  const changes = ys
+    .slice(1)
+    .map((y, i) => (Object.is(y, ys[i]) ? 0 : Math.sign(y - ys[i]) || 2))
+    .filter(Boolean);
+  return changes.every((change) => change === changes[0]) || (areLabels && changes.length < new Set(ys).size);
 }

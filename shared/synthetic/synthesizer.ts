@@ -2,7 +2,8 @@ import type { Random } from '../numeric/random.ts';
 import { ClaimModel, type Policies } from './claim-model.ts';
 import { FeatureSpace } from './feature-space.ts';
 import type { Examples } from './networks/network-training.ts';
-import { Smote } from './smote.ts';
+import type { SynthOptions } from './options.ts';
+import { type Privacy, type Sampler, testedSampler } from './sampler.ts';
 import type { Source } from './source.ts';
 import { columnOf, type Portfolio, type SourceColumn, type Table } from './table.ts';
 import { DEFAULT_SETTINGS, tune } from './tuning.ts';
@@ -14,31 +15,33 @@ export interface SyntheticRows extends Portfolio {
 /** Learns a portfolio once, then makes as many rows like it as are asked for. */
 export class Synthesizer {
   readonly source: Source;
-  readonly space: FeatureSpace;
-  readonly smote: Smote;
+  readonly sampler: Sampler;
+  readonly privacy: Privacy;
   readonly claims?: ClaimModel;
+  readonly #space: FeatureSpace;
 
-  constructor(source: Source, options: { readonly tune: boolean }, random: Random) {
+  /** `rows` is how many will be made in all. */
+  constructor(source: Source, options: Pick<SynthOptions, 'method' | 'tune'>, rows: number, random: Random) {
     const { features, counts, amounts } = source;
     this.source = source;
-    this.space = new FeatureSpace(features);
-    this.smote = new Smote(features, this.space, random);
+    this.#space = new FeatureSpace(features);
+    ({ sampler: this.sampler, privacy: this.privacy } = testedSampler(features, options.method, rows, random));
     const choose = (examples: Examples) => (options.tune ? tune(examples, DEFAULT_SETTINGS, random) : DEFAULT_SETTINGS);
-    this.claims = counts && new ClaimModel(this.policiesOf(features), { counts, amounts }, choose, random);
+    this.claims = counts && new ClaimModel(this.#policiesOf(features), { counts, amounts }, choose, random);
   }
 
   draw(rows: number): SyntheticRows {
-    const features = this.smote.draw(rows);
-    const claims = this.claims?.draw(this.policiesOf(features));
+    const features = this.sampler.draw(rows);
+    const claims = this.claims?.draw(this.#policiesOf(features));
     const derived = claims
       ? this.source.derived.map(({ field, derive }) => ({ ...field, values: derive(claims) }))
       : [];
     return { features, counts: claims?.counts, amounts: claims?.amounts, derived };
   }
 
-  policiesOf(features: Table): Policies {
+  #policiesOf(features: Table): Policies {
     return {
-      points: this.space.placeAll(features),
+      points: this.#space.placeAll(features),
       rows: features.rows,
       exposures: exposuresOf(features, this.source),
     };

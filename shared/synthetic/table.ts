@@ -1,6 +1,7 @@
+import { joinArrays } from '../numeric/vectors.ts';
 import { takeRows } from './sampling.ts';
 
-/** Nothing that fewer rows than this have in common is passed on, whether a label, an extreme or a chart's point. */
+/** Nothing that fewer people than this have in common is passed on, whether a label, an extreme or a chart's point. */
 export const LEAST_GROUP = 5;
 
 /** Every value is held as a number: a date in days, a time in seconds, a label as its index. NaN is missing. */
@@ -8,6 +9,8 @@ export interface Field {
   readonly name: string;
   readonly type: 'real' | 'integer' | 'date' | 'time' | 'label';
   readonly labels: readonly string[];
+  /** For a code, its own name. For a column that a code determines, that code's name. */
+  readonly code?: string;
 }
 
 export interface SourceColumn extends Field {
@@ -19,6 +22,8 @@ export interface Table {
   readonly rows: number;
   /** Row-major. */
   readonly cells: Float64Array;
+  /** Whose each row is, where an id shows that some people have several. */
+  readonly people?: Int32Array;
 }
 
 /** Features, and with them whichever of the claims' count and total amount the source has. */
@@ -34,7 +39,7 @@ export function tableOf(variables: readonly SourceColumn[]): Table {
   variables.forEach(({ values }, j) => {
     for (let row = 0; row < rows; row++) cells[row * width + j] = values[row];
   });
-  return { fields: variables.map(({ name, type, labels }) => ({ name, type, labels })), rows, cells };
+  return { fields: variables.map(({ name, type, labels, code }) => ({ name, type, labels, code })), rows, cells };
 }
 
 export function columnOf({ fields, rows, cells }: Table, j: number): Float64Array {
@@ -43,8 +48,16 @@ export function columnOf({ fields, rows, cells }: Table, j: number): Float64Arra
   return values;
 }
 
-export function subtable({ fields, cells }: Table, rows: Int32Array): Table {
-  return { fields, rows: rows.length, cells: takeRows(cells, fields.length, rows) };
+export const variablesOf = (table: Table): SourceColumn[] =>
+  table.fields.map((field, j) => ({ ...field, values: columnOf(table, j) }));
+
+export function subtable({ fields, cells, people }: Table, rows: Int32Array): Table {
+  return {
+    fields,
+    rows: rows.length,
+    cells: takeRows(cells, fields.length, rows),
+    people: people && takeRows(people, 1, rows),
+  };
 }
 
 export function subportfolio({ features, counts, amounts }: Portfolio, rows: Int32Array): Portfolio {
@@ -55,24 +68,23 @@ export function subportfolio({ features, counts, amounts }: Portfolio, rows: Int
   };
 }
 
-export function joined(parts: readonly Float64Array[]): Float64Array {
-  const whole = new Float64Array(parts.reduce((length, part) => length + part.length, 0));
-  let at = 0;
-  for (const part of parts) {
-    whole.set(part, at);
-    at += part.length;
-  }
-  return whole;
+export function joinTables(parts: readonly Table[]): Table {
+  const [{ fields }] = parts;
+  const cells = joinArrays(
+    Float64Array,
+    parts.map((part) => part.cells),
+  );
+  return { fields, rows: cells.length / fields.length, cells };
 }
 
 export function joinPortfolios(parts: readonly Portfolio[]): Portfolio {
-  const [{ features, counts, amounts }] = parts;
-  const cells = joined(parts.map((part) => part.features.cells));
-  return {
-    features: { fields: features.fields, rows: cells.length / features.fields.length, cells },
-    counts: counts && joined(parts.flatMap((part) => part.counts ?? [])),
-    amounts: amounts && joined(parts.flatMap((part) => part.amounts ?? [])),
-  };
+  const join = (key: 'counts' | 'amounts'): Float64Array | undefined =>
+    parts[0][key] &&
+    joinArrays(
+      Float64Array,
+      parts.flatMap((part) => part[key] ?? []),
+    );
+  return { features: joinTables(parts.map((part) => part.features)), counts: join('counts'), amounts: join('amounts') };
 }
 
 export const numericColumns = ({ fields }: Table): number[] =>

@@ -59,12 +59,14 @@ function telematicsDriver(random, i) {
   };
 }
 
-test('sums, orders, bands, codes, zeros and bounds survive', async () => {
+test.each(['trees', 'smote'])('sums, orders, bands, codes, zeros and bounds survive %s', async (method) => {
   const real = generate(2000, telematicsDriver);
-  const { rows } = await synthesizeRecords(real, { rows: 6000 });
+  const { rows } = await synthesizeRecords(real, { rows: 6000, method });
   const broken = (holds) => rows.filter((row) => !holds(row)).length;
-  // The one faulty source row, whose shares are all 0, is used three times.
-  expect(broken(({ mon, tue, wed, thu }) => Math.abs(mon + tue + wed + thu - 1) < 1e-6)).toBeLessThanOrEqual(3);
+  // SMOTE uses the one faulty source row, whose shares are all 0, three times.
+  expect(broken(({ mon, tue, wed, thu }) => Math.abs(mon + tue + wed + thu - 1) < 1e-6)).toBeLessThanOrEqual(
+    method === 'smote' ? 3 : 0,
+  );
   expect(broken(({ brake6, brake8, brake9 }) => brake6 >= brake8 && brake8 >= brake9 && brake9 >= 0)).toBe(0);
   expect(broken(({ day, night, trips }) => Number.isInteger(day) && day + night === trips)).toBe(0);
   expect(broken(({ age, licensed }) => licensed <= age - 17 && age >= 18 && age <= 77)).toBe(0);
@@ -76,14 +78,13 @@ test('sums, orders, bands, codes, zeros and bounds survive', async () => {
   );
 });
 
-test('shares saved to three decimals still sum to about 1 on a table too wide for one weight', async () => {
+test('shares saved to three decimals still sum to about 1', async () => {
   const real = generate(400, (random) => {
     const parts = Array.from({ length: 4 }, random.uniform);
     const shares = parts.map((part, k) => [`s${k}`, (part / total(parts, (each) => each)).toFixed(3)]);
-    return Object.fromEntries([...shares, ...Array.from({ length: 40 }, (_, k) => [`x${k}`, random.normal()])]);
+    return Object.fromEntries([...shares, ...Array.from({ length: 4 }, (_, k) => [`x${k}`, random.normal()])]);
   });
-  const { rows, synthesis } = await synthesizeRecords(real);
-  expect(synthesis.method.rowsMade.separateWeights).toBeGreaterThan(200);
+  const { rows } = await synthesizeRecords(real);
   expect(rows.filter(({ s0, s1, s2, s3 }) => Math.abs(s0 + s1 + s2 + s3 - 1) > 0.002)).toEqual([]);
 });
 
@@ -95,13 +96,15 @@ test('shares still sum to 100 where many source rows have none', async () => {
     return { ...Object.fromEntries(generate(6, (_, k) => [`x${k}`, random.normal()])), town, road, motorway };
   });
   const isWhole = ({ town, road, motorway }) => Math.abs(town + road + motorway - 100) < 1e-6;
-  expect(total((await synthesizeRecords(real)).rows, isWhole)).toBe(total(real, isWhole));
+  const { rows } = await synthesizeRecords(real);
+  const isEmpty = ({ town, road, motorway }) => town === road && road === motorway && !town;
+  expect(rows.filter((row) => !isWhole(row) && !isEmpty(row))).toEqual([]);
+  expect(share(rows, isWhole)).toBeCloseTo(share(real, isWhole), 2);
 });
 
-test('columns keep their spread and decimals where neighbours are far apart', async () => {
+test('columns keep their spread and decimals beside an outlier', async () => {
   const real = generate(2000, (random, i) => ({
     ...Object.fromEntries(generate(8, (_, k) => [`x${k}`, random.uniform().toFixed(4)])),
-    // One outlier hides the other values of this column from the search for neighbours.
     turns: i === 0 ? 1e6 : Math.floor(Math.exp(3 + 2 * random.normal())),
   }));
   const { rows } = await synthesizeRecords(real);
@@ -110,6 +113,59 @@ test('columns keep their spread and decimals where neighbours are far apart', as
   }
   expect(rows.filter(({ x0, turns }) => Number(x0.toFixed(4)) !== x0 || !Number.isInteger(turns))).toEqual([]);
 });
+
+test('dependence survives, whether tight, curved or through a label', async () => {
+  const real = generate(4000, (random) => {
+    const [x, kind] = [random.normal(), pick(random, 'abcd')];
+    const spread = kind === 'c' ? 3 : 1;
+    return {
+      x,
+      tight: x + 0.1 * random.normal(),
+      curved: x * x + 0.3 * random.normal(),
+      kind,
+      y: spread * random.normal(),
+    };
+  });
+  const { rows } = await synthesizeRecords(real);
+  const typical = (of) => total(rows, (row) => Math.abs(of(row))) / total(real, (row) => Math.abs(of(row)));
+  expect(typical(({ x, tight }) => tight - x)).toBeCloseTo(1, 0.5);
+  // Leaves follow a curve in steps. Unrelated columns would miss it by over five times as much as the real ones.
+  expect(typical(({ x, curved }) => curved - x * x)).toBeLessThan(2);
+  expect(typical(({ kind, y }) => (kind === 'c' ? y : 0))).toBeCloseTo(1, 1);
+});
+
+test('a large, mostly discrete book keeps every share', async () => {
+  const real = generate(40_000, (random) => {
+    const young = random.uniform() < 0.1;
+    const years = random.uniform() < (young ? 0.1 : 0.4) ? 1 : Number(((1 + random.below(365)) / 365).toFixed(3));
+    return { young: Number(young), sex: pick(random, 'MMMF'), zone: pick(random, young ? 'aab' : 'abcdef'), years };
+  });
+  const { rows, synthesis } = await synthesizeRecords(real);
+  const cellOf = ({ young, sex, zone, years }) => [young, sex, zone, years === 1].join();
+  const [realCells, cells] = [real, rows].map((some) => some.map(cellOf));
+  for (const cell of new Set([...realCells, ...cells])) {
+    expect(share(cells, (each) => each === cell)).toBeCloseTo(
+      share(realCells, (each) => each === cell),
+      2,
+    );
+  }
+  expect(synthesis.checks.filter(({ met }) => !met)).toEqual([]);
+});
+
+test.each([3, 9])(
+  'an exposure to %i decimals still follows from its dates, and keeps its full years',
+  async (decimals) => {
+    const real = generate(3000, (random) => {
+      const [start, days] = [18_000 + random.below(700), random.uniform() < 0.6 ? 365 : 1 + random.below(364)];
+      return { start, end: start + days, years: Number((days / 365.25).toFixed(decimals)) };
+    });
+    const { rows } = await synthesizeRecords(real);
+    expect(rows.filter(({ start, end, years }) => Math.abs((end - start) / 365.25 - years) > 10 ** -decimals)).toEqual(
+      [],
+    );
+    expect(share(rows, ({ start, end }) => end - start === 365)).toBeCloseTo(0.6, 1);
+  },
+);
 
 test('missing values and zero amounts keep their rates', async () => {
   const real = generate(4000, (random, i) => {
@@ -149,5 +205,5 @@ test('Parquet is the default, in batches with one schema, and a rerun replaces t
   const rows = await parquetReadObjects({ file });
   expect(new Set(rows.map(({ policy }) => policy)).size).toBe(25_010);
   expect(new Set(rows.map(({ body }) => body))).toEqual(new Set(['sedan', 'hatch', 'ute']));
-  expect(warnings.join()).toContain('about 83 synthetic ones');
+  expect(warnings.join()).toContain('about 83 synthetic rows for each real one');
 });

@@ -4,7 +4,7 @@ import { seededRandom } from '../../shared/numeric/random.ts';
 import { NeighbourIndex } from '../../shared/synthetic/neighbours/neighbour-index.ts';
 
 test('the index finds what comparing all pairs does, with ties and for any size', async () => {
-  const sizes = [fc.integer({ min: 3, max: 700 }), fc.integer({ min: 1, max: 20 })];
+  const sizes = [fc.integer({ min: 3, max: 900 }), fc.integer({ min: 1, max: 20 })];
   const property = fc.property(...sizes, fc.boolean(), (rows, width, isTied) => {
     const random = seededRandom(rows);
     const draw = (count) =>
@@ -12,9 +12,8 @@ test('the index finds what comparing all pairs does, with ties and for any size'
     const [points, queries] = [draw(rows), draw(140)];
     const index = new NeighbourIndex(points, width);
     const found = index.nearest(queries, 3);
-    const radius = 0.41 * Math.sqrt(width);
     let worst = 0;
-    const expected = Array.from({ length: 140 }, (_, q) => {
+    for (let q = 0; q < 140; q++) {
       const all = new Float64Array(rows).map((_, row) => {
         let squares = 0;
         for (let j = 0; j < width; j++) squares += (points[row * width + j] - queries[q * width + j]) ** 2;
@@ -26,10 +25,8 @@ test('the index finds what comparing all pairs does, with ties and for any size'
         worst = Math.max(worst, Math.abs(found.distances[at] - sorted[k]), Math.abs(all[found.rows[at]] - sorted[k]));
       }
       expect(new Set(found.rows.subarray(3 * q, 3 * q + 3)).size).toBe(3);
-      return sorted[0] < radius;
-    });
+    }
     expect(worst).toBeLessThan(1e-5);
-    expect(index.hasWithin(queries, radius)).toEqual(expected);
   });
   await fc.assert(property, { seed: 1, numRuns: 30 });
 });

@@ -1,60 +1,50 @@
 import { expect, test } from 'vitest';
 import { openInBrowser } from '../report/browser.ts';
-import { generate, MOTOR, motorPolicy, pick, share, synthesizeRecords, total } from './portfolios.ts';
+import { generate, MOTOR, motorPolicy, pick, synthesizeRecords, total } from './portfolios.ts';
 
-/** Written apart from the product's index: every pair, on standardised numbers. */
-function nearestDistance(real) {
-  const scales = Object.keys(real[0]).map((name) => {
-    const mean = total(real, (row) => row[name]) / real.length;
-    return [name, Math.sqrt(total(real, (row) => (row[name] - mean) ** 2) / real.length)];
-  });
-  const between = (a, b) => Math.sqrt(total(scales, ([name, scale]) => ((a[name] - b[name]) / scale) ** 2));
-  return (row) => Math.min(...real.map((other) => (other === row ? Infinity : between(row, other))));
-}
-
-test.each([2, 8, 30])('no row of %i columns is nearer to a real one than strangers commonly are', async (width) => {
-  const real = generate(400, (random) => Object.fromEntries(generate(width, (_, k) => [`x${k}`, random.normal()])));
-  const { rows, synthesis } = await synthesizeRecords(real);
-  const nearest = nearestDistance(real);
-  expect(Math.min(...rows.map(nearest))).toBeGreaterThanOrEqual(synthesis.privacy.distance);
-  expect(share(real, (row) => nearest(row) < synthesis.privacy.distance)).toBeGreaterThan(0.05);
-  expect(synthesis.privacy.under).toBe(0);
-});
-
-test('repeated records do not switch the rule off', async () => {
-  const people = generate(300, (random) => ({ km: 1000 * random.uniform(), speed: random.normal() }));
-  const { rows, synthesis } = await synthesizeRecords([...people, ...people, ...people]);
-  expect(synthesis.privacy.distance).toBeGreaterThan(0.005);
-  expect(Math.min(...rows.map(nearestDistance(people)))).toBeGreaterThanOrEqual(synthesis.privacy.distance);
-});
-
-test('rows whose only continuous value is missing stay so, under the rule for labels', async () => {
-  const real = generate(1000, (random) => ({
+test('missing values and zeros stay so where whole crowds have the same row', async () => {
+  const real = generate(1000, (random, i) => ({
+    speeding: i % 5 > 0 ? 0 : random.uniform(),
     income: random.uniform() < 0.4 ? null : random.uniform(),
     region: pick(random, ['north', 'south']),
   }));
-  const { rows, synthesis } = await synthesizeRecords(real);
+  const { rows } = await synthesizeRecords(real);
   expect(total(rows, ({ income }) => income === null)).toBe(total(real, ({ income }) => income === null));
-  expect(synthesis.privacy).toMatchObject({ measured: total(rows, ({ income }) => income !== null), under: 0 });
+  expect(total(rows, ({ speeding }) => speeding === 0)).toBe(800);
 });
 
-test('zeros stay zeros where whole crowds have the same row, and no one else is copied', async () => {
-  const real = generate(1000, (random, i) => ({
-    speeding: i % 5 > 0 ? 0 : random.uniform(),
-    region: pick(random, ['north', 'south']),
+test.each([{ id: 'driver_id' }, {}])(
+  "a value on many rows is not passed on if they are one person's (%j)",
+  async (options) => {
+    const people = generate(300, (random, i) => ({ driver_id: i, income: random.uniform(), home: random.normal() }));
+    const real = generate(1800, (random, i) => ({ ...people[i % 300], km: random.uniform() }));
+    const { rows } = await synthesizeRecords(real, options);
+    const own = new Set(people.flatMap(({ income, home }) => [income, home]));
+    expect(rows.filter(({ income, home }) => own.has(income) || own.has(home))).toEqual([]);
+  },
+);
+
+test("no figure in the summary, and no amount in the rows, is one policy's own", async () => {
+  // An odd number of claims has a median that is one of them, and the regression on a label passes through rows.
+  const real = generate(1503, (random, i) => ({
     sex: pick(random, 'FM'),
-    ...(i % 100 === 0 && { region: 'island' }),
-    ...(i === 1 && { region: 'island' }),
+    km: 1000 + 1000 * random.uniform(),
+    claims: Number(i % 3 === 0),
+    cost: i % 3 === 0 ? Math.exp(7 + random.normal()) : 0,
   }));
-  const { rows } = await synthesizeRecords(real);
-  expect(share(rows, ({ speeding }) => speeding === 0)).toBeCloseTo(0.8, 1);
-  const keys = real.map((row) => JSON.stringify(row));
-  const sharers = rows.map((row) => total(keys, (key) => key === JSON.stringify(row)));
-  expect(sharers.filter((count) => count > 0 && count < 5)).toEqual([]);
+  const { rows, synthesis } = await synthesizeRecords(real, { claimCount: 'claims', claimAmount: 'cost' });
+  const own = real.flatMap(({ km, cost }) => [km, cost]).filter((value) => value > 0);
+  const figures = JSON.stringify(synthesis)
+    .match(/\d+\.\d+/g)
+    .map(Number);
+  expect(synthesis.claims.severityQuantiles).toHaveLength(3);
+  expect(synthesis.quantileRegression.response).toBe('km');
+  const isOwn = (figure) => own.some((value) => Math.abs(value - figure) < 1e-7);
+  expect([...figures, ...rows.map(({ cost }) => cost)].filter(isOwn)).toEqual([]);
 });
 
 test.each([
-  ['driver_id', (i) => `D${i % 12}`],
+  ['driver_id', (i) => `D${i % 60}`],
   ['Policyholder', (i) => `Person ${i % 50}`],
   ['full name', (i) => `Person ${i % 120}`],
   ['PolicyNum', (i) => 1009 * (i % 50) ** 2],
@@ -96,20 +86,6 @@ test('--keep vouches for a column that looks like an id', async () => {
   expect((await synthesizeRecords(real, { keep: ['Week'] })).rows[0]).toHaveProperty('week');
 });
 
-test('a table of labels repeats no combination that only one person has, and invents no model of a make', async () => {
-  const real = generate(600, (random) => {
-    const make = pick(random, ['Ford', 'Kia', 'Fiat']);
-    const labels = generate(3, (_, k) => [`q${k}`, pick(random, ['a', 'a', 'b', 'c', 'd'])]);
-    return { make, model: make + pick(random, ['X', 'Y']), ...Object.fromEntries(labels) };
-  });
-  const keys = real.map((row) => JSON.stringify(row));
-  const unique = new Set(keys.filter((key) => keys.indexOf(key) === keys.lastIndexOf(key)));
-  const { rows } = await synthesizeRecords(real);
-  expect(unique.size).toBeGreaterThan(50);
-  expect(rows.filter((row) => unique.has(JSON.stringify(row)) || !row.model.startsWith(row.make))).toEqual([]);
-  expect(Math.abs(share(rows, ({ q0 }) => q0 === 'a') - share(real, ({ q0 }) => q0 === 'a'))).toBeLessThan(0.05);
-});
-
 test('the report shows hostile names as text, and fits a phone', async () => {
   const hostile = '</script><img src=x onerror=alert(1)>';
   const real = generate(1500, (random, i) => ({ ...motorPolicy(random, i), [hostile]: pick(random, [hostile, 'b']) }));
@@ -121,6 +97,7 @@ test('the report shows hostile names as text, and fits a phone', async () => {
     expect(await tab.locator('figcaption').allTextContents()).toContain(hostile);
     expect(await tab.locator('h2').allTextContents()).toEqual([
       'Privacy',
+      'Likeness',
       'Claims',
       'Quantile regression',
       'Columns',

@@ -43,12 +43,12 @@ export async function synthesize(store: ObjectStore, input: SynthesisInput): Pro
   await announce('Reading');
   const table = await readSource(store, await listInputs(store, inputs), options);
   const random = secretRandom(options.seed, table.variables);
-  const source = prepareSource(table, random);
+  const source = prepareSource(table, options.method, random);
   await announce(options.tune ? 'Learning and tuning' : 'Learning');
-  const synthesizer = new Synthesizer(source, options, random);
-  const response = responseColumn(source, synthesizer.smote.relations, table.roles.response);
-
   const rows = options.rows ?? table.variables[0].values.length;
+  const synthesizer = new Synthesizer(source, options, rows, random);
+  const response = responseColumn(source, synthesizer.sampler.relations.equations, table.roles.response);
+
   const layOut = outputLayout(table);
   const compared: Portfolio[] = [];
   async function* batches() {
@@ -62,7 +62,13 @@ export async function synthesize(store: ObjectStore, input: SynthesisInput): Pro
   await store.write(portfolioKey, encodeBatches(batches(), options.format));
 
   await announce('Comparing');
-  const synthesis = describeSynthesis({ synthesizer, sample: joinPortfolios(compared), rows, response }, random);
+  const synthesis = describeSynthesis({
+    synthesizer,
+    method: options.method,
+    sample: joinPortfolios(compared),
+    rows,
+    response,
+  });
   await writeJson(store, jsonKey, synthesis);
   await store.write(reportKey, synthesisReport(synthesis));
   await writeJson(store, outputPrefix(work) + MANIFEST, { formatVersion: 1, task: 'synth', files });

@@ -55,7 +55,14 @@ function fitRate(family: Family, rate: Rate, terms: readonly Term[]) {
   return { ...rate, coefficients, predicted: linearPredictor(x, coefficients).map(Math.exp) };
 }
 
-function regress(family: Family, rates: Pair<Rate>, terms: readonly Term[]) {
+/** Whether enough rows have a term. The coefficient of a label that one claimant has would give that claim's amount. */
+function isShared({ features: { fields, cells }, rows }: Rate, { j, of }: Term): boolean {
+  let count = 0;
+  return rows.some((row) => of(cells[row * fields.length + j]) !== 0 && ++count >= LEAST_GROUP);
+}
+
+function regress(family: Family, rates: Pair<Rate>, candidates: readonly Term[]) {
+  const terms = candidates.filter((term, k) => k === 0 || isShared(rates.real, term));
   const claims = mapPair(rates, ({ totals }) => totals.filter((total) => total > 0).length);
   if (Math.min(claims.real, claims.synthetic) < LEAST_CLAIMS_PER_TERM * terms.length) return undefined;
   const fits = mapPair(rates, (rate) => fitRate(family, rate, terms));

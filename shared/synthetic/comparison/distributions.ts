@@ -1,6 +1,6 @@
-import { countUpTo, quantileOfSorted } from '../../numeric/order-statistics.ts';
+import { countUpTo } from '../../numeric/order-statistics.ts';
 import { isDateType, yearOf } from '../dates.ts';
-import { kolmogorovSmirnov, missingShare, present, tally } from '../summaries.ts';
+import { kolmogorovSmirnov, mean, missingShare, present, tally } from '../summaries.ts';
 import { columnOf, type Field, LEAST_GROUP, type Table } from '../table.ts';
 import { byFrequency } from './design.ts';
 
@@ -29,16 +29,22 @@ export interface Distribution {
 const MOST_SHARES = 12;
 const LEVELS = [0.01, ...Array.from({ length: 19 }, (_, i) => (i + 1) / 20), 0.99];
 
-/** A value as it may be published: rounded, since a quantile is often someone's own value. Dates are in years. */
+/** A value as it is published: rounded, and with dates in years. */
 export function published(value: number, type: Field['type'] = 'real'): number {
   return Number(isDateType(type) ? yearOf(value, type).toFixed(2) : value.toPrecision(3));
+}
+
+/** The mean of the values on either side of a level, since the quantile itself is someone's own value. */
+function meanAround(sorted: Float64Array, level: number): number {
+  const [middle, reach] = [Math.round(level * sorted.length), Math.ceil(LEAST_GROUP / 2)];
+  return mean(sorted.subarray(Math.max(0, middle - reach), middle + reach));
 }
 
 /** Leaves out the levels that too few real values lie beyond. */
 export function quantilesOf(sorted: Pair<Float64Array>, levels: readonly number[]): Quantile[] {
   return levels
     .filter((level) => Math.min(level, 1 - level) * sorted.real.length >= LEAST_GROUP && sorted.synthetic.length > 0)
-    .map((level) => ({ level, ...mapPair(sorted, (values) => quantileOfSorted(values, level)) }));
+    .map((level) => ({ level, ...mapPair(sorted, (values) => meanAround(values, level)) }));
 }
 
 function labelShares({ labels }: Field, columns: Pair<Float64Array>) {

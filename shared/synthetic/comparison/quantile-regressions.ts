@@ -3,11 +3,11 @@ import { linearPredictor } from '../../numeric/glm.ts';
 import { fitQuantiles } from '../../quantile/fit-quantiles.ts';
 import { quoted } from '../../table/names.ts';
 import { isDateType } from '../dates.ts';
-import type { Relation } from '../relations.ts';
-import { rowsWhere, takeRows } from '../sampling.ts';
+import type { Equation } from '../equations.ts';
+import { allRows, rowsWhere, takeRows } from '../sampling.ts';
 import type { Source } from '../source.ts';
 import { mean, tally } from '../summaries.ts';
-import { columnOf, numericColumns, type Table } from '../table.ts';
+import { columnOf, LEAST_GROUP, numericColumns, type Table } from '../table.ts';
 import { designMatrix, independentTerms, regressionTerms } from './design.ts';
 import { mapPair, type Pair } from './distributions.ts';
 
@@ -29,8 +29,8 @@ const MOST_ROWS = 20_000;
 const LEAST_ROWS_PER_TERM = 20;
 const LEAST_DISTINCT = 20;
 
-/** The column that was named, or else the one with the most different values that no equation fixes; or -1. */
-export function responseColumn(source: Source, relations: readonly Relation[], name?: string): number {
+/** The column that was named, or else the one with the most different values that no equation or code fixes; or -1. */
+export function responseColumn(source: Source, equations: readonly Equation[], name?: string): number {
   const { features, exposureColumn } = source;
   const numeric = numericColumns(features).filter((j) => !isDateType(features.fields[j].type));
   if (name !== undefined) {
@@ -38,10 +38,22 @@ export function responseColumn(source: Source, relations: readonly Relation[], n
     if (named !== undefined) return named;
     throw new InputError(`--response needs a feature that holds numbers, which ${quoted(name)} is not. Name another.`);
   }
-  const fixed = relations.flatMap(({ kind, columns }) => (kind === 'equation' ? columns : []));
-  const free = numeric.filter((j) => j !== exposureColumn && !fixed.includes(j));
+  const fixed = equations.flatMap(({ columns }) => columns);
+  const free = numeric.filter((j) => j !== exposureColumn && !fixed.includes(j) && !features.fields[j].code);
   const variety = free.map((j) => tally(columnOf(features, j)).distinct.length);
   return free[variety.indexOf(Math.max(LEAST_DISTINCT, ...variety))] ?? -1;
+}
+
+/** Each value as the mean of a few that are next in size. A fit passes through rows, and would quote their own values. */
+function blurred(values: Float64Array): Float64Array {
+  const order = allRows(values.length).sort((a, b) => values[a] - values[b]);
+  const [means, groups] = [new Float64Array(values.length), Math.floor(values.length / LEAST_GROUP)];
+  for (let g = 0; g < groups; g++) {
+    const rows = order.subarray(g * LEAST_GROUP, g + 1 < groups ? (g + 1) * LEAST_GROUP : undefined);
+    const centre = mean(takeRows(values, 1, rows));
+    for (const row of rows) means[row] = centre;
+  }
+  return means;
 }
 
 /** Fits one column's quantiles on the others in each portfolio, and judges both fits on the real rows. */
@@ -64,7 +76,7 @@ export function compareQuantileRegressions(tables: Pair<Table>, response: number
     y,
     columns: terms.length,
   }));
-  const fits = mapPair(data, (each) => fitQuantiles(each, LEVELS).coefficients);
+  const fits = mapPair(data, (each) => fitQuantiles({ ...each, y: blurred(each.y) }, LEVELS).coefficients);
   const levels = LEVELS.map((level, l) => {
     const residuals = mapPair(fits, (fit) => linearPredictor(data.real.x, fit[l]).map((q, i) => data.real.y[i] - q));
     return {

@@ -19,7 +19,7 @@ const MOST_DEPTH = 32;
 
 /** Exact Euclidean neighbours, in single precision: a k-d tree over the points' principal axes. */
 export class NeighbourIndex {
-  /** The rows in the tree's order, in which any aligned run of 32, 64, 128... is one compact cell. */
+  /** The rows in the tree's order, in which rows that follow each other are near each other. */
   readonly order: Int32Array;
   readonly #width: number;
   readonly #padded: number;
@@ -75,22 +75,11 @@ export class NeighbourIndex {
     const length = (points.length / this.#width) * wanted;
     const [slots, squares] = [new Int32Array(length), new Float32Array(length)];
     for (const [first, count] of this.#loadGroups(points)) {
-      this.#kernel.search(count, wanted, Infinity, 0);
+      this.#kernel.search(count, wanted);
       slots.set(this.#slots.subarray(0, count * wanted), first * wanted);
       squares.set(this.#distances.subarray(0, count * wanted), first * wanted);
     }
     return { rows: slots.map((slot) => this.order[slot]), distances: squares.map(Math.sqrt) };
-  }
-
-  /** For each point, whether any row is nearer than `radius`. Faster than finding the nearest. */
-  hasWithin(points: Float32Array, radius: number): boolean[] {
-    const limit = Math.fround(radius * radius);
-    const answers: boolean[] = [];
-    for (const [, count] of this.#loadGroups(points)) {
-      this.#kernel.search(count, 1, limit, limit);
-      for (let i = 0; i < count; i++) answers.push(this.#distances[i] < limit);
-    }
-    return answers;
   }
 
   /** Makes each group of points in turn the kernel's queries. */

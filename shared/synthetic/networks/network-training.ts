@@ -159,11 +159,16 @@ function foldOf(shuffled: Int32Array, fold: number): Fold {
  * networks are averaged, each validated on another fold. Stopping early also biases the mean (Wüthrich, 2019), so the
  * constant is fitted again at the end.
  */
-export function trainNetwork(examples: Examples, settings: NetworkSettings, random: Random): TrainedNetwork {
+export function trainNetwork(
+  examples: Examples,
+  settings: NetworkSettings,
+  random: Random,
+  mostMembers = FOLDS,
+): TrainedNetwork {
   const { y, offsets, likelihood } = examples;
   const shuffled = permutation(y.length, random);
   const start = bestShift(offsets, examples);
-  const count = isLearnable(examples) ? Math.min(FOLDS, Math.ceil(ROWS_FOR_ONE / y.length)) : 1;
+  const count = isLearnable(examples) ? Math.min(mostMembers, Math.ceil(ROWS_FOR_ONE / y.length)) : 1;
   const members = Array.from({ length: count }, (_, fold) =>
     trainMember(examples, settings, foldOf(shuffled, fold), start, random),
   );
