@@ -81,6 +81,8 @@ const NumberReference = z.object({
   /** The 5th, 25th, 50th, 75th and 95th percentiles, to three digits of their spread. */
   percentiles: z.array(z.number()).length(5),
   zeroShare: z.number(),
+  /** No one value is in as many as 1% of the rows. */
+  isContinuous: z.boolean().optional(),
   /** Points between neighbouring non-zero values, and the share of such values under each. Zeros have no units. */
   edges: z.array(z.number()),
   shares: z.array(z.number()),

@@ -130,6 +130,19 @@ describe('after training on 10,000 drivers', () => {
     expect(converted(drift(other, renamed(changed(changed(BATCH, inMiles), inFractions))))).toEqual(['x', 'log_urban']);
   });
 
+  it('raises the alarm for a measure that is lost to its average, though the scores stay evenly spread', () => {
+    expect(
+      drift(
+        model,
+        changed(BATCH, () => ({ P_urban: 26 })),
+      ),
+    ).toMatchObject({
+      alarm: true,
+      columns: [{ column: 'P_urban', kind: 'lost' }],
+      scores: { drifted: false },
+    });
+  });
+
   it('passes a book that drove 35% less, and sped less to match', () => {
     const less = ({ lnKm, Speed_km }) => ({ lnKm: lnKm + Math.log(0.65), Speed_km: Speed_km * 0.65 ** 1.2 });
     expect(drift(model, changed(BATCH, less))).toMatchObject({ alarm: false, columns: { length: 2 } });
@@ -179,7 +192,7 @@ describe.each([
       ),
     ).toMatchObject({
       alarm: true,
-      columns: [{ message: expect.stringContaining('"Speed_km" is 0 in 100.0%') }],
+      columns: [{ column: 'Speed_km', kind: 'lost' }],
     });
   });
 });

@@ -60,7 +60,9 @@ it('allows a small batch its one bad row, unless that is all it has', async () =
 
 it('lets ids repeat as they did in training, and points to trips', async () => {
   const monthly = (drivers) => changed(drivers, (_, i) => ({ id: i >> 2 }));
-  const { hold, warnings } = await score(monthly(BATCH), { model: (await fit(monthly(book(2000, 1)))).file });
+  const { file, metrics } = await fit(monthly(book(2000, 1)));
+  expect(metrics.warnings).toContainEqual(expect.stringMatching(/repeated in 1,500 rows.*If the rows are trips/));
+  const { hold, warnings } = await score(monthly(BATCH), { model: file });
   expect(hold.held).toBe(false);
   expect(warnings).toContainEqual(expect.stringContaining('If the rows are trips'));
 });
@@ -74,7 +76,7 @@ it('holds postcodes that were recoded, but not as many new ones as thin postcode
   expect(flags.new_category).toBeGreaterThan(100);
   expect(hold.held).toBe(false);
   expect((await score(placed(BATCH, 'Q'), job)).hold.reasons).toEqual([
-    expect.stringMatching(/^100.0% of the rows are in a category/),
+    expect.stringMatching(/^100.0% of the rows are in a new category/),
   ]);
 });
 

@@ -11,8 +11,8 @@ import { unitChangesOf } from './unit-changes.ts';
 /** A column that is distributed differently from training. That alone is no fault: the drivers may be different. */
 export interface DriftedColumn {
   readonly column: string;
-  /** `units` where a common change of units would explain it. */
-  readonly kind: 'units' | 'mix';
+  /** `units` where a common change of units would explain it, and `lost` where it has one value, as no mix would. */
+  readonly kind: 'units' | 'lost' | 'mix';
   /** In points on the arcsine scale. */
   readonly distance: number;
   readonly message: string;
@@ -30,6 +30,8 @@ const UNEXPLAINED = 2;
 const listOf = (cells: Cells): Values =>
   cells.kind === 'number' ? [...cells.values] : Array.from(cells.codes, (code) => cells.keys[code]);
 
+const isConstant = (values: Values): boolean => values.every((value) => value === values[0]);
+
 export const sampleColumns = ({ response, covariates }: Observations): ColumnSample =>
   inOrder(cellsOf({ response, covariates })).map(listOf);
 
@@ -40,23 +42,26 @@ export function driftedColumns(
 ): { response?: DriftedColumn; covariates: DriftedColumn[] } {
   const { encoding, reference } = model;
   const [values, known] = [byRole(sample), byRole(reference.columns)];
-  function drifted(column: string, differences: readonly Difference[]): DriftedColumn[] {
+  function drifted(column: string, differences: readonly Difference[], isLost = false): DriftedColumn[] {
     if (!differences.some((difference) => beyondChance(difference) > limit)) return [];
     const { kind, distance, message } = widestOf(differences);
+    if (isLost)
+      return [
+        { column, kind: 'lost', distance, message: `"${column}" has lost its values: it is the same in every row.` },
+      ];
     return [{ column, kind, distance, message: `"${column}" ${message}.` }];
   }
   const covariates = encoding.variables.flatMap(({ column }, k) => {
     const [own, numbers] = [values.covariates[k], known.covariates[k]];
-    return drifted(
-      column,
-      numbers ? numberDifferences(own, numbers, reference.rows) : categoryDifferences(own, model, k),
-    );
+    if (!numbers) return drifted(column, categoryDifferences(own, model, k));
+    return drifted(column, numberDifferences(own, numbers, reference.rows), numbers.isContinuous && isConstant(own));
   });
-  // Other drivers take the response along with them, which can look like any change of units.
-  const guessesUnits = covariates.every(({ kind }) => kind === 'units');
+  // Other drivers take the response along with them: it can then look like any change of units, or be 0 throughout.
+  const isSameMix = covariates.every(({ kind }) => kind !== 'mix');
   const [response] = drifted(
     encoding.response.column,
-    numberDifferences(values.response, known.response as NumberReference, reference.rows, guessesUnits),
+    numberDifferences(values.response, known.response as NumberReference, reference.rows, isSameMix),
+    isSameMix && isConstant(values.response),
   );
   // A column that the formula uses twice is reported once.
   return { response, covariates: [...new Map(covariates.map((entry) => [entry.column, entry])).values()] };
@@ -94,10 +99,7 @@ function numberDifferences(
   if (best && beyondChance(best) < UNEXPLAINED && best.distance < gap.distance / 3) {
     return [zeros, { ...gap, kind: 'units', message: `may have changed units: its values look ${best.meaning}` }];
   }
-  const message =
-    sorted[0] === sorted.at(-1)
-      ? 'has the same value in every row'
-      : `is distributed differently from training, by ${Math.round(gap.distance)} points`;
+  const message = `is distributed differently from training, by ${Math.round(gap.distance)} points`;
   return [zeros, { ...gap, kind: 'mix', message }];
 }
 

@@ -1,4 +1,4 @@
-import { byRole, type Observations, takeObservations } from '../../model/encoding/observations.ts';
+import { type Observations, takeObservations } from '../../model/encoding/observations.ts';
 import type { Model } from '../../model/model.ts';
 import type { Standings } from '../../model/scoring/standings.ts';
 import { unitHash } from '../../numeric/hash.ts';
@@ -6,7 +6,7 @@ import { addLists, calibrationOf, type ScoreTally } from '../calibration.ts';
 import { type ColumnSample, type DriftedColumn, driftedColumns, sampleColumns } from './column-drift.ts';
 import { countRanks, membersOf, type RankCounts, type ScoreDrift, scoreDriftOf, sharesOf } from './score-drift.ts';
 
-/** How a batch differs from training. Wrong scores raise the alarm; columns only say where to look. */
+/** How a batch differs from training. Wrong scores raise the alarm, and so does a lost column. Other columns only say where to look. */
 export interface Drift {
   readonly alarm: boolean;
   readonly columns: readonly DriftedColumn[];
@@ -50,11 +50,7 @@ export function driftOf(
   const { response, covariates } = driftedColumns(model, tally.columns, limit);
   const mixChange = Math.max(0, ...covariates.map(({ distance }) => distance));
   const scores = scoreDriftOf(model, tally.ranks, calibrationOf(scored), mixChange, limit);
-  // Where events are very rare, losing every one of them hardly moves the scores' distribution.
-  const isSilent = response && mixChange === 0 && byRole(tally.columns).response.every((value) => value === 0);
-  return {
-    alarm: scores.drifted || !!isSilent,
-    columns: response ? [response, ...covariates] : covariates,
-    scores: isSilent ? { ...scores, drifted: true, message: response.message } : scores,
-  };
+  const columns = response ? [response, ...covariates] : covariates;
+  // Scores stay evenly spread, though each is wrong, when a covariate is lost to its average or a rare event to 0.
+  return { alarm: scores.drifted || columns.some(({ kind }) => kind === 'lost'), columns, scores };
 }

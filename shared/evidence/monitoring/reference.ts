@@ -71,6 +71,7 @@ function columnReference(cells: Cells): NumberReference | null {
   return {
     percentiles: exact.map((value) => Number((Math.round(value / unit) * unit).toPrecision(15))),
     zeroShare: 1 - sorted.length / all.length,
+    isContinuous: all.every((value, k) => value !== all[k + Math.floor(all.length / 100)]),
     edges: ascending,
     shares: ascending.map((edge) => countUpTo(sorted, edge) / sorted.length),
   };

@@ -1,10 +1,11 @@
 import type { Options } from '../../config/options.ts';
 import type { Model } from '../../model/model.ts';
+import { sum } from '../../numeric/vectors.ts';
 import { counted, listed, whole } from '../../wording.ts';
 import type { Drift } from '../monitoring/drift.ts';
 import { beyondChance, gapBetween } from '../monitoring/gap.ts';
 import { formatPercent } from '../report/numbers.ts';
-import { type Finding, findingsOf, gateOf, goodIf } from './finding.ts';
+import { type Finding, findingsOf, gateOf, goodIf, onlyIf } from './finding.ts';
 
 /** Some rows that have come after a model's training: a batch to score, or the book for a refit. */
 export interface Feed {
@@ -53,16 +54,13 @@ const lostRows: Check = ({ training }, limits, { read, rejected }) => {
 /** Such a row is scored as if its category were an average one, so a recoded column would lose its whole effect. */
 const unseenCategories: Check = ({ encoding, training }, limits, { read, rejected, newCategories }) => {
   if (!newCategories) return undefined;
-  // Good and Turing: a new row is about as likely to be in a new category as a training row is to be alone in its own.
-  const categories = encoding.variables.flatMap((variable) =>
-    variable.kind === 'category' ? variable.categories : [],
+  // Thin categories always bring new ones, but no faster than they did over training, where each was new once.
+  const categories = sum(
+    encoding.variables.map((variable) => ('categories' in variable ? variable.categories.length : 0)),
   );
-  const before = {
-    count: Math.min(categories.filter(({ rows }) => rows === 1).length, training.rows),
-    rows: training.rows,
-  };
+  const before = { count: Math.min(categories, training.rows), rows: training.rows };
   const now = { count: newCategories, rows: read - rejected };
-  const reason = excess('are in a category that no other training row has', now, before, limits.extraRejected);
+  const reason = excess('are in a new category', now, before, limits.extraRejected);
   return reason ? stopped(reason) : undefined;
 };
 
@@ -90,13 +88,10 @@ const drift: Check = (_, __, { drift }) => {
   const { alarm, scores, columns } = drift;
   const moved = columns.map(({ column }) => `"${column}"`);
   const text = `${scores.message} ${moved.length === 0 ? 'No column has moved.' : `Columns that have moved: ${listed(moved)}.`}`;
-  const hints = columns.filter(({ kind }) => kind === 'units').map(({ message }) => message);
-  return {
-    tone: alarm ? 'bad' : goodIf(moved.length === 0),
-    text,
-    warnings: hints,
-    obstacles: alarm ? [text, ...hints] : [],
-  };
+  const hints = columns.filter(({ kind }) => kind !== 'mix').map(({ message }) => message);
+  if (!alarm) return { tone: goodIf(moved.length === 0), text, warnings: hints };
+  const obstacles = [...onlyIf(scores.drifted, text), ...hints];
+  return { tone: 'bad', text: obstacles.join(' '), obstacles };
 };
 
 const CHECKS: Readonly<Record<string, Check>> = {

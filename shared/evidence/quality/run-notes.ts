@@ -3,18 +3,25 @@ import { counted, whole } from '../../wording.ts';
 import type { Metrics } from '../metrics.ts';
 import { TRIPS_ADVICE } from './feed-checks.ts';
 
-export interface RunFacts extends Pick<Metrics, 'rows' | 'flags' | 'claims'> {
+export interface RunFacts extends Pick<Metrics, 'task' | 'rows' | 'flags' | 'claims'> {
   readonly repeatedIds: { readonly ids: number; readonly rows: number };
 }
 
 /** Facts about the rows just read that a reviewer should know. They pass no judgement: run-checks.ts does that. */
-export function runNotes({ encoding }: Model, { rows, flags, claims, repeatedIds }: RunFacts): string[] {
+export function runNotes(
+  { encoding, training }: Model,
+  { task, rows, flags, claims, repeatedIds }: RunFacts,
+): string[] {
   const warnings: string[] = [];
   if (repeatedIds.ids > 0) {
     warnings.push(
       `${counted(repeatedIds.ids, 'repeated id')}, on ${whole(repeatedIds.rows)} rows (a blank id counts as one). Every such row is scored. ${TRIPS_ADVICE}`,
     );
   }
+  if (task === 'fit' && training.repeated)
+    warnings.push(
+      `An id is repeated in ${counted(training.repeated, 'row')}, each fitted as a driver. ${TRIPS_ADVICE}`,
+    );
   if (flags.floored > 0) {
     const { column, floor = 0 } = encoding.response;
     warnings.push(

@@ -7,13 +7,14 @@ import { formatFixed, formatPercent } from '../numbers.ts';
 import { badge, facts, note, paragraph, section, table } from '../parts.ts';
 
 const MOST_COLUMNS = 20;
+const KINDS = { units: 'Units?', lost: 'Lost', mix: 'Mix' };
 
 const decileName = (decile: number): string => `${10 * decile + 1}–${Math.min(10 * decile + 10, 99)}`;
 
 export function driftSection(_: Model, { drift }: Metrics): Content {
   if (!drift || drift.columns.length === 0) return false;
   const ordered = drift.columns.toSorted(
-    (a, b) => Number(b.kind === 'units') - Number(a.kind === 'units') || b.distance - a.distance,
+    (a, b) => Number(a.kind === 'mix') - Number(b.kind === 'mix') || b.distance - a.distance,
   );
   return section(
     'Drift from training',
@@ -24,8 +25,7 @@ export function driftSection(_: Model, { drift }: Metrics): Content {
     table(ordered.slice(0, MOST_COLUMNS), [
       {
         heading: 'Kind',
-        cell: ({ kind }) =>
-          kind === 'units' ? badge(drift.alarm ? 'bad' : 'caution', 'Units?') : badge('caution', 'Mix'),
+        cell: ({ kind }) => badge(drift.alarm && kind !== 'mix' ? 'bad' : 'caution', KINDS[kind]),
         text: true,
       },
       { heading: 'Finding', cell: ({ message }) => message, text: true },
