@@ -1,12 +1,22 @@
 import path from 'node:path';
 import type { Metrics } from '../shared/evidence/metrics.ts';
+import { originText } from '../shared/evidence/provenance.ts';
+import { formatPercent } from '../shared/evidence/report/numbers.ts';
 import { methodLines } from '../shared/model/method.ts';
+import { sum } from '../shared/numeric/vectors.ts';
 import { counted, whole } from '../shared/wording.ts';
 import { cardLines } from './card-summary.ts';
 
 /** The exit status when results are written, but should not be used yet. */
 export const HELD = 3;
 const MOST_REASONS = 8;
+const SCORE_RANGES = [
+  [1, 25],
+  [26, 50],
+  [51, 75],
+  [76, 90],
+  [91, 99],
+];
 
 export const section = (title: string, items: readonly string[]): string[] =>
   items.length > 0 ? ['', title, ...items.map((item) => `  - ${item}`)] : [];
@@ -16,15 +26,20 @@ export const filesLine = (out: string, files: readonly string[]): string =>
 
 /** What a person needs to know when a run ends. */
 export function summaryOf(metrics: Metrics, out: string, files: readonly string[]): string[] {
-  const { scorecard, rejections, drift, hold, gate, comparison } = metrics;
+  const { scorecard, rejections, provenance, drift, hold, gate, comparison } = metrics;
+  const [count, ...details] = scorecard ? cardLines(metrics, scorecard) : formulaLines(metrics);
   return [
-    ...(scorecard ? cardLines(metrics, scorecard) : formulaLines(metrics)),
+    count,
+    ...distributionLines(metrics),
+    ...(provenance ? [originText(provenance)] : []),
+    ...section('Rejected rows:', reasonsOf(rejections)),
+    ...section('Rejected trips:', reasonsOf(scorecard?.trips?.rejections ?? [])),
+    '',
+    ...details,
     ...metrics.findings.filter(({ topic }) => topic === 'Claims').map(({ text }) => text),
     ...(comparison
       ? [`Against the earlier model, scores move by ${comparison.meanAbsoluteChange.toFixed(1)} points on average.`]
       : []),
-    ...section('Rejected rows:', reasonsOf(rejections)),
-    ...section('Rejected trips:', reasonsOf(scorecard?.trips?.rejections ?? [])),
     ...section(
       'Warnings:',
       metrics.warnings.filter((warning) => !hold?.reasons.includes(warning)),
@@ -48,6 +63,14 @@ function formulaLines(metrics: Metrics): string[] {
     `Interpolation error: ${interpolation.rmse.toFixed(2)} points RMSE, at most ${interpolation.maxError}, on ${counted(interpolation.rows, 'training row')}.`,
     ...(validation ? [heldOutLine(validation)] : []),
   ];
+}
+
+function distributionLines({ scoreCounts }: Metrics): string[] {
+  const total = sum(scoreCounts);
+  const shares = SCORE_RANGES.map(
+    ([from, to]) => `${formatPercent(sum(scoreCounts.slice(from - 1, to)) / total, 0)} from ${from} to ${to}`,
+  );
+  return total > 0 ? [`Scores: ${shares.join(', ')}.`] : [];
 }
 
 function reasonsOf(rejections: Metrics['rejections']): string[] {

@@ -4,8 +4,10 @@ import type { Grouping, InterpolationError, LevelCalibration, Validation } from 
 import type { Lift } from './lift.ts';
 import type { Comparison } from './monitoring/comparison.ts';
 import type { Drift } from './monitoring/drift.ts';
+import type { Provenance } from './provenance.ts';
 import type { Hold } from './quality/feed-checks.ts';
 import type { Finding, Gate } from './quality/finding.ts';
+import type { RejectedBy } from './rejected-drivers.ts';
 import type { RejectionCount } from './rejection-counts.ts';
 import type { CardEvidence } from './scorecard/card-evidence.ts';
 
@@ -30,6 +32,9 @@ export interface Metrics {
   readonly warnings: readonly string[];
   /** Commonest first. */
   readonly rejections: readonly RejectionCount[];
+  // A scorecard has these two for the whole, and not for each behaviour. A fit alone has only the second.
+  readonly rejectedBy?: readonly RejectedBy[];
+  readonly provenance?: Provenance;
 
   // From the model's training.
   readonly method: Model['method'];

@@ -1,4 +1,5 @@
 import packageJson from '../../package.json' with { type: 'json' };
+import { counted } from '../wording.ts';
 
 /** What ties a report to the run that wrote it. */
 export interface Provenance {
@@ -23,4 +24,14 @@ export function provenanceOf(startedAt: number, inputs: Provenance['inputs'], mo
     inputCount: inputs.length,
     modelHash,
   };
+}
+
+export const dateText = ({ date }: Provenance): string => `${date.slice(0, 10)} ${date.slice(11, 16)} UTC`;
+
+/** The same in a sentence. */
+export function originText(provenance: Provenance): string {
+  const { version, inputs, inputCount, modelHash } = provenance;
+  const names = inputs.slice(0, 2).map(({ name }) => name);
+  const others = inputCount > names.length ? ` and ${counted(inputCount - names.length, 'other file')}` : '';
+  return `Run on ${dateText(provenance)} by tauscore ${version}, from ${names.join(', ')}${others}, with model ${modelHash}.`;
 }

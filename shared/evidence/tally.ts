@@ -2,6 +2,7 @@ import { addLists, mergeScoreTallies, type ScoreTally } from './calibration.ts';
 import { type ClaimTally, mergeClaimTallies } from './claims.ts';
 import { type GroupTally, mergeGroupTallies } from './groups.ts';
 import { type DriftTally, mergeDriftTallies } from './monitoring/drift.ts';
+import type { RejectedTally } from './rejected-drivers.ts';
 import { countRejections, type RejectionCount } from './rejection-counts.ts';
 import { type CardTally, mergeCardTallies } from './scorecard/card-tally.ts';
 
@@ -9,6 +10,7 @@ import { type CardTally, mergeCardTallies } from './scorecard/card-tally.ts';
 export interface Tally {
   readonly scores: ScoreTally;
   readonly rejections?: readonly RejectionCount[];
+  readonly rejected?: RejectedTally;
   /** Rows with each set of flags. */
   readonly flags?: readonly number[];
   readonly groups?: readonly GroupTally[];
@@ -29,6 +31,7 @@ export function mergeTallies(a: Tally, b: Tally): Tally {
     tooLittle: (a.tooLittle ?? 0) + (b.tooLittle ?? 0),
     absent: (a.absent ?? 0) + (b.absent ?? 0),
     rejections: countRejections([...(a.rejections ?? []), ...(b.rejections ?? [])]),
+    rejected: a.rejected?.map((counts, k) => addLists(counts, b.rejected?.[k] ?? [])),
     flags: a.flags && addLists(a.flags, b.flags ?? []),
     groups: a.groups?.map((tally, k) => (b.groups ? mergeGroupTallies(tally, b.groups[k]) : tally)),
     claims: a.claims && b.claims && mergeClaimTallies(a.claims, b.claims),

@@ -3,12 +3,14 @@ import { claimCounts, tallyClaims } from '../evidence/claims.ts';
 import { tallyGroups } from '../evidence/groups.ts';
 import { tallyDrift } from '../evidence/monitoring/drift.ts';
 import type { Tally } from '../evidence/tally.ts';
+import { distancePlace } from '../model/distance-column.ts';
 import type { Acceptance } from '../model/encoding/acceptance.ts';
 import { valuesOf } from '../model/encoding/cells.ts';
 import type { ByRole } from '../model/encoding/observations.ts';
 import type { Model } from '../model/model.ts';
 import { BatchScorer, FLAG_SETS, type ScoredBatch } from '../model/scoring/batch-scorer.ts';
 import { countInto } from '../numeric/vectors.ts';
+import { nameKey } from '../table/names.ts';
 import type { OutputColumn } from '../table/types.ts';
 import { acceptBlock } from './rejections.ts';
 import { groupReader } from './reported-groups.ts';
@@ -41,6 +43,8 @@ export function blockScorer(run: Run, model: Model): BlockScorer {
   const kept = [50, 90, ...new Set(asked)];
   const [places] = columns.models;
   const tallyOf = tallier(run, model, places);
+  // It is written so that a driver can be told how far they drove. An id may have taken its name.
+  const distance = nameKey(options.id ?? '') === 'distance' ? -1 : distancePlace(model.encoding.variables);
   return (typed) => {
     const { accepted, rejections } = acceptBlock(columns, places, model.encoding, typed);
     const rows = reportedRows(run, typed, places, accepted);
@@ -49,7 +53,10 @@ export function blockScorer(run: Run, model: Model): BlockScorer {
       accepted,
       rejections,
       written: accepted,
-      columns: scoreColumns(rows.response, batch),
+      columns: [
+        ...scoreColumns(rows.response, batch),
+        ...(distance < 0 ? [] : [{ name: 'distance', values: valuesOf(rows.covariates[distance]) }]),
+      ],
       tally: tallyOf(rows, batch),
     };
   };

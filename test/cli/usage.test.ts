@@ -112,7 +112,7 @@ describe('the closing summary', () => {
   it('counts the rows, groups rejections by reason, and says where the files are', () => {
     const summary = summaryOf(spoilt(3));
     expect(summary).toMatch(
-      /^Scored 295 of 300 rows, and rejected 5, in .* s\.\nMethod: auto, .*\nAnchors: \d+, at .*\nInterpolation error: /,
+      /^Scored 295 of 300 rows, and rejected 5, in .* s\.\nScores: \d+% from 1 to 25, .*\nRun on .* by tauscore .*, from .*drivers.csv, with model \w{16}\.\n\nRejected rows:\n.*\n.*\n\nMethod: auto, .*\nAnchors: \d+, at .*\nInterpolation error: /,
     );
     expect(summary).toContain('Rejected rows:\n  - 3: km: missing\n  - 2: urban: not a number\n');
     expect(summary).toMatch(

@@ -77,7 +77,7 @@ describe('an explanation', () => {
     const place = scores.findLastIndex(({ score }) => score > 85);
     const { stdout } = tauscore('explain', input, '--model', out, '--driver', drivers[place].driver);
     expect(stdout).toContain(`Driver ${drivers[place].driver} scores ${scores[place].score} of 99`);
-    const mended = [...stdout.matchAll(/At most (\S+) speeding would bring the score to \d+/g)].map(([, speeding]) => ({
+    const mended = [...stdout.matchAll(/at most (\S+) speeding would bring the score to \d+/g)].map(([, speeding]) => ({
       ...drivers[place],
       speeding: speeding.replaceAll(',', ''),
     }));

@@ -28,10 +28,10 @@ describe.each(['parquet', 'csv'])('a %s result, with its input gone', (format) =
     const { driver, score, observed } = result.scores.findLast((row) => row.score > 92 && row.peer_median > 2);
     const { stdout } = tauscore('explain', result.out, '--driver', driver, '--label', 'speeding=fast stretches');
     expect(stdout).toMatch(
-      new RegExp(`^${observed} fast stretches( in [\\d,]+ km)?; similar drivers had about [\\d.]+\\.\n\n`),
+      new RegExp(`^${observed} fast stretches in [\\d,]+ km; similar drivers had about [\\d.]+\\.\n\n`),
     );
     expect(stdout).toContain(`scores ${score} of 99. That is riskier than about ${score} in 100 drivers`);
-    expect(stdout).toMatch(/Under [\d.]+ fast stretches would bring the score to 50 or less/);
+    expect(stdout).toMatch(/Having under [\d.]+ fast stretches would bring the score to 50 or less/);
     expect(stdout).toContain("no range for the driver's long-run percentile");
   });
 
@@ -67,6 +67,7 @@ describe.each(['parquet', 'csv'])('a %s result, with its input gone', (format) =
 
 test.each([
   ['amounts', (speeding) => speeding],
+  ['counts', (speeding) => Math.floor(speeding / 300)],
   ['amounts with a cap', (speeding) => Math.min(speeding, 600)],
 ])('following the advice reaches the score that it promises, for %s', async (_, change) => {
   const book = drivers(1500).map((row) => ({ ...row, speeding: change(row.speeding) }));
@@ -74,7 +75,9 @@ test.each([
   const scorer = createScorer(model);
   const outcomes = scores.flatMap(({ score, observed, peer_median: peerMedian, peer_p90: peerP90 }, i) =>
     accountOf({ score, observed, peerMedian, peerP90 }, { behaviours: ['x'] }).advice.map((sentence) => {
-      const [, amount = '0', target] = /^(?:No|Under (\S+)) x would bring the score to (\d+) or less/.exec(sentence);
+      const [, amount = '0', target] = /^Having (?:no|under (\S+)) x would bring the score to (\d+) or less/.exec(
+        sentence,
+      );
       const limit = Number(amount.replaceAll(',', ''));
       const speeding = book.every((row) => Number.isInteger(row.speeding))
         ? Math.max(Math.ceil(limit) - 1, 0)

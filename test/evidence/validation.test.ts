@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import normalQuantile from '@stdlib/stats-base-dists-normal-quantile';
 import { describe, expect, it } from 'vitest';
 import { seededRandom } from '../../shared/numeric/random.ts';
@@ -89,9 +90,11 @@ describe('coefficients.csv', () => {
   });
 });
 
-it('warns of the outer levels under 20 rows per coefficient beyond them', async () => {
-  const warningsAt = async (rows) => warned(await run(DRIVERS.slice(0, rows), { formula: 'log(speeding) ~ log(km)' }));
-  expect(await warningsAt(4000)).not.toContain('outer levels');
-  expect(await warningsAt(3999)).toContain('Levels under 0.02 and over 0.98 have fewer than 20 rows');
-  expect(await warningsAt(400)).toContain('Levels under 0.1 and over 0.9 have');
+it('warns of too few rows only where every score has under 20 for each coefficient beyond it', async () => {
+  const runOn = (rows) => run(DRIVERS.slice(0, rows), { formula: 'log(speeding) ~ log(km)' });
+  expect(warned(await runOn(79))).toContain('Use fewer terms, or at least 80 rows');
+  expect(warned(await runOn(80))).not.toContain('Too few rows');
+  const { out, metrics } = await runOn(400);
+  expect(metrics.warnings).toEqual([]);
+  expect(fs.readFileSync(`${out}/report.html`, 'utf8')).toContain('Scores up to 9 and from 91 on are less certain');
 });

@@ -91,7 +91,15 @@ describe('options', () => {
   it('writes the same values to Parquet as to CSV', async () => {
     const [csv, parquet] = [await run([BOOK]), await run([BOOK], { format: undefined })];
     expect(fs.readdirSync(path.join(parquet.out, 'scores'))).toEqual(['part-00000.parquet']);
-    expect(Object.keys(parquet.rows[0])).toEqual(['driver', 'score', 'observed', 'peer_median', 'peer_p90', 'flags']);
+    expect(Object.keys(parquet.rows[0])).toEqual([
+      'driver',
+      'score',
+      'observed',
+      'peer_median',
+      'peer_p90',
+      'flags',
+      'distance',
+    ]);
     expect(parquet.rows.map((row) => Object.values(row).map((value) => String(value ?? '')))).toEqual(
       csv.rows.map(Object.values),
     );

@@ -4,6 +4,9 @@ import { hashText } from '../../shared/numeric/hash.ts';
 import { deriveTable } from '../../shared/pricing/pricing.ts';
 import { policies } from './books.ts';
 
+/** docs/pricing.md gives the figures that are printed with more books. */
+const BOOKS = Number(process.env.PRICING_BOOKS ?? 100);
+const note = (figures) => process.env.PRICING_BOOKS && console.log(figures);
 const LIMITS = { bands: 5, min: 0.8, max: 1.25 };
 const total = (rows, of) => rows.reduce((sum, row) => sum + of(row), 0);
 const share = (items, holds) => items.filter(holds).length / items.length;
@@ -44,10 +47,12 @@ test.each([
   ['claims that vary far more', { spread: 1.2 }, 1],
   ['every row given four times', {}, 4],
 ])('lift is seldom shown where the tariff explains %s', (_, law, copies) => {
-  const tables = seeds(100).map((seed) =>
+  const tables = seeds(BOOKS).map((seed) =>
     derived(policies({ rows: 2000, slope: 0, seed, ...law }).flatMap((row) => Array(copies).fill(row))),
   );
-  expect(share(tables, ({ lift }) => lift.shown)).toBeLessThanOrEqual(0.08);
+  const shown = share(tables, ({ lift }) => lift.shown);
+  note({ shown });
+  expect(shown).toBeLessThanOrEqual(0.08);
   expect(share(tables, ({ lift }) => lift.claims >= lift.claimsNeeded)).toBeGreaterThan(0.9);
   for (const { lift, bands } of tables)
     if (!lift.shown) expect(bands.map((band) => band.relativity)).toEqual([1, 1, 1, 1, 1]);
@@ -56,7 +61,7 @@ test.each([
 test.each([0, 0.8])(
   "with planted lift, the bands' intervals hold the truth nine times in ten (spread %d)",
   (spread) => {
-    const bands = seeds(100).flatMap((seed) => {
+    const bands = seeds(BOOKS).flatMap((seed) => {
       const rows = policies({ slope: 0.2, spread, seed });
       const ratioOf = (some) => total(some, ({ mean }) => mean) / total(some, ({ tariff }) => tariff);
       return derived(rows, { bands: 5, min: 0.3, max: 3 }).bands.map((band) => ({
@@ -66,17 +71,19 @@ test.each([0, 0.8])(
     });
     const covered = share(bands, ({ truth, ratioLow, ratioHigh }) => ratioLow <= truth && truth <= ratioHigh);
     const near = share(bands, (band) => Math.abs(band.relativity - band.truth) <= (band.ratioHigh - band.ratioLow) / 2);
+    note({ covered, near });
     expect(Math.abs(covered - 0.9)).toBeLessThan(0.04);
     expect(Math.abs(near - 0.9)).toBeLessThan(0.05);
   },
 );
 
 test('the claims said to be needed show a moderate lift about four times in five', () => {
-  const tables = seeds(200).map((seed) =>
+  const tables = seeds(2 * BOOKS).map((seed) =>
     derived(policies({ rows: 930, slope: Math.log(1.2), seed, frequency: 0.28 })),
   );
   const mean = (of) => total(tables, of) / tables.length;
   expect(mean(({ lift }) => lift.claims / lift.claimsToDetect)).toBeCloseTo(1, 1);
+  note({ shown: share(tables, ({ lift }) => lift.shown) });
   expect(Math.abs(share(tables, ({ lift }) => lift.shown) - 0.8)).toBeLessThan(0.1);
 });
 

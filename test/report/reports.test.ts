@@ -5,28 +5,29 @@ import { runStudyJob } from '../../dist/index.js';
 import { book } from '../evidence/book.ts';
 import { run } from '../evidence/run.ts';
 import { scratch, writeCsv } from '../helpers.ts';
-import { HOSTILE, openInBrowser, shownSoundly } from './browser.ts';
+import { HOSTILE, openInBrowser, shownSoundly, WIDTHS } from './browser.ts';
 
 const DRIVERS = book(2500).map((driver, i) => ({ ...driver, driver: `policy-${i}`, claims: 1 }));
 const reportIn = (out) => fs.readFileSync(path.join(out, 'report.html'), 'utf8');
 const reportOf = async (...args) => reportIn((await run(...args)).out);
 
-test('a report leads with its verdict and warnings, and draws every section', async () => {
+test('a report leads with its verdict and the book, and draws every section', async () => {
   const drivers = DRIVERS.map((driver, i) => (i === 0 ? { ...driver, km: -1 } : driver));
   const markup = await reportOf(drivers, { claims: 'claims' });
   await openInBrowser(async (show) => {
     const tab = await shownSoundly(show, markup);
     expect(await tab.locator('main > :first-child').textContent()).toMatch(/^Review 1 point.*no link to claims/);
     expect(await tab.locator('h2').allTextContents()).toEqual([
-      'Warnings',
+      'The book',
       'Score distribution',
+      'Checks',
+      'The data',
       'Reference chart',
+      'Groups',
+      'Claims lift',
       'Coefficients',
       'Calibration',
       'Interpolation error',
-      'Groups',
-      'Claims lift',
-      'Rejections',
       'The model',
     ]);
     expect(await tab.locator('th').allTextContents()).toEqual(
@@ -44,6 +45,30 @@ test('a report leads with its verdict and warnings, and draws every section', as
   });
 });
 
+test('a report says where it came from, who was rejected, and what the data and its baselines were', async () => {
+  // A feed that loses the distance of one southern driver in three.
+  const drivers = DRIVERS.map((driver, i) =>
+    driver.region === 'south' && i % 3 === 0 ? { ...driver, km: '' } : driver,
+  );
+  const { out, input, model, metrics } = await run(drivers);
+  const south = drivers.filter(({ region }) => region === 'south');
+  const rejected = south.filter(({ km }) => km === '').length;
+  expect(metrics.rejectedBy.map(({ column }) => column)).toEqual(['speeding', 'urban', 'region']);
+  expect(metrics.rejectedBy[2].groups).toContainEqual({ label: 'south', rows: south.length, rejected });
+  await openInBrowser(async (show) => {
+    for (const width of WIDTHS) {
+      const tab = await shownSoundly(show, reportIn(out), width);
+      const textOf = (title) => tab.locator(`section:has(> h2:text-is("${title}"))`).innerText();
+      const book = await textOf('The book');
+      expect(book).toMatch(/Run on \d{4}-\d\d-\d\d \d\d:\d\d UTC by tauscore \d/);
+      expect(book).toContain(`from ${input}, with model ${model.checksum}.`);
+      expect(book).toContain(`Rejected for km: missing\t${rejected}\t`);
+      expect(book).toContain(`region\tsouth: ${((100 * rejected) / south.length).toFixed(1)}%`);
+      expect(await textOf('The data')).toContain(`region\t${model.encoding.variables[2].categories[0].label}\t`);
+    }
+  });
+});
+
 test('hostile names and labels show as text after run, fit, score and study', async () => {
   const drivers = DRIVERS.map(({ region, ...rest }) => ({ ...rest, [HOSTILE]: region === 'south' ? HOSTILE : region }));
   const options = { formula: `log(speeding) ~ log(km) + \`${HOSTILE}\`` };
@@ -58,6 +83,7 @@ test('hostile names and labels show as text after run, fit, score and study', as
   ];
   await openInBrowser(async (show) => {
     for (const markup of reports) {
+      await shownSoundly(show, markup, WIDTHS[1]);
       const tab = await shownSoundly(show, markup);
       expect(await tab.locator('figcaption').allTextContents()).toContain(`${HOSTILE}[north]`);
     }

@@ -19,9 +19,9 @@ export interface Account {
 }
 
 const CHANGES = {
-  better: 'That is a real improvement',
-  worse: 'That is a real change for the worse',
-  steady: 'The difference is no more than chance could make',
+  better: 'It has fallen by more than luck usually explains',
+  worse: 'It has risen by more than luck usually explains',
+  steady: 'The difference is no more than luck could make',
 };
 
 function meaningOf(score: number): string {
@@ -37,7 +37,7 @@ function meaningOf(score: number): string {
 function changeOf({ previousScore, change, score }: Partial<CardDriver>): string[] {
   if (previousScore === undefined) return change === 'new' ? ['There is no earlier score to compare with.'] : [];
   if (previousScore === score) return ['The score was the same last time.'];
-  const judged = change && change !== 'new' ? CHANGES[change] : 'Scores also move by chance';
+  const judged = change && change !== 'new' ? CHANGES[change] : 'Scores also move by luck';
   return [`Last time the score was ${previousScore}. ${judged}.`];
 }
 
@@ -74,8 +74,8 @@ function adviceOf(conduct: Conduct, words: string, scoreName: string): string[] 
   const targets = targetsOf(conduct).filter(({ value }, k, all) => value !== all[k + 1]?.value);
   return targets.map(({ score, value, isReached }) => {
     const amount = amountOf(figure(value, gapOf(conduct), Math.floor), words);
-    const aim = !isReached ? `Under ${amount}` : value === 0 ? `No ${words}` : `At most ${amount}`;
-    return `${aim} would bring ${scoreName} to ${score} or less.`;
+    const aim = !isReached ? `under ${amount}` : value === 0 ? `no ${words}` : `at most ${amount}`;
+    return `Having ${aim} would bring ${scoreName} to ${score} or less.`;
   });
 }
 

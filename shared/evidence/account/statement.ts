@@ -36,7 +36,7 @@ export function driverStatement({ subject, rows }: DriverExplanation, labels?: L
   const { period, behaviours, score, advice } = account;
   return page({
     title: STATEMENT_TITLE,
-    subtitle: html`Driver ${driver.id}${period && html`<br>${period}`}`,
+    subtitle: html`Driver ${driver.id}${period && html`<br>${period}`}${score !== undefined && html`<br>Scores run from 1 to 99, and lower is safer.`}`,
     isNarrow: true,
     body: [
       behaviours.map(
@@ -47,8 +47,6 @@ export function driverStatement({ subject, rows }: DriverExplanation, labels?: L
       advice.length > 0 &&
         section('What would lower it', list(advice), note('Each supposes the same amount of driving.')),
     ],
-    footer:
-      score !== undefined &&
-      'Lower is safer. The score compares your driving with what is usual in your circumstances.',
+    footer: score !== undefined && 'The score compares your driving with what is usual in your circumstances.',
   });
 }

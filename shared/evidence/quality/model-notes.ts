@@ -4,7 +4,7 @@ import type { Model } from '../../model/model.ts';
 import type { Dependency } from '../../quantile/whitening.ts';
 import { counted, listed, whole } from '../../wording.ts';
 
-const ROWS_PER_COEFFICIENT = 20;
+export const ROWS_PER_COEFFICIENT = 20;
 const MOST_DROPPED_NAMED = 10;
 
 /** Facts about a model that a reviewer should know. They pass no judgement: model-checks.ts does that. */
@@ -54,16 +54,20 @@ function variableWarnings({ variables }: Encoding): string[] {
   });
 }
 
-function supportWarnings({ encoding, training, coefficients, dropped, reference }: Model): string[] {
+/** How many scores at each end have fewer than `ROWS_PER_COEFFICIENT` rows for each coefficient beyond them. */
+export function uncertainScores({ training, coefficients, dropped }: Model): number {
+  return Math.ceil((100 * ROWS_PER_COEFFICIENT * (coefficients[0].length - dropped.length)) / training.rows) - 1;
+}
+
+function supportWarnings(model: Model): string[] {
+  const { encoding, training, coefficients, dropped, reference } = model;
   const warnings: string[] = [];
   const columns = coefficients[0].length - dropped.length;
-  const supported = Math.ceil((100 * ROWS_PER_COEFFICIENT * columns) / training.rows);
-  if (supported > 1) {
-    const levels =
-      supported > 50 ? 'Every level has' : `Levels under ${supported / 100} and over ${(100 - supported) / 100} have`;
+  // Every small book has some, which the report notes. Only where that is all of them is there something to do.
+  if (uncertainScores(model) >= 50) {
     warnings.push(
-      `Too few rows for the outer levels: ${whole(training.rows)} rows for ${counted(columns, 'coefficient')}. ` +
-        `${levels} fewer than ${ROWS_PER_COEFFICIENT} rows per coefficient beyond, so scores there are less certain.`,
+      `Too few rows: ${whole(training.rows)} for ${counted(columns, 'coefficient')}, so every score is uncertain. ` +
+        `Use fewer terms, or at least ${whole(2 * ROWS_PER_COEFFICIENT * columns)} rows.`,
     );
   }
   const ties = reference.coverage.map((coverage, k) => coverage - reference.strictCoverage[k]);

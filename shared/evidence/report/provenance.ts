@@ -1,5 +1,5 @@
 import { counted } from '../../wording.ts';
-import type { Provenance } from '../provenance.ts';
+import { dateText, type Provenance } from '../provenance.ts';
 import { type Content, type Html, html } from './html.ts';
 import { code, table } from './parts.ts';
 
@@ -11,10 +11,11 @@ export const settingsTable = (settings: readonly Setting[]): Html =>
     { heading: 'Value', cell: ([, value]) => value, text: true },
   ]);
 
-export function provenanceSettings({ date, version, inputs, inputCount, modelHash }: Provenance): Setting[] {
+export function provenanceSettings(provenance: Provenance): Setting[] {
+  const { version, inputs, inputCount, modelHash } = provenance;
   const files = inputs.map(({ name, size }) => html`<div>${code(name)} (${counted(size, 'byte')})</div>`);
   return [
-    ['Date of the run', `${date.slice(0, 10)} ${date.slice(11, 16)} UTC`],
+    ['Date of the run', dateText(provenance)],
     ['Version', `tauscore ${version}`],
     [
       'Inputs',

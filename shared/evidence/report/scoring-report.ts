@@ -6,27 +6,26 @@ import { code } from './parts.ts';
 import { calibrationSection, interpolationSection } from './scoring/accuracy.ts';
 import { claimsSection } from './scoring/claims.ts';
 import { coefficientsSection } from './scoring/coefficients.ts';
+import { dataSection } from './scoring/data.ts';
 import { groupsSection } from './scoring/groups.ts';
 import { methodSection } from './scoring/method.ts';
 import { comparisonSection, driftSection } from './scoring/monitoring.ts';
-import { modelSection, rejectionsSection } from './scoring/record.ts';
+import { modelSection } from './scoring/record.ts';
 import { referenceSection } from './scoring/reference-chart.ts';
-import { scoresSection } from './scoring/scores.ts';
-import { summarySection } from './scoring/summary.ts';
+import { openingOf } from './scoring/summary.ts';
 
 const SECTIONS = [
-  summarySection,
+  openingOf,
   driftSection,
-  scoresSection,
-  methodSection,
+  (model: Model) => dataSection([model]),
   referenceSection,
-  coefficientsSection,
-  calibrationSection,
-  interpolationSection,
   groupsSection,
   claimsSection,
   comparisonSection,
-  (_: Model, metrics: Metrics) => rejectionsSection(metrics, 'rejected.csv lists each, with its first fault.'),
+  methodSection,
+  coefficientsSection,
+  calibrationSection,
+  interpolationSection,
   modelSection,
 ];
 

@@ -1,18 +1,18 @@
 import { overallModel, type Scorecard } from '../../scorecard/scorecard.ts';
 import { listed } from '../../wording.ts';
 import type { Metrics } from '../metrics.ts';
-import { type Content, html } from '../report/html.ts';
-import { formatCount } from '../report/numbers.ts';
+import { html } from '../report/html.ts';
 import { page } from '../report/page.ts';
 import { code, paragraph, section } from '../report/parts.ts';
 import { calibrationSection } from '../report/scoring/accuracy.ts';
 import { claimsSection } from '../report/scoring/claims.ts';
+import { dataSection } from '../report/scoring/data.ts';
 import { groupsSection } from '../report/scoring/groups.ts';
 import { comparisonSection, driftSection } from '../report/scoring/monitoring.ts';
-import { modelSection, rejectionsSection } from '../report/scoring/record.ts';
+import { modelSection } from '../report/scoring/record.ts';
 import { referenceSection } from '../report/scoring/reference-chart.ts';
 import { scoresSection } from '../report/scoring/scores.ts';
-import { findingsTable, summarySection } from '../report/scoring/summary.ts';
+import { findingsTable, openingOf } from '../report/scoring/summary.ts';
 import {
   correlationSection,
   credibilitySection,
@@ -34,16 +34,10 @@ const BEHAVIOUR_SECTIONS = [
 
 /** The content of a scorecard's report.html. */
 export function cardReport(card: Scorecard, metrics: Metrics): string {
-  const { scorecard: evidence = { bands: [], behaviours: [] }, rows, task } = metrics;
-  const { window, trips } = evidence;
+  const { scorecard: evidence = { bands: [], behaviours: [] } } = metrics;
+  const { window } = evidence;
   const overall = overallModel(card);
   const columns = card.behaviours.map(({ column }) => column);
-  const headlines: [string, Content][] = [
-    [task === 'fit' ? 'Drivers fitted' : 'Drivers scored', formatCount(rows.scored)],
-    ['Drove too little', formatCount(rows.tooLittleDriving)],
-    ['Drivers rejected', formatCount(rows.rejected)],
-    window && trips ? ['Trips in the window', formatCount(trips.inWindow)] : ['Behaviours', columns.length],
-  ];
   const behaviours = evidence.behaviours.map(
     ({ column, metrics: own }, k) =>
       html`<details><summary>${column}</summary>${findingsTable(own.findings)}${BEHAVIOUR_SECTIONS.map((part) => part(card.behaviours[k].model, own))}</details>`,
@@ -53,12 +47,11 @@ export function cardReport(card: Scorecard, metrics: Metrics): string {
     subtitle: html`The score is the percentile, 1 to 99, of a driver’s ${listed(columns)} taken together, among drivers of the same
 ${listed([card.options.distance, ...(card.options.peers ?? [])])}. Higher is riskier.`,
     body: [
-      summarySection(overall, metrics, headlines),
+      openingOf(overall, metrics),
       CARD_SECTIONS.map((part) => part(card, evidence)),
-      [scoresSection, claimsSection, groupsSection, comparisonSection].map((part) => part(overall, metrics)),
+      [claimsSection, groupsSection, comparisonSection].map((part) => part(overall, metrics)),
       tripsSection(card, evidence),
-      rows.rejected > 0 &&
-        rejectionsSection(metrics, 'These are drivers. rejected.csv lists each, with its first fault.'),
+      dataSection(card.behaviours.map(({ model }) => model)),
       section(
         'Each behaviour',
         paragraph(

@@ -8,7 +8,6 @@ import { formatCount, formatFixed, formatNumber } from '../report/numbers.ts';
 import { page } from '../report/page.ts';
 import { code, facts, figure, figures, list, note, paragraph, section, table, verdict } from '../report/parts.ts';
 import { LEVEL_AXIS, SCORE_AXIS } from '../report/scoring/axes.ts';
-import { rejectionsSection } from '../report/scoring/record.ts';
 import type { Colour } from '../report/style.ts';
 import {
   COUNTS,
@@ -20,6 +19,7 @@ import {
   type Study,
   trialOf,
 } from './experiment.ts';
+import { rejectionsSection } from './rejections-section.ts';
 
 const MOST_PATHS = 9;
 const METHOD_COLOURS: Readonly<Record<Placement, Record<Method['interpolation'], Colour>>> = {

@@ -1,3 +1,4 @@
+import { tallyRejected } from '../../evidence/rejected-drivers.ts';
 import { countRejections } from '../../evidence/rejection-counts.ts';
 import { mergeTallies, type Tally } from '../../evidence/tally.ts';
 import { isScorecard } from '../../scorecard/scorecard.ts';
@@ -25,6 +26,7 @@ export async function score(store: ObjectStore, { work, shard }: ShardInput): Pr
   const scoreBlock = isScorecard(model)
     ? cardBlockScorer(run, await space.get('inputs'), model)
     : blockScorer(run, model);
+  const [{ response, covariates }] = plan.columns.models;
   const tallies: Tally[] = [];
   const ids: Int32Array[] = [];
 
@@ -35,7 +37,9 @@ export async function score(store: ObjectStore, { work, shard }: ShardInput): Pr
       store.write(space.outputKey(partName(typed.entry.index, format)), tablePieces(table, format)),
       space.write('rejected', typed.entry.index, rejectedLines(typed, rejections)),
     ]);
-    tallies.push({ ...tally, rejections: countRejections(rejections) });
+    const cells = [response, ...covariates].map((place) => typed.cells[place]);
+    const rejected = tallyRejected(model, cells, typed.block.rows, rejections);
+    tallies.push({ ...tally, rejections: countRejections(rejections), rejected });
     if (typed.ids) ids.push(takeKeys(typed.ids.hashes(), accepted));
   }
   const idOffsets = ids.length === 0 ? undefined : await writeKeys(space, 'ids', shard, ids);

@@ -1,4 +1,6 @@
 import type { Metrics } from '../../evidence/metrics.ts';
+import { provenanceOf } from '../../evidence/provenance.ts';
+import { rejectedByOf } from '../../evidence/rejected-drivers.ts';
 import { mergeTallies } from '../../evidence/tally.ts';
 import { sum } from '../../numeric/vectors.ts';
 import { isScorecard, type StoredModel } from '../../scorecard/scorecard.ts';
@@ -25,10 +27,16 @@ export async function summarise(store: ObjectStore, { work }: RunInput): Promise
   ]);
   const blocks = schema.shards.flat();
   const facts = await factsOf(space, plan, schema, model);
-  const [metrics] = await Promise.all([
+  const [measured] = await Promise.all([
     isScorecard(model) ? cardMetrics(space, model, facts) : modelMetrics(model, facts),
     store.write(space.outputKey('rejected.csv'), rejectedFile(space, plan, schema)),
   ]);
+  const inputs = [...files, ...(drivers?.files ?? [])];
+  const metrics: Metrics = {
+    ...measured,
+    rejectedBy: facts.tally?.rejected && rejectedByOf(model, facts.tally.rejected),
+    provenance: provenanceOf(plan.startedAt, inputs, model.checksum ?? ''),
+  };
   await space.writeOutputJson('metrics.json', metrics);
   const hasReport = plan.options.evidence === 'on';
   if (hasReport) await store.write(space.outputKey('report.html'), await reportOf(model, metrics));
@@ -40,7 +48,7 @@ export async function summarise(store: ObjectStore, { work }: RunInput): Promise
     task: plan.task,
     ...published,
     files: [...parts, 'rejected.csv', ...MODEL_FILES, 'metrics.json', ...(hasReport ? ['report.html'] : [])],
-    inputs: [...files, ...(drivers?.files ?? [])].map(({ key, version, size }) => ({ key, version, size })),
+    inputs: inputs.map(({ key, version, size }) => ({ key, version, size })),
     model: { dataHash: model.dataHash, key: plan.modelKey },
   };
   await space.writeOutputJson(MANIFEST, manifest);

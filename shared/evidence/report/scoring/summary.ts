@@ -1,21 +1,14 @@
-import { keptTerms } from '../../../model/coefficient-table.ts';
 import type { Model } from '../../../model/model.ts';
 import { counted } from '../../../wording.ts';
 import type { Metrics } from '../../metrics.ts';
 import type { Finding, Tone } from '../../quality/finding.ts';
 import type { Content } from '../html.ts';
-import { formatCount } from '../numbers.ts';
-import { badge, facts, list, note, section, table, verdict } from '../parts.ts';
+import { badge, list, note, section, table, verdict } from '../parts.ts';
+import { bookSection } from './book.ts';
+import { scoresSection } from './scores.ts';
 
 const OUTCOMES: Readonly<Record<Tone, string>> = { good: 'Pass', caution: 'Review', bad: 'Fail' };
 const MOST_WARNINGS = 30;
-
-const headlinesOf = (model: Model, { task, rows }: Metrics): [string, Content][] => [
-  [task === 'fit' ? 'Rows fitted' : 'Rows scored', formatCount(task === 'fit' ? model.training.rows : rows.scored)],
-  ['Rows rejected', formatCount(rows.rejected)],
-  ['Coefficients', formatCount(keptTerms(model).length)],
-  ['Levels fitted exactly', `${model.anchors.length} of 99`],
-];
 
 export const findingsTable = (findings: readonly Finding[]): Content =>
   table(findings, [
@@ -24,18 +17,22 @@ export const findingsTable = (findings: readonly Finding[]): Content =>
     { heading: 'Finding', cell: ({ text }) => text, text: true },
   ]);
 
-/** The verdict, the checks behind it, and the warnings. */
-export function summarySection(model: Model, metrics: Metrics, headlines = headlinesOf(model, metrics)): Content {
+/** What every scoring report opens with: the verdict, the book and its scores, and then the checks and warnings. */
+export function openingOf(model: Model, metrics: Metrics): Content {
   const { task, claims, findings, warnings } = metrics;
   return [
     verdictOf(findings, metrics),
-    facts(headlines),
-    findingsTable(findings),
-    task === 'score' &&
-      model.validation &&
-      note('Calibration, covariates, shape and interpolation were checked at training.'),
-    !claims &&
-      note('These checks show whether a score is a true percentile. Whether it predicts claims was not tested here.'),
+    bookSection(metrics),
+    scoresSection(model, metrics),
+    section(
+      'Checks',
+      findingsTable(findings),
+      task === 'score' &&
+        model.validation &&
+        note('Calibration, covariates, shape and interpolation were checked at training.'),
+      !claims &&
+        note('These checks show whether a score is a true percentile. Whether it predicts claims was not tested here.'),
+    ),
     warnings.length > 0 &&
       section(
         'Warnings',
