@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { whole } from '../shared/wording.ts';
-import { ofKind, type Portfolio, runArguments, simulated } from './portfolios.ts';
+import { fromPyarrow, ofKind, type Portfolio, runArguments, simulated } from './portfolios.ts';
 import { type Measured, race, tauscore, timedProcess } from './processes.ts';
 import type { Setting } from './setting.ts';
 import { printTable, type Row, seconds, times } from './tables.ts';
@@ -24,6 +24,10 @@ export function benchJob(setting: Setting): void {
     for (const format of ['parquet', 'csv'] as const) {
       for (const rows of [SMALL, LARGE])
         yield [whole(rows), format, ...besideR(setting, simulated(setting, rows, format), rows === SMALL ? 7 : 3)];
+    }
+    for (const codec of ['snappy', 'zstd'] as const) {
+      const portfolio = fromPyarrow(setting, simulated(setting, LARGE), codec);
+      yield [whole(LARGE), `parquet, ${codec} from pyarrow`, ...besideR(setting, portfolio, 3)];
     }
   }
   printTable('The whole job', ['Drivers', 'Files', 'tauscore', 'R', 'Speed-up'], papers());

@@ -34,7 +34,7 @@ const program = new Command('npm run bench --')
     '--rscript <path>',
     'an Rscript with quantreg, conquer, gamlss and nanoparquet (default: installed in .tools/)',
   )
-  .option('--python <path>', 'a Python with scikit-learn (default: installed in .tools/)')
+  .option('--python <path>', 'a Python with scikit-learn and pyarrow (default: installed in .tools/)')
   .parse();
 const flags = program.opts<{ seed: string; rscript?: string; python?: string }>();
 if (!/^\d+$/.test(flags.seed)) program.error('--seed must be a whole number.');

@@ -4,7 +4,7 @@ import { SIMULATED_FORMULA } from '../shared/simulation/simulated-drivers.ts';
 import type { OutputColumn, OutputFormat } from '../shared/table/types.ts';
 import { encodeTable } from '../shared/table/write.ts';
 import { designOf } from './designs.ts';
-import { tauscore } from './processes.ts';
+import { tauscore, timedProcess } from './processes.ts';
 import type { Setting } from './setting.ts';
 
 export interface Portfolio {
@@ -17,6 +17,15 @@ export function simulated({ folder, seed }: Setting, rows: number, format: Outpu
   const file = path.join(folder, `drivers-${rows}.${format}`);
   if (!fs.existsSync(file)) tauscore('sample', '--rows', `${rows}`, '--seed', `${seed}`, '--out', file);
   return { file, formula: SIMULATED_FORMULA };
+}
+
+/** The same file as pyarrow writes it: compressed, with dictionaries, in row groups of a million. */
+export function fromPyarrow(setting: Setting, { file, formula }: Portfolio, codec: 'snappy' | 'zstd'): Portfolio {
+  const copy = file.replace(/\.parquet$/, `-${codec}.parquet`);
+  const script =
+    'import sys, pyarrow.parquet as pq; pq.write_table(pq.read_table(sys.argv[1]), sys.argv[2], compression=sys.argv[3])';
+  timedProcess(setting.python(), ['-c', script, file, copy, codec]);
+  return { file: copy, formula };
 }
 
 /** One of the solver's kinds of data as a file. The indicator columns of `categories` become one column of labels. */

@@ -8,7 +8,7 @@ import type { Block, ColumnRequest, InputFile } from './types.ts';
 export interface WholeReading {
   /** Called with the rows read so far, to refuse an input that is too large. */
   readonly onRows?: (rows: number) => void;
-  /** Lets a column past the limit on categories, for a caller that deals with dates and free text itself. */
+  /** Makes every request `isFreeText`. */
   readonly hasFreeText?: boolean;
 }
 
@@ -29,8 +29,8 @@ export async function readBlocks(
       onRows?.(rows);
     }
   }
-  const profile = raws.map((raw) => profileBlock(raw, requests));
   const allowed = requests.map((request) => ({ ...request, isFreeText: hasFreeText }));
+  const profile = raws.map((raw) => profileBlock(raw, allowed));
   const formats = inferFormats(profile, allowed, options, files);
   return { formats, blocks: raws.map((raw) => typeBlock(raw, formats)) };
 }

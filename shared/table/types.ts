@@ -27,7 +27,7 @@ export interface ColumnRequest extends Units {
   readonly time?: TimeOptions;
   /** The label keys that a fitted model knows. They settle whether `NA` is a label, and lift the limit on categories. */
   readonly keys?: readonly string[];
-  /** Lifts the limits on categories, for a caller that deals with dates and free text itself. */
+  /** For a caller that deals with dates, times and free text itself: they stay text, with no limit on categories. */
   readonly isFreeText?: boolean;
   /** A fitted model has fixed this column's unit, so percent signs or durations that it never saw are not guessed at. */
   readonly fitted?: boolean;

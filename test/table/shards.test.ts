@@ -120,3 +120,9 @@ test('readBlocks does it all at once', async () => {
   const { formats, blocks } = await readBlocks(store, files, requestsOf(['km', 'region']), {});
   expect([formats.map((format) => format.kind), blocks.map(rowsOf)]).toEqual([['number', 'label'], [[[1, 'a']]]]);
 });
+
+test('times stay text for a caller that takes free text', async () => {
+  const { store, files } = inputOf('a,b\n10:30,10:30:00\n');
+  const { blocks } = await readBlocks(store, files, requestsOf(['a', 'b']), {}, { hasFreeText: true });
+  expect(rowsOf(blocks[0])).toEqual([['10:30', '10:30:00']]);
+});

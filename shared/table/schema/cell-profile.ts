@@ -16,7 +16,7 @@ import {
 import { countTimes } from '../times/time-format.ts';
 import type { ColumnRequest } from '../types.ts';
 import { writtenValue } from './durations.ts';
-import { isFailedNumber, isMissingLabel, isMissingNumber, labelKey } from './spellings.ts';
+import { isFailedNumber, isMissingLabel, isMissingNumber, labelKey, writtenNumber } from './spellings.ts';
 
 /** What some rows show about one column. It merges to the same whole however the rows are ordered or split. */
 export interface ColumnProfile {
@@ -108,12 +108,13 @@ function profileCells(cells: RawCells, request: ColumnRequest): ColumnProfile {
   if (request.use === 'time') return { ...emptyProfile(), times: countTimes(cells) };
   const { declared } = cells;
   const use = request.use === 'either' && declared.includes('category') ? 'label' : request.use;
+  const numberIn = request.isFreeText ? writtenNumber : writtenValue;
   const profile = emptyProfile();
   const units = new Map<string, number>();
   const labels = new Map<string, string>();
   for (const [index, count] of countCells(cells, profile).entries()) {
     const text = cells.texts[index];
-    const number = use === 'label' ? undefined : writtenValue(text);
+    const number = use === 'label' ? undefined : numberIn(text);
     if (number) {
       profile.shapes[number.shape] += count;
       if (number.unit) addCount(units, number.unit, count);
