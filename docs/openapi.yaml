@@ -200,7 +200,10 @@ paths:
                   results:
                     type: array
                     items:
-                      oneOf: [{ $ref: "#/components/schemas/Scored" }, { $ref: "#/components/schemas/Rejected" }]
+                      oneOf:
+                        - { $ref: "#/components/schemas/Scored" }
+                        - { $ref: "#/components/schemas/Scorecard" }
+                        - { $ref: "#/components/schemas/Rejected" }
         "400": { $ref: "#/components/responses/Invalid" }
         "404": { $ref: "#/components/responses/Missing" }
         "413":
@@ -270,7 +273,11 @@ components:
     Rows:
       type: object
       required: [read, scored, rejected]
-      properties: { read: { type: integer }, scored: { type: integer }, rejected: { type: integer } }
+      properties:
+        read: { type: integer }
+        scored: { type: integer }
+        rejected: { type: integer }
+        tooLittleDriving: { type: integer, description: Under a scorecard }
     StoredFile:
       type: object
       required: [key, version, size]
@@ -389,6 +396,24 @@ components:
               type: array
               description: Responses that would reach lower scores
               items: { type: object, properties: { score: { type: integer }, value: { type: [number, "null"] } } }
+    Scorecard:
+      type: object
+      description: A driver who drove too little has only the id, the status and the distance
+      required: [status, distance]
+      properties:
+        id: { type: string }
+        status: { type: string, enum: [scored, too_little_driving] }
+        distance: { type: number }
+        score: { $ref: "#/components/schemas/Score" }
+        habit: { $ref: "#/components/schemas/Score" }
+        habitLow: { $ref: "#/components/schemas/Score" }
+        habitHigh: { $ref: "#/components/schemas/Score" }
+        credibility: { type: number }
+        previousScore:
+          { $ref: "#/components/schemas/Score", description: Where the driver was sent with `previous` totals }
+        change: { type: string, enum: [better, steady, worse, new] }
+        reasons: { type: array, items: { type: string } }
+        behaviours: { type: object, additionalProperties: { $ref: "#/components/schemas/Scored" } }
     Rejected:
       type: object
       required: [rejected]

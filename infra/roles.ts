@@ -22,7 +22,8 @@ const WORK = 'work/*';
 const RUNS = 'runs/*';
 const CONFIG = 'config/*';
 const BOOK = 'portfolio/*';
-const INPUTS = ['incoming/*', BOOK, 'drivers/*'];
+const DRIVERS = 'drivers/*';
+const INPUTS = ['incoming/*', BOOK, DRIVERS];
 const CURRENT = 'models/*/current.json';
 const MODEL = 'models/*/model.json';
 const LATEST = 'results/*/latest.json';
@@ -76,7 +77,7 @@ export const ROLES = {
     ...CLERK,
     description: 'Decides whether a run fits or scores next',
     reads: [WORK, RUNS, CONFIG, CURRENT, LATEST],
-    lists: [BOOK],
+    lists: [BOOK, DRIVERS],
     writes: [WORK, RUNS],
   },
   plan: { ...STEP, description: 'Pins the inputs and shards them', reads: [WORK, MODEL, ...INPUTS] },

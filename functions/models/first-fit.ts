@@ -1,4 +1,4 @@
-import { bookPrefix, firstFitKey } from '../runs/layout.ts';
+import { bookPrefix, driversPrefix, firstFitKey } from '../runs/layout.ts';
 import { digest } from '../runs/run-id.ts';
 import type { Refit } from '../runs/run-record.ts';
 import { readTurns } from '../runs/turns.ts';
@@ -13,10 +13,11 @@ export interface FirstFit {
   readonly finishedAt: string;
 }
 
-/** Changes when the config or the book does. */
+/** Changes when the config, the book or its driver table does. */
 export async function basisOf(portfolio: string, options: unknown): Promise<string> {
   const parts = [JSON.stringify(options)];
-  for await (const { key, etag } of store.entries(bookPrefix(portfolio))) parts.push(`${key} ${etag}`);
+  for (const folder of [bookPrefix(portfolio), driversPrefix(portfolio)])
+    for await (const { key, etag } of store.entries(folder)) parts.push(`${key} ${etag}`);
   return digest(parts, 16);
 }
 

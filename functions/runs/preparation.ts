@@ -1,13 +1,15 @@
 import type { InputLocation, Task } from '../../shared/pipeline/contract.ts';
+import { isoDay, localDays } from '../../shared/table/times/days.ts';
 import { readCurrent } from '../models/current.ts';
 import { basisOf, type FirstFit, standingFit } from '../models/first-fit.ts';
 import { records } from '../runtime/bucket.ts';
 import { SafeInputError } from '../runtime/safe-reasons.ts';
-import { hasBook } from './book.ts';
+import { hasBook, hasData } from './book.ts';
 import { checkConfig, readConfig } from './config.ts';
 import { readLatest } from './latest.ts';
-import { bookPrefix, modelKey, passKey, passPrefix } from './layout.ts';
+import { bookPrefix, driversPrefix, modelKey, passKey, passPrefix } from './layout.ts';
 import type { Pass } from './pass.ts';
+import { timeOfNight } from './run-id.ts';
 import { type Refit, type Run, updateRun } from './run-record.ts';
 
 function noModel(portfolio: string, { version, reasons }: Refit): SafeInputError {
@@ -36,7 +38,7 @@ async function choosePass(run: Run, work: string): Promise<Pass> {
   const startedAt = new Date().toISOString();
   const { portfolio, kind } = run;
   const options = await readConfig(portfolio);
-  const { refitNightly, bookMarker } = checkConfig(options);
+  const { refitNightly, bookMarker, behaviours, trips } = checkConfig(options);
   const wantsRefit = kind === 'refit' || (kind === 'nightly' && refitNightly);
   const promoted = (await readCurrent(portfolio))?.version;
   const basis = kind === 'drop' && !promoted ? await basisOf(portfolio, options) : undefined;
@@ -48,8 +50,19 @@ async function choosePass(run: Run, work: string): Promise<Pass> {
   const model = current ? { key: modelKey(portfolio, current) } : undefined;
   const previousRows = kind === 'nightly' ? (await readLatest(portfolio))?.rows.read : undefined;
   const baseline = task === 'score' ? { model, previousRows } : { incumbent: model };
+  const drivers =
+    behaviours && (await hasData(driversPrefix(portfolio))) ? [{ key: driversPrefix(portfolio) }] : undefined;
+  // A night scores the window that ends the day before, and so never part of a day.
+  const asOf = trips && kind === 'nightly' && isoDay(localDays(trips.timeZone)(timeOfNight(run.id)) - 1);
   return {
-    plan: { work, task, inputs: [input], options, ...baseline },
+    plan: {
+      work,
+      task,
+      inputs: [input],
+      drivers,
+      options: asOf ? { ...(options as object), asOf } : options,
+      ...baseline,
+    },
     startedAt,
     current,
     firstModel: !wantsRefit,

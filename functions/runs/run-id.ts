@@ -37,5 +37,9 @@ export function dropId(portfolio: string, key: string, version: string): string 
 export const nightlyId = (portfolio: string, time: string): string =>
   `${portfolio}--nightly-${compactTime(time).slice(0, 15)}Z`;
 
+/** The scheduled time in a night's id, in epoch milliseconds. */
+export const timeOfNight = (id: string): number =>
+  Date.parse(id.replace(/.*-(\d{4})(\d\d)(\d\dT\d\d)(\d\d)(\d\dZ)$/, '$1-$2-$3:$4:$5'));
+
 export const refitId = (portfolio: string, idempotencyKey: string): string =>
   `${portfolio}--refit-${digest([idempotencyKey], 24)}`;

@@ -4,41 +4,14 @@ import { csv } from './books.ts';
 import { localRun, localScores } from './command-line.ts';
 import { tasksOf } from './emulator/interpreter.ts';
 import { checkedStack, eventsOf, portfolioWith } from './harness.ts';
+import { killer, SCORECARD_STEPS } from './killer.ts';
 
 const OPTIONS = { anchors: '0.01,0.5,0.99' };
-const SCORECARD_STEPS = ['sortTrips', 'totalTrips', 'combine'];
 const BOOK = { 'book.csv': csv(600, 1) };
 const FILE = csv(100, 2);
 
 const [stack, local] = await Promise.all([checkedStack(), localRun(BOOK, OPTIONS)]);
 const fileScores = await localScores({ 'file.csv': FILE }, local.model);
-
-/** One place in the code that writes: a function, an operation, and the kind of key. */
-function placeOf({ caller, operation, key }) {
-  const isOneOfMany =
-    operation === 'CopyObject' ||
-    key.includes('/listings/') ||
-    /^models\/.*\/(model|coefficients|metrics|report)\.\w+$/.test(key);
-  const name = isOneOfMany || key.includes('--', key.lastIndexOf('/')) ? '' : key.split('/').at(-1).replace(/\d+/g, '');
-  return `${caller} ${operation} ${key.split('/')[0]} ${name}`;
-}
-
-/** Kills at each place not yet tried, but no function more often than it is retried. */
-function killer(tried) {
-  const kills = new Map();
-  const dead = new Set();
-  return (call) => {
-    const count = kills.get(call.caller) ?? 0;
-    if (!call.isWrite || dead.has(call.sandbox) || count === (['nightly', 'dispatch'].includes(call.caller) ? 2 : 5))
-      return undefined;
-    const fault = ['kill-before', 'kill-after'].find((when) => !tried.has(`${when} ${placeOf(call)}`));
-    if (!fault) return undefined;
-    tried.add(`${fault} ${placeOf(call)}`);
-    kills.set(call.caller, count + 1);
-    dead.add(call.sandbox);
-    return fault;
-  };
-}
 
 test('every function, killed before and after each of its writes, loses and doubles nothing', async () => {
   const tried = new Set();

@@ -36,7 +36,7 @@ export class Portfolio {
     return this;
   }
 
-  async upload(area: 'portfolio' | 'incoming', files: Files): Promise<this> {
+  async upload(area: 'portfolio' | 'incoming' | 'drivers', files: Files): Promise<this> {
     for (const [file, body] of Object.entries(files))
       await this.stack.bucket.write(`${area}/${this.name}/${file}`, body);
     return this;
