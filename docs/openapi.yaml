@@ -386,6 +386,7 @@ components:
           description: "`average`, `contributions` and `crossing` add up to the peers' median on `scale`"
           required: [scale, average, contributions, crossing, targets]
           properties:
+            subject: { type: string, description: What the parts add up to }
             scale: { type: string }
             average: { type: number }
             contributions:

@@ -88,7 +88,7 @@ export const ROLES = {
   filterRows: { ...STEP, description: "Checks and samples one shard's rows" },
   drawSample: { ...STEP, description: 'Draws the keys of the audit sample' },
   gatherSample: { ...STEP, description: "Gathers some shards' rows of the audit sample" },
-  chooseAnchors: { ...STEP, description: 'Encodes the terms, audits, and places the anchors' },
+  chooseAnchors: { ...STEP, description: "Encodes one model's terms, audits, and places its anchors" },
   planRound: { ...STEP, description: 'Lists the tasks of the next round of the fit' },
   scan: { ...STEP, description: "Reads some shards' rows for every anchor" },
   fit: { ...STEP, description: 'Fits one anchor' },

@@ -37,16 +37,16 @@ export async function openWorkers(inputBytes: number, { threads, evidence }: Opt
   const close = async (): Promise<void> => (closed ??= pool?.then((started) => started.destroy()));
 
   const run: Flow['run'] = async (stage, input, later, onShare) => {
-    const { step, each } = stage;
+    const { step } = stage;
     if (!needsThread(stage)) {
       // It runs here, while the threads start up or shut down.
       if (later.some(needsThread)) await start();
       else if (later.length === 0) void close();
       return runStep(store, step, input, onShare);
     }
-    // A step that runs once takes one core, so another is free to load the report's libraries.
-    if (!each && evidence === 'on') void import('../shared/evidence/report/scoring-report.ts');
-    const reply = await runOn(await start(), { step, input, blobs }, each ? undefined : onShare);
+    // Choosing one model's anchors takes one core, so another is free to load the report's libraries.
+    if (step === 'chooseAnchors' && evidence === 'on') void import('../shared/evidence/report/scoring-report.ts');
+    const reply = await runOn(await start(), { step, input, blobs }, onShare);
     if ('failure' in reply)
       throw Object.assign(reply.failure.name === 'InputError' ? new InputError() : new Error(), reply.failure);
     for (const [key, bytes] of reply.blobs.byKey) blobs.byKey.set(key, bytes);

@@ -40,9 +40,17 @@ export type ShardTask = z.infer<typeof ShardTask>;
 export const ShardInput = RunInput.extend(ShardTask.shape);
 export type ShardInput = z.infer<typeof ShardInput>;
 
-/** `gathers` are the tasks that gathered the audit sample, if any did. */
-export const AuditInput = RunInput.extend({ gathers: z.array(ShardTask) });
-export type AuditInput = z.infer<typeof AuditInput>;
+/** One of the run's models, and whether other tasks have gathered its audit sample. */
+const ModelTask = z.object({ model: z.int().nonnegative(), isGathered: z.boolean() });
+export type ModelTask = z.infer<typeof ModelTask>;
+export const ModelInput = RunInput.extend(ModelTask.shape);
+export type ModelInput = z.infer<typeof ModelInput>;
+
+/** What `drawSample` returns. */
+export interface SamplingTasks {
+  readonly gathers: readonly ShardTask[];
+  readonly models: readonly ModelTask[];
+}
 
 /** Some anchors of one of the run's models, in one round of the fit. */
 const FitTask = z.object({

@@ -6,18 +6,17 @@ import type { FitTask } from './contract.ts';
 const TASKS_FOR_ALL_LEVELS = 13;
 /** Later rounds are short, and a task for each of many anchors in each would crowd the state machine's history. */
 const MOST_LATER_TASKS = 20;
-
-/** Of all of a scorecard's behaviours together, so that a state machine's history has room for them. */
-export const MOST_FIT_TASKS = MAX_BEHAVIOURS * TASKS_FOR_ALL_LEVELS;
+/** In the first round. Like the limit above, it is for all of a scorecard's behaviours together. */
+const MOST_FIRST_TASKS = MAX_BEHAVIOURS * TASKS_FOR_ALL_LEVELS;
 
 /** Deals a model's anchors into tasks: one each, unless there are fewer workers. */
 export function fitTasks(
   of: Pick<FitTask, 'model' | 'round'>,
   anchors: readonly number[],
-  workers = Infinity,
+  { models = 1, workers = Infinity } = {},
 ): FitTask[] {
   const wanted = anchors.length === LEVEL_COUNT ? TASKS_FOR_ALL_LEVELS : anchors.length;
-  const count = Math.min(wanted, workers, of.round > 0 ? MOST_LATER_TASKS : Infinity);
+  const count = Math.min(wanted, workers, Math.floor((of.round > 0 ? MOST_LATER_TASKS : MOST_FIRST_TASKS) / models));
   return Array.from({ length: count }, (_, task) => ({
     ...of,
     percentiles: anchors.filter((_, k) => k % count === task),

@@ -22,7 +22,8 @@ export async function runFlow(flow: Flow, input: PlanInput, last?: StepName): Pr
     const stage = stages[k];
     const items = stage.each ? listAt(stage.each) : [{ ...input, ...lists, workers: flow.workers }];
     const { onProgress } = flow;
-    const onShare = onProgress && ((share: number) => onProgress(withShare(stage.label, share)));
+    const onShare =
+      onProgress && items.length === 1 ? (share: number) => onProgress(withShare(stage.label, share)) : undefined;
     const run = (item: object): Promise<unknown> =>
       flow.run(stage, { work: input.work, ...item }, stages.slice(k + 1), onShare);
     const [result] = await runEach(flow, stage.label, items, run);

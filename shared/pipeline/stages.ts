@@ -1,4 +1,4 @@
-import type { FitTask, ScanTask, ShardTask, Task } from './contract.ts';
+import type { FitTask, ModelTask, ScanTask, ShardTask, Task } from './contract.ts';
 import type { StepName } from './step-runner.ts';
 
 const SHARD = ['shard'] satisfies (keyof ShardTask)[];
@@ -10,7 +10,8 @@ export const TASK_LISTS = {
   'dealt.tripShards': SHARD,
   'dealt.joinShards': SHARD,
   'dealt.scorecards': [],
-  gathers: SHARD,
+  'sampling.gathers': SHARD,
+  'sampling.models': ['model', 'isGathered'] satisfies (keyof ModelTask)[],
   'fitting.scans': ['round', 'shard'] satisfies (keyof ScanTask)[],
   'fitting.fits': ['model', 'round', 'percentiles'] satisfies (keyof FitTask)[],
 };
@@ -23,7 +24,7 @@ export interface Stage {
   /** The step runs once for each item of this list. Without one it runs once. */
   readonly each?: TaskList;
   /** The step returns this list, or these lists, for later stages. */
-  readonly lists?: TaskList | 'dealt' | 'fitting';
+  readonly lists?: TaskList | 'dealt' | 'sampling' | 'fitting';
   /** Unless the list that it ran over was empty, the stages are gone through again from this earlier one. */
   readonly backTo?: StepName;
   /** It takes less time than handing it to another thread would. */
@@ -56,13 +57,13 @@ export const PHASES: readonly Phase[] = [
     skippedBy: 'score',
     stages: [
       { step: 'filterRows', label: 'Checking', each: 'dealt.shards' },
-      { step: 'drawSample', label: 'Sampling', lists: 'gathers' },
-      { step: 'gatherSample', label: 'Sampling', each: 'gathers' },
-      { step: 'chooseAnchors', label: 'Choosing anchors', canBeLong: true },
+      { step: 'drawSample', label: 'Sampling', lists: 'sampling' },
+      { step: 'gatherSample', label: 'Sampling', each: 'sampling.gathers' },
+      { step: 'chooseAnchors', label: 'Choosing anchors', each: 'sampling.models', canBeLong: true },
       { step: 'planRound', label: 'Fitting', lists: 'fitting', isBrief: true },
       { step: 'scan', label: 'Fitting', each: 'fitting.scans' },
       { step: 'fit', label: 'Fitting', each: 'fitting.fits', backTo: 'planRound', canBeLong: true },
-      { step: 'reduce', label: 'Validating', canBeLong: true },
+      { step: 'reduce', label: 'Validating', each: 'sampling.models', canBeLong: true },
       { step: 'combine', label: 'Combining', each: 'dealt.scorecards' },
     ],
   },

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { MAX_BEHAVIOURS } from '../../shared/config/scorecard-options.ts';
 import { MAX_SHARDS, shardTasks } from '../../shared/pipeline/contract.ts';
 import { fitTasks } from '../../shared/pipeline/fit-tasks.ts';
 import { byScan } from '../../shared/pipeline/scan-tasks.ts';
@@ -155,15 +156,20 @@ describe('the state machine', () => {
   const MOST_ROUNDS = 6;
 
   /** A night that refits and then scores, with the most shards and single anchors that any input can have. */
-  async function largestRun(throttles) {
+  async function largestRun(throttles, behaviours = 0) {
     const run = `${'x'.repeat(32)}--drop-${'y'.repeat(33)}`;
     const tasks = ['fit', 'score'];
-    const shards = shardTasks(MAX_SHARDS);
+    // Ten million drivers, the most that can be joined, are 77 blocks.
+    const shards = shardTasks(behaviours ? 77 : MAX_SHARDS);
+    const models = Array.from({ length: behaviours || 1 }, (_, model) => ({ model, isGathered: true }));
+    const dealt = behaviours
+      ? { shards, tripShards: shardTasks(MAX_SHARDS / 2), joinShards: shards, scorecards: [{}] }
+      : { shards, tripShards: [], joinShards: [], scorecards: [] };
     const results = {
       prepare: () => ({ run, work: `work/${run}/1/`, task: tasks.shift() }),
-      plan: () => shards,
-      inferSchema: () => ({ shards, tripShards: [], joinShards: [], scorecards: [] }),
-      drawSample: () => shardTasks(byScan(shards).length),
+      plan: () => (behaviours ? shardTasks(MAX_SHARDS * 1.2) : shards),
+      inferSchema: () => dealt,
+      drawSample: () => ({ gathers: shardTasks(byScan(shards).length), models }),
       planRound: ({ fitting }) => {
         const round = fitting ? fitting.round + 1 : 0;
         if (round === MOST_ROUNDS) return { round, scans: [], fits: [] };
@@ -171,7 +177,7 @@ describe('the state machine', () => {
         return {
           round,
           scans: byScan(shards).map((_, shard) => ({ round, shard })),
-          fits: fitTasks({ model: 0, round }, anchors),
+          fits: models.flatMap(({ model }) => fitTasks({ model, round }, anchors, { models: models.length })),
         };
       },
       register: () => ({ run, again: true }),
@@ -198,4 +204,11 @@ describe('the state machine', () => {
       expect(largestPayload).toBeLessThan(MAX_PAYLOAD);
     },
   );
+
+  test("stays within AWS's limits on the largest scorecard, with every task throttled twice", async () => {
+    const { historyEvents, largestPayload } = await largestRun(2, MAX_BEHAVIOURS);
+    expect(historyEvents).toBeGreaterThan(1200 * 13);
+    expect(historyEvents).toBeLessThan(25_000);
+    expect(largestPayload).toBeLessThan(MAX_PAYLOAD);
+  });
 });

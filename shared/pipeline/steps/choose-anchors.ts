@@ -7,33 +7,23 @@ import { scoreRuleOf } from '../../model/scoring/quantile-ranker.ts';
 import { toHex } from '../../numeric/hash.ts';
 import { sum } from '../../numeric/vectors.ts';
 import type { ObjectStore } from '../../storage/object-store.ts';
-import type { AuditInput, OnShare } from '../contract.ts';
+import type { ModelInput, OnShare } from '../contract.ts';
 import { auditSample } from '../sample/audit-sample.ts';
 import { copyDrawer } from '../sample/draws.ts';
-import type { ModelJob } from '../sample/row-filter.ts';
 import { byScan } from '../scan-tasks.ts';
-import { refuseTooFewDrivers } from '../scorecard/too-few-drivers.ts';
 import type { FitPlan, InputSchema } from '../workspace/records.ts';
 import { fittedBlocks, readTraining, type TrainingBlock, writeDraws, writeTraining } from '../workspace/training.ts';
 import { type ModelSpace, Workspace } from '../workspace/workspace.ts';
 
-/** Fixes each model's encoding and frame, fits every level on its audit sample, and chooses its anchors. */
+/** Fixes one model's encoding and frame, fits every level on its audit sample, and chooses its anchors. */
 export async function chooseAnchors(
   store: ObjectStore,
-  { work, gathers }: AuditInput,
+  { work, model, isGathered }: ModelInput,
   onShare?: OnShare,
 ): Promise<void> {
-  const space = new Workspace(store, work);
-  const [plan, schema] = await Promise.all([space.get('plan'), space.get('schema')]);
-  if (plan.columns.card) await refuseTooFewDrivers(space, plan, schema);
-  for (const model of plan.formulas.keys())
-    await planFit(space, { plan, schema, model }, gathers.length > 0, (share) =>
-      onShare?.((model + share) / plan.formulas.length),
-    );
-}
-
-async function planFit(run: Workspace, job: ModelJob, isGathered: boolean, onShare: OnShare): Promise<void> {
-  const { plan, schema, model } = job;
+  const run = new Workspace(store, work);
+  const [plan, schema] = await Promise.all([run.get('plan'), run.get('schema')]);
+  const job = { plan, schema, model };
   const { block, encoding, influence, design, frame, filtered, rows, draws, isWhole } = await auditSample(
     run,
     job,

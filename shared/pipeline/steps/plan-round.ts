@@ -4,7 +4,7 @@ import { startPolish } from '../../quantile/polish.ts';
 import { rowBytesOf } from '../../quantile/rows.ts';
 import type { ObjectStore } from '../../storage/object-store.ts';
 import type { FitTask, Round, RoundInput } from '../contract.ts';
-import { fitTasks, MOST_FIT_TASKS } from '../fit-tasks.ts';
+import { fitTasks } from '../fit-tasks.ts';
 import { byScan } from '../scan-tasks.ts';
 import type { FitPlan, LevelProgress, Plan } from '../workspace/records.ts';
 import { type ModelSpace, Workspace } from '../workspace/workspace.ts';
@@ -17,7 +17,7 @@ export async function planRound(store: ObjectStore, { work, fitting }: RoundInpu
   const run = new Workspace(store, work);
   const [plan, schema] = await Promise.all([run.get('plan'), run.get('schema')]);
   const round = fitting ? fitting.round + 1 : 0;
-  const tasksPerModel = Math.min(plan.workers ?? Infinity, Math.floor(MOST_FIT_TASKS / plan.formulas.length));
+  const room = { models: plan.formulas.length, workers: plan.workers };
   const fits: FitTask[] = [];
   let needsRows = false;
   for (const model of plan.formulas.keys()) {
@@ -28,7 +28,7 @@ export async function planRound(store: ObjectStore, { work, fitting }: RoundInpu
     await space.put('round', levels, round);
     needsRows ||= levels.some(({ polish }) => polish);
     const anchors = [...new Set(levels.map(({ anchor }) => anchor))].sort((a, b) => a - b);
-    fits.push(...fitTasks({ model, round }, anchors, tasksPerModel));
+    fits.push(...fitTasks({ model, round }, anchors, room));
   }
   return { round, scans: needsRows ? byScan(schema.shards).map((_, shard) => ({ round, shard })) : [], fits };
 }

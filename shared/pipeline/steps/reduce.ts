@@ -17,7 +17,7 @@ import { coefficientsOf } from '../../quantile/frame.ts';
 import { textOf } from '../../scorecard/formulas.ts';
 import { overallModel } from '../../scorecard/scorecard.ts';
 import type { ObjectStore } from '../../storage/object-store.ts';
-import type { RunInput } from '../contract.ts';
+import type { ModelInput } from '../contract.ts';
 import { groupReader } from '../reported-groups.ts';
 import { droppedIn } from '../sample/audit-sample.ts';
 import type { ModelJob } from '../sample/row-filter.ts';
@@ -27,17 +27,13 @@ import type { AnchorFit, FitPlan, InputSchema, Plan } from '../workspace/records
 import { type DriverRows, observationsAt, readTraining, takeDriverRows } from '../workspace/training.ts';
 import { type ModelSpace, Workspace } from '../workspace/workspace.ts';
 
-/** Interpolates the anchors to all 99 levels, and writes the model with its evidence. A scorecard's wait for `combine`. */
-export async function reduce(store: ObjectStore, { work }: RunInput): Promise<void> {
+/** Interpolates the anchors to all 99 levels, and writes the model with its evidence. A behaviour's waits for `combine`. */
+export async function reduce(store: ObjectStore, { work, model: k }: ModelInput): Promise<void> {
   const space = new Workspace(store, work);
   const [plan, schema] = await Promise.all([space.get('plan'), space.get('schema')]);
   const repeated = plan.columns.id === undefined ? undefined : await repeatedIds(space, schema);
-  if (plan.columns.card) {
-    for (const k of plan.formulas.keys())
-      await space.ofModel(k).put('model', (await reduceModel(space, { plan, schema, model: k }, repeated)).model);
-    return;
-  }
-  const { model, checked, rejections } = await reduceModel(space, { plan, schema, model: 0 }, repeated);
+  const { model, checked, rejections } = await reduceModel(space, { plan, schema, model: k }, repeated);
+  if (plan.columns.card) return space.ofModel(k).put('model', model);
   const incumbent = plan.hasIncumbent ? overallModel(await space.get('incumbent')) : undefined;
   const comparison = incumbent && compared(plan, checked, incumbent, model);
   const findings = refitFindings(model, plan.options.gate, incumbent && { model: incumbent, comparison });
