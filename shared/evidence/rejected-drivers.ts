@@ -1,6 +1,6 @@
-import type { Cells } from '../model/encoding/cells.ts';
+import { type Cells, lengthOf } from '../model/encoding/cells.ts';
 import { THIN_CATEGORY } from '../model/encoding/encoding.ts';
-import { sum } from '../numeric/vectors.ts';
+import { countInto, sum } from '../numeric/vectors.ts';
 import { isScorecard, type StoredModel } from '../scorecard/scorecard.ts';
 import { significant } from '../wording.ts';
 
@@ -54,32 +54,34 @@ function groupersOf(stored: StoredModel): Grouper[] {
     .slice(0, MOST_COLUMNS);
 }
 
-/** Gives each row's group, or -1. */
-function groupReader({ keys, cuts }: Grouper, cells: Cells): (row: number) => number {
+/** Each row's group, counted from 1, or 0 for none. */
+function groupsOf({ keys, cuts }: Grouper, cells: Cells): Uint8Array {
+  const groups = new Uint8Array(lengthOf(cells));
   if (cells.kind === 'label') {
-    const groups = cells.keys.map((key) => keys.indexOf(key));
-    return (row) => groups[cells.codes[row]] ?? -1;
+    const byCode = Uint8Array.from(['', ...cells.keys], (key, k) => (k === 0 ? 0 : keys.indexOf(key) + 1));
+    for (let row = 0; row < groups.length; row++) groups[row] = byCode[cells.codes[row] + 1];
+    return groups;
   }
   const { values } = cells;
   const [first, second = Infinity, third = Infinity] = cuts;
-  return (row) =>
-    Number.isNaN(values[row]) ? -1 : +(values[row] > first) + +(values[row] > second) + +(values[row] > third);
+  for (let row = 0; row < groups.length; row++) {
+    const value = values[row];
+    groups[row] = +(value > -Infinity) + +(value > first) + +(value > second) + +(value > third);
+  }
+  return groups;
 }
 
 /** `columns` are a block's response and then its covariates. */
 export function tallyRejected(
   model: StoredModel,
   columns: readonly Cells[],
-  rows: number,
   rejections: readonly { row: number }[],
 ): RejectedTally {
   return groupersOf(model).map((grouper) => {
-    const groupAt = groupReader(grouper, columns[grouper.place]);
-    // The first place takes the rows that are in no group.
-    const [read, rejected] = [0, 1].map(() => new Int32Array(grouper.labels.length + 1));
-    for (let row = 0; row < rows; row++) read[groupAt(row) + 1]++;
-    for (const { row } of rejections) rejected[groupAt(row) + 1]++;
-    return [...read.subarray(1), ...rejected.subarray(1)];
+    const groups = groupsOf(grouper, columns[grouper.place]);
+    return [groups, Uint8Array.from(rejections, ({ row }) => groups[row])].flatMap((some) => [
+      ...countInto(new Float64Array(grouper.labels.length + 1), some).subarray(1),
+    ]);
   });
 }
 

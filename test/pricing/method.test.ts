@@ -58,24 +58,28 @@ test.each([
     if (!lift.shown) expect(bands.map((band) => band.relativity)).toEqual([1, 1, 1, 1, 1]);
 });
 
-test.each([0, 0.8])(
-  "with planted lift, the bands' intervals hold the truth nine times in ten (spread %d)",
-  (spread) => {
-    const bands = seeds(BOOKS).flatMap((seed) => {
-      const rows = policies({ slope: 0.2, spread, seed });
-      const ratioOf = (some) => total(some, ({ mean }) => mean) / total(some, ({ tariff }) => tariff);
-      return derived(rows, { bands: 5, min: 0.3, max: 3 }).bands.map((band) => ({
-        ...band,
-        truth: ratioOf(rows.filter(({ score }) => score >= band.from && score <= band.to)) / ratioOf(rows),
-      }));
-    });
-    const covered = share(bands, ({ truth, ratioLow, ratioHigh }) => ratioLow <= truth && truth <= ratioHigh);
-    const near = share(bands, (band) => Math.abs(band.relativity - band.truth) <= (band.ratioHigh - band.ratioLow) / 2);
-    note({ covered, near });
-    expect(Math.abs(covered - 0.9)).toBeLessThan(0.04);
-    expect(Math.abs(near - 0.9)).toBeLessThan(0.05);
-  },
-);
+test.each([
+  ['Poisson claims', 0, { min: 0.3, max: 3 }],
+  ['claims that vary more', 0.8, { min: 0.3, max: 3 }],
+  ['caps that bind other bands', 0, LIMITS],
+])("with planted lift and %s, a band's interval holds the truth nine times in ten", (_, spread, { min, max }) => {
+  const bands = seeds(BOOKS).flatMap((seed) => {
+    const rows = policies({ slope: 0.2, spread, seed });
+    const ratioOf = (some) => total(some, ({ mean }) => mean) / total(some, ({ tariff }) => tariff);
+    const free = derived(rows, { bands: 5, min, max }).bands.filter(
+      ({ relativity }) => relativity > min && relativity < max,
+    );
+    return free.map((band) => ({
+      ...band,
+      truth: ratioOf(rows.filter(({ score }) => score >= band.from && score <= band.to)) / ratioOf(rows),
+    }));
+  });
+  const covered = share(bands, ({ truth, ratioLow, ratioHigh }) => ratioLow <= truth && truth <= ratioHigh);
+  const near = share(bands, (band) => Math.abs(band.relativity - band.truth) <= (band.ratioHigh - band.ratioLow) / 2);
+  note({ covered, near });
+  expect(Math.abs(covered - 0.9)).toBeLessThan(0.04);
+  expect(Math.abs(near - 0.9)).toBeLessThan(0.05);
+});
 
 test('the claims said to be needed show a moderate lift about four times in five', () => {
   const tables = seeds(2 * BOOKS).map((seed) =>

@@ -63,7 +63,7 @@ test('a report says where it came from, who was rejected, and what the data and 
       expect(book).toMatch(/Run on \d{4}-\d\d-\d\d \d\d:\d\d UTC by tauscore \d/);
       expect(book).toContain(`from ${input}, with model ${model.checksum}.`);
       expect(book).toContain(`Rejected for km: missing\t${rejected}\t`);
-      expect(book).toContain(`region\tsouth: ${((100 * rejected) / south.length).toFixed(1)}%`);
+      expect(book).toContain(`region\t${((100 * rejected) / south.length).toFixed(1)}% (south)`);
       expect(await textOf('The data')).toContain(`region\t${model.encoding.variables[2].categories[0].label}\t`);
     }
   });

@@ -38,7 +38,7 @@ export async function score(store: ObjectStore, { work, shard }: ShardInput): Pr
       space.write('rejected', typed.entry.index, rejectedLines(typed, rejections)),
     ]);
     const cells = [response, ...covariates].map((place) => typed.cells[place]);
-    const rejected = tallyRejected(model, cells, typed.block.rows, rejections);
+    const rejected = tallyRejected(model, cells, rejections);
     tallies.push({ ...tally, rejections: countRejections(rejections), rejected });
     if (typed.ids) ids.push(takeKeys(typed.ids.hashes(), accepted));
   }

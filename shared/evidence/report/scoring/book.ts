@@ -51,7 +51,7 @@ function rejectedPart(columns: readonly RejectedBy[]): Content {
     return { column, ends: [byRate[0], byRate[byRate.length - 1]] };
   });
   const rateOf = ({ label, rows, rejected }: RejectedBy['groups'][number]): string =>
-    `${label}: ${formatPercent(rejected / rows)}`;
+    `${formatPercent(rejected / rows)} (${label})`;
   return [
     subheading('Who was rejected'),
     table(lines, [
