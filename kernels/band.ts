@@ -105,11 +105,10 @@ export function setOdds(bins: Bins, quota: f64, crossedQuota: f64, tied: f64): f
   const crossed = f64(bins.counts[0]);
   const firstUntied = binOf(tied) + 1;
   bins.odds[0] = i32(ceil(min((crossedQuota + quota) / crossed, 1) * ALWAYS));
-  return (
-    min(crossed, crossedQuota + quota) +
-    fillOdds(bins, 1, firstUntied, quota) +
-    fillOdds(bins, firstUntied, BINS, quota)
-  );
+  const keptTied = fillOdds(bins, 1, firstUntied, quota);
+  // Where those overflow their quota, the radius ends among them, and the others can only guide the next guess.
+  const untiedQuota = keptTied > quota ? quota / 4 : quota;
+  return min(crossed, crossedQuota + quota) + keptTied + fillOdds(bins, firstUntied, BINS, untiedQuota);
 }
 
 /** The distance within which the odds keep every row. */

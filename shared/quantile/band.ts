@@ -19,7 +19,7 @@ export interface BandRequest {
   readonly rows: number;
 }
 
-/** A band of some of the rows, apart from any arena. */
+/** A band of some of the rows, as arrays that can be stored. */
 export interface BandPiece {
   readonly radius: number;
   readonly folded: Float64Array;

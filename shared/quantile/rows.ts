@@ -21,7 +21,7 @@ export const rowBytesOf = ({ columns, indicators }: Shape): number => 8 * (colum
 /** What describes a row, beside its x. The other arrays are working memory. */
 const FIELDS = ['y', 'weight', 'inverseNorm', 'jitter', 'discount', 'below', 'category'] as const;
 
-/** Some rows, apart from any arena: their x, and then each of their other fields. */
+/** Some rows: their x, and then each of their other fields. */
 export type RowArrays = readonly (Float64Array | Float32Array | Int32Array | Uint8Array)[];
 
 /**
@@ -132,11 +132,12 @@ export class Rows implements Shape {
     this.write(arraysOf(old), 0);
   }
 
-  /** Copies of the rows. */
+  /** Good until the rows change, or the arena's next allocation. */
   toArrays(): RowArrays {
-    return arraysOf(this).map((values) => values.slice());
+    return arraysOf(this);
   }
 
+  /** If they are in the same arena, room for them must have been reserved. */
   appendArrays(arrays: RowArrays): void {
     const count = this.count + arrays[1].length;
     this.reserve(count);

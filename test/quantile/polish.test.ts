@@ -47,7 +47,8 @@ function shardedFitter(design, shardSize, sampleRows) {
         const [band, rows] = [shardBand(polish, population, shard, storage), rowsOf(span)];
         totals.push(rows.total());
         band.offer(rows);
-        return band.toPiece();
+        const piece = band.toPiece();
+        return { ...piece, rows: piece.rows.map((values) => values.slice()) };
       });
       polish = JSON.parse(JSON.stringify(afterBand(polish, population, { pieces, totals }, storage)));
       usage.mostKept = Math.max(usage.mostKept, storage.count);
