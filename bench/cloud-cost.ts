@@ -2,6 +2,7 @@ import { WORK_DAYS } from '../functions/runtime/settings.ts';
 import { settingsOf } from '../infra/props.ts';
 import { sum } from '../shared/numeric/vectors.ts';
 import { MAX_SHARDS } from '../shared/pipeline/contract.ts';
+import { MOST_SCANS } from '../shared/pipeline/scan-tasks.ts';
 import type { RunUsage, StepUsage } from './cloud-usage.ts';
 
 // docs/cost.md explains the method, and repeats these assumptions.
@@ -16,10 +17,14 @@ const PRICE = {
   gigabyteDay: 0.023 / 30,
 };
 const MEGABYTES_PER_SECOND = 50;
+const USUAL_ROUNDS = 2;
 const { maxConcurrency } = settingsOf({});
 
 type Usage = Omit<RunUsage, 'wallSeconds'>;
 type Amount = Exclude<keyof StepUsage, 'name' | 'gigabytes'>;
+
+const mostInvocations = ({ name }: StepUsage): number =>
+  ({ gatherSample: MOST_SCANS, scan: USUAL_ROUNDS * MOST_SCANS })[name] ?? MAX_SHARDS;
 
 /** Follows the line through two measured runs. An amount that fell between them, by noise, is taken as level. */
 export function projected(small: Usage, large: Usage, rows: number): Usage {
@@ -28,7 +33,7 @@ export function projected(small: Usage, large: Usage, rows: number): Usage {
     const at = (amount: Amount): number => step[amount] + reach * Math.max(step[amount] - small.steps[k][amount], 0);
     return {
       ...step,
-      invocations: Math.min(Math.ceil(at('invocations')), MAX_SHARDS),
+      invocations: Math.min(Math.ceil(at('invocations')), mostInvocations(step)),
       seconds: at('seconds'),
       reads: at('reads'),
       writes: at('writes'),

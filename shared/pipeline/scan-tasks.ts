@@ -1,5 +1,5 @@
 /** Each lengthens the state machine's history in every round, and so many read a billion rows in about two minutes. */
-const MOST_SCANS = 16;
+export const MOST_SCANS = 16;
 
 /**
  * Deals the shards, or something about each, to the tasks of a step that only reads the training rows. Taking turns

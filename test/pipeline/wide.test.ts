@@ -55,6 +55,17 @@ it.each([
   }
 });
 
+it('gives the same scores in any order of more rows than the audit holds, with huge responses', async () => {
+  const book = bookOf(52_000, (random, id) => ({
+    y: id % 20 === 1 ? 2147483647 : countOf(random, 3),
+    a: random.below(60),
+    b: id % 2,
+  }));
+  const options = { formula: 'y ~ a + b', anchors: '0.01,0.5,0.89,0.91,0.93,0.95,0.97,0.99', evidence: 'off' };
+  const [first, other] = [await runPlain(book, options), await runPlain(shuffled(book), options)];
+  expect(other.scores.filter((score, id) => score !== first.scores[id])).toEqual([]);
+});
+
 it('fits tied counts with a wide factor exactly over shards, and shows its progress in the audit', async () => {
   const categories = 30;
   const book = bookOf(60_000, (random) => {

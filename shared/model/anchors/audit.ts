@@ -13,6 +13,7 @@ import { ecdfAnchors } from './ecdf-anchors.ts';
 import { interpolate, LINEAR, type Scale, shapedScale } from './interpolation.ts';
 import { anchorPlacer } from './placement.ts';
 import { tieEdges } from './tie-edges.ts';
+import { tieTolerance } from './tie-tolerance.ts';
 
 export type Interpolation = Options['interpolation'];
 
@@ -46,10 +47,10 @@ export class Audit {
     const rows = rowsIn(frame, design);
     const response = new Ranked(design.y, design.weights);
     this.design = design;
-    this.rule = { ...rule, tolerance: 1e-7 * frame.responseScale };
     this.tilt = tiltOf(rows);
     this.solutions = new Sweep(rows, this.tilt).solveAll(LEVELS, onShare);
     this.planes = this.solutions.map(({ vertex }) => coefficientsOf(frame, vertex));
+    this.rule = { ...rule, tolerance: tieTolerance(design, this.planes, frame.responseScale) };
     this.scales = { linear: LINEAR, shaped: shapedScale(rows, design.weights) };
     const exact = this.standingsUnder(this.planes);
     this.exactScores = exact.score;
