@@ -27,7 +27,10 @@ export function addCloudCommand(program: Command): void {
     .option('--region <region>', "(default: the AWS SDK's)")
     .option('--profile <name>', "(default: the AWS SDK's)")
     .configureHelp({ showGlobalOptions: true })
-    .addHelpText('after', examples('cloud check', 'cloud refit motor --wait', 'cloud get motor --out latest'));
+    .addHelpText(
+      'after',
+      examples('cloud check', 'cloud runs motor --stack Pricing --profile production', 'cloud help refit'),
+    );
 
   const add = (name: Name, operands: string, description: string): Command => {
     const command = cloud.command(`${name} ${operands}`.trim()).description(description);

@@ -145,12 +145,12 @@ describe('a night', () => {
     const { id } = await motor.night();
     await motor.upload('portfolio', { 'book-2027-01-03.csv': BOOK['book.csv'] });
     const doubled = await motor.night();
+    await stack.bucket.remove('portfolio/motor/book-2027-01-03.csv');
     expect(doubled).toMatchObject({
       state: 'held',
-      reasons: expect.arrayContaining([expect.stringContaining('more than the previous')]),
+      reasons: expect.arrayContaining([expect.stringContaining('100.0% more than')]),
     });
     expect(await latestOf(motor)).toMatchObject({ run: id });
-    await stack.bucket.remove('portfolio/motor/book-2027-01-03.csv');
   });
 
   test('carries the age of its data, and reports once a book that has stopped changing', async () => {

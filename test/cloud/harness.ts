@@ -10,9 +10,9 @@ export const MAX_HISTORY = 15_000;
 
 function expectManifestsLast({ calls }: EmulatedStack): void {
   const published = new Set<string>();
-  for (const { caller, key, isWrite, status } of calls) {
+  for (const { role, key, isWrite, status } of calls) {
     const [, result, file] = /^(results\/[^/]+\/[^/]+\/)(.+)/.exec(key) ?? [];
-    if (!result || caller === OPERATOR || !isWrite || status >= 300) continue;
+    if (!result || role === OPERATOR || !isWrite || status >= 300) continue;
     expect(published.has(result), `${key} was written after its manifest`).toBe(false);
     if (file === 'manifest.json') published.add(result);
   }

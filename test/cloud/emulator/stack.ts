@@ -20,7 +20,7 @@ import { Versioning } from './versioning.ts';
 export type Fault =
   { status: number; code: string; message?: string } | 'break-off' | 'kill-before' | 'kill-after' | undefined;
 
-export interface CallRecord extends Pick<Call, 'service' | 'operation' | 'caller' | 'key' | 'isWrite'> {
+export interface CallRecord extends Pick<Call, 'service' | 'operation' | 'role' | 'caller' | 'key' | 'isWrite'> {
   readonly status: number;
   readonly bytesIn: number;
   readonly bytesOut: number;
@@ -141,9 +141,9 @@ export class EmulatedStack {
     if (typeof fault === 'object') return errorAnswer(call, fault.status, fault.code, fault.message);
     if (fault !== 'kill-before') {
       const answer = await this.serve(call);
-      const { service, operation, caller, key, isWrite, body } = call;
+      const { service, operation, role, caller, key, isWrite, body } = call;
       const bytes = { bytesIn: body.length, bytesOut: answer.body?.length ?? 0 };
-      this.calls.push({ service, operation, caller, key, isWrite, status: answer.status, ...bytes });
+      this.calls.push({ service, operation, role, caller, key, isWrite, status: answer.status, ...bytes });
       if (fault !== 'kill-after') return { ...answer, breaksOff: fault === 'break-off' };
     }
     await this.lambdas.kill(call.sandbox);
