@@ -41,7 +41,9 @@ export function startPolish(
   const rows = sum(population.shardRows);
   const forOne = quotaFor(rows, shape, level * (1 - level) * Math.max(1 / population.sampleRows - 1 / rows, 0));
   // The error that is left after a band falls as the root of its quota.
-  const forTwo = 1.5 * (2 * Math.sqrt(shape.columns) * forOne) ** (2 / 3);
+  const least = 1.5 * (2 * Math.sqrt(shape.columns) * forOne) ** (2 / 3);
+  // A wider margin spares a third round, and costs next to nothing beside reading a very large book.
+  const forTwo = Math.max(least, Math.min(2 * least, rows / 200));
   const quota = Math.max(forOne <= easyQuota ? forOne : Math.min(forOne, forTwo), coreQuota(shape.columns));
   return {
     level,

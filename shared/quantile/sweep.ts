@@ -15,6 +15,13 @@ const LOOK_BACK = 2;
 /** Quantiles are nearer to linear in this than in the level. */
 const stretch = (level: number): number => level ** 0.14 - (1 - level) ** 0.14;
 
+/** A level, and those that follow it with no gap, as many as may share a band. */
+function neighboursFrom(levels: readonly number[], first: number): number[] {
+  const next = levels.slice(first, first + LEVELS_PER_BAND);
+  const end = next.findIndex((level, k) => level - next[k - 1] > NEIGHBOURLY);
+  return end < 0 ? next : next.slice(0, end);
+}
+
 /** Whether a band is likely to hold the optimum near a guess. */
 const serves = (band: Band, { point }: Guess): boolean => band.distanceOf(point) <= 0.6 * band.radius;
 
@@ -39,8 +46,7 @@ export class Sweep {
   /** Levels must be distinct and ascending. `onShare` is told what share of them is solved. */
   solveAll(levels: readonly number[], onShare?: (share: number) => void): Solution[] {
     return levels.map((level, k) => {
-      const ahead = levels.slice(k, k + LEVELS_PER_BAND).filter((next, step) => next - level <= step * NEIGHBOURLY);
-      const solution = this.solve(level, ahead);
+      const solution = this.solve(level, neighboursFrom(levels, k));
       if (!solution) throw new Error(`No optimum was found at level ${level}.`);
       onShare?.((k + 1) / levels.length);
       return solution;
@@ -51,7 +57,7 @@ export class Sweep {
     const { rows } = this;
     const objective = pinballObjective(level, rows.count, rows.total(), this.tilt);
     const gap = level - (this.run.at(-1)?.level ?? -1);
-    if (gap > NEIGHBOURLY) this.run = [];
+    if (gap < 0 || gap > NEIGHBOURLY) this.run = [];
     let attempt: Attempt =
       this.run.length < 2
         ? this.fromPilot(level)
@@ -102,7 +108,6 @@ export class Sweep {
     return band;
   }
 
-  /** The pilot must meet levels in ascending order. */
   private fromPilot(level: number): Attempt {
     const { count, columns } = this.rows;
     const size = Math.min((count * columns) ** (2 / 3), count / 4);

@@ -89,6 +89,20 @@ describe('against independent truths', () => {
     },
   );
 
+  it('gives levels in uneven runs the same fits as among all 99', () => {
+    const design = designOf('mixed', 30_000, 4, 1);
+    const percentiles = [79, 81, 83, 90, 91, 92, 93, 94, 95, 96, 99];
+    const all = lossesOf(design, LEVELS);
+    expectClose(
+      lossesOf(
+        design,
+        percentiles.map((percentile) => percentile / 100),
+      ),
+      percentiles.map((percentile) => all[percentile - 1]),
+      1e-12,
+    );
+  });
+
   it('stays exact when the noise is far smaller than the perturbation', () => {
     const noise = designOf('smooth', 5000, 3, 2);
     const nearlyExact = { ...noise, y: noise.y.map((value, i) => noise.x[3 * i + 1] + 1e-10 * value) };
