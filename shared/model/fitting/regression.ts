@@ -19,6 +19,9 @@ interface SparseRows {
   readonly values: Float64Array;
 }
 
+/** A step from informations that are off by this share is still a good one. */
+const STALE = 0.3;
+
 /** A generalised linear model with credibility-weighted shifts, improved one step at a time. */
 export class Regression {
   predictor: Predictor;
@@ -31,6 +34,7 @@ export class Regression {
   private readonly free: readonly number[];
   private readonly centres: readonly number[];
   private readonly sparse: SparseRows;
+  private last?: { readonly informations: Float64Array; readonly factor: Cholesky };
 
   /** `start` has the values at which the columns that are not `free` stay. */
   constructor(rows: TermRows & Pick<Design, 'y' | 'weights'>, start: Predictor, free: readonly number[]) {
@@ -62,16 +66,13 @@ export class Regression {
   step(likelihood: Likelihood): number {
     const { slopes, informations } = likelihood.derivatives(this.y, this.predicted);
     const gradient = this.rowSum(slopes);
-    const step = solveCholesky(this.factored(informations), gradient);
+    const step = this.solved(informations, gradient);
     const change = this.uncentred(step);
     const moves = termSums(this.rows, change);
     const rootMeanSquare = Math.sqrt(dot(moves, moves) / moves.length);
-    const coefficients = plusScaled(
-      this.predictor.coefficients,
-      Math.min(1, likelihood.stride / rootMeanSquare || 1),
-      change,
-    );
-    this.moveTo({ ...this.predictor, coefficients: [...coefficients] });
+    const length = Math.min(1, likelihood.stride / rootMeanSquare || 1);
+    this.predictor = { ...this.predictor, coefficients: [...plusScaled(this.predictor.coefficients, length, change)] };
+    this.predicted = plusScaled(this.predicted, length, moves);
     let size = dot(step, gradient);
     this.predictor.shifts.forEach(({ variable, values }, k) => {
       const derivatives = likelihood.derivatives(this.y, this.predicted);
@@ -102,6 +103,17 @@ export class Regression {
     return errors;
   }
 
+  /** The Gram matrix is most of a step's cost, so the last one serves while the informations stay nearly in proportion. */
+  private solved(informations: Float64Array, gradient: Float64Array): Float64Array {
+    const { last } = this;
+    const ratio = last ? sum(informations) / sum(last.informations) : 0;
+    const isNear = (before: number, i: number): boolean =>
+      Math.abs(informations[i] - ratio * before) <= STALE * ratio * before;
+    if (last?.informations.every(isNear)) return solveCholesky(last.factor, gradient).map((value) => value / ratio);
+    this.last = { informations, factor: this.factored(informations) };
+    return solveCholesky(this.last.factor, gradient);
+  }
+
   /** A column that the earlier ones determine is passed over, as the anchors will drop it too. */
   private factored(informations: Float64Array): Cholesky {
     return cholesky(this.gram(informations), this.free.length, 1e-10);
@@ -113,9 +125,11 @@ export class Regression {
     const size = this.free.length;
     const gram = new Float64Array(size * size);
     for (let i = 0; i < factors.length; i++) {
-      for (let a = starts[i]; a < starts[i + 1]; a++) {
-        const scaled = this.weights[i] * factors[i] * values[a];
-        for (let b = starts[i], line = columns[a] * size; b <= a; b++) gram[line + columns[b]] += scaled * values[b];
+      const factor = this.weights[i] * factors[i];
+      if (factor === 0) continue;
+      for (let a = starts[i], first = a, end = starts[i + 1]; a < end; a++) {
+        const scaled = factor * values[a];
+        for (let b = first, line = columns[a] * size; b <= a; b++) gram[line + columns[b]] += scaled * values[b];
       }
     }
     return gram;
@@ -124,8 +138,10 @@ export class Regression {
   private rowSum(factors: Float64Array): Float64Array {
     const { starts, columns, values } = this.sparse;
     const total = new Float64Array(this.free.length);
-    for (let i = 0; i < factors.length; i++)
-      for (let a = starts[i]; a < starts[i + 1]; a++) total[columns[a]] += this.weights[i] * factors[i] * values[a];
+    for (let i = 0, a = 0; i < factors.length; i++) {
+      const factor = this.weights[i] * factors[i];
+      for (const end = starts[i + 1]; a < end; a++) total[columns[a]] += factor * values[a];
+    }
     return total;
   }
 
@@ -143,18 +159,20 @@ function sparseRows(
   centres: readonly number[],
 ): SparseRows {
   const starts = new Int32Array(rows + 1);
-  const columns: number[] = [];
-  const values: number[] = [];
+  // Memory that is never touched costs nothing.
+  const columns = new Int32Array(rows * free.length);
+  const values = new Float64Array(rows * free.length);
+  let count = 0;
   for (let i = 0; i < rows; i++) {
     for (let k = 0; k < free.length; k++) {
       const value = x[i * width + free[k]] - centres[k];
       if (value === 0) continue;
-      columns.push(k);
-      values.push(value);
+      columns[count] = k;
+      values[count++] = value;
     }
-    starts[i + 1] = values.length;
+    starts[i + 1] = count;
   }
-  return { starts, columns: new Int32Array(columns), values: new Float64Array(values) };
+  return { starts, columns, values };
 }
 
 /** The predictor with its k-th shifts brought up to date. `movement` is their mean squared change, in standard errors. */

@@ -24,6 +24,8 @@ export function coefficientsSection(model: Model): Content {
     paragraph(
       `Each term’s effect on ${model.method.scale} at every level. A flat path shifts all of a driver’s `,
       'peers alike; a sloping one also widens or narrows their spread. Dots are the anchors, which are fitted exactly.',
+      encoding.stage?.kind === 'count' &&
+        ' They only correct the negative binomial, so a slope near 0 means that it fits.',
       inference.length > 0 && ' Bands are 90% intervals at each anchor, joined up between them.',
       inference.some(({ massPoint }) => massPoint) && ' There is no interval at a level on a mass point.',
     ),

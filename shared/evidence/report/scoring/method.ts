@@ -29,7 +29,7 @@ function rateRatios(encoding: Encoding, { mean, standardErrors }: CountStage): C
       ? [{ name: names[column], estimate, reach: Z_90 * standardErrors[column] }]
       : [],
   );
-  const ratio = (logRatio: number): string => formatNumber(Math.exp(logRatio), 4);
+  const ratio = (logRatio: number): string => formatNumber(Math.exp(logRatio), 5);
   return (
     terms.length > 0 && [
       subheading(`What moves the mean of ${encoding.response.column}`),
