@@ -14,6 +14,7 @@ const PARTS: Record<string, (setting: Setting) => unknown> = {
   wide: benchWide,
   truth: async (setting) => (await import('./truth.ts')).benchTruth(setting),
   job: benchJob,
+  fleet: async (setting) => (await import('./fleet.ts')).benchFleet(setting),
   evidence: benchEvidence,
   kinds: benchKinds,
   'job-kinds': benchJobKinds,
@@ -34,7 +35,7 @@ const program = new Command('npm run bench --')
     '--rscript <path>',
     'an Rscript with quantreg, conquer, gamlss and nanoparquet (default: installed in .tools/)',
   )
-  .option('--python <path>', 'a Python with scikit-learn and pyarrow (default: installed in .tools/)')
+  .option('--python <path>', 'a Python with scikit-learn, pyarrow and duckdb (default: installed in .tools/)')
   .parse();
 const flags = program.opts<{ seed: string; rscript?: string; python?: string }>();
 if (!/^\d+$/.test(flags.seed)) program.error('--seed must be a whole number.');

@@ -4,7 +4,7 @@ import path from 'node:path';
 
 const PEERS = {
   r: { program: 'Rscript', packages: ['r-quantreg', 'r-conquer', 'r-gamlss', 'r-nanoparquet'] },
-  python: { program: 'python', packages: ['pyarrow', 'scikit-learn'] },
+  python: { program: 'python', packages: ['python-duckdb', 'pyarrow', 'scikit-learn'] },
 };
 
 /** One thread, and OpenBLAS free to choose the best kernels for this processor. */

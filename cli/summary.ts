@@ -33,13 +33,16 @@ export function summaryOf(metrics: Metrics, out: string, files: readonly string[
     ...distributionLines(metrics),
     ...(provenance ? [originText(provenance)] : []),
     ...section('Rejected rows:', reasonsOf(rejections)),
-    ...section('Rejected trips:', reasonsOf(scorecard?.trips?.rejections ?? [])),
     '',
     ...details,
     ...metrics.findings.filter(({ topic }) => topic === 'Claims').map(({ text }) => text),
     ...(comparison
       ? [`Against the earlier model, scores move by ${comparison.meanAbsoluteChange.toFixed(1)} points on average.`]
       : []),
+    ...section(
+      scorecard?.window ? 'Rejected trips:' : 'Rejected rows of totals:',
+      reasonsOf(scorecard?.trips?.rejections ?? []),
+    ),
     ...section(
       'Warnings:',
       metrics.warnings.filter((warning) => !hold?.reasons.includes(warning)),

@@ -7,14 +7,20 @@ import { folderStore } from '../../shared/storage/folder-store.ts';
 import type { OutputFormat } from '../../shared/table/types.ts';
 import { counted } from '../../shared/wording.ts';
 import { examples, somePath, wholeNumber } from '../flags.ts';
-import { print, withProgress } from '../terminal.ts';
+import { print, printJson, withProgress } from '../terminal.ts';
 
 interface Flags {
   readonly rows?: number;
   readonly seed: number;
   readonly out: string;
+  readonly json?: boolean;
   readonly trips?: boolean;
   readonly format?: OutputFormat;
+}
+
+interface Written {
+  readonly files: readonly string[];
+  readonly lines: readonly string[];
 }
 
 const [DRIVERS, FLEET_DRIVERS, MOST_FLEET_DRIVERS] = [9614, 5000, 2_000_000];
@@ -37,20 +43,22 @@ export function addSampleCommand(program: Command): void {
       new Option('--format <choice>', "of a fleet's two tables (default: parquet)").choices(['parquet', 'csv']),
     )
     .requiredOption('--out <path>', 'a .parquet or .csv file or, with --trips, a folder', somePath)
+    .option('--json', "print the files' paths as JSON")
     .addHelpText('after', examples('sample --trips --out fleet', 'sample --rows 9614 --seed 1 --out simulated.parquet'))
     .action(async (flags: Flags) => {
-      const lines = await withProgress((onProgress) => {
+      const { files, lines } = await withProgress((onProgress) => {
         onProgress?.('Simulating');
         return flags.trips ? writeFleet(flags) : writeDrivers(flags);
       }).catch((error) => {
         // The fault names the temporary file, which means nothing to the user.
         throw Object.assign(error, { path: flags.out });
       });
-      print(lines);
+      if (flags.json) printJson({ files });
+      else print(lines);
     });
 }
 
-async function writeDrivers({ rows = DRIVERS, seed, out, format: asked }: Flags): Promise<string[]> {
+async function writeDrivers({ rows = DRIVERS, seed, out, format: asked }: Flags): Promise<Written> {
   const format = path.extname(out).slice(1).toLowerCase();
   if ((format !== 'csv' && format !== 'parquet') || (asked && asked !== format))
     throw new InputError(`--out ${out} must end in ${asked ? `.${asked}` : '.parquet or .csv'}.`);
@@ -58,13 +66,14 @@ async function writeDrivers({ rows = DRIVERS, seed, out, format: asked }: Flags)
     throw new InputError(`--out ${out} is a folder. Give a file.`);
   const { encodeBatches } = await import('../../shared/table/write.ts');
   await folderStore().write(out, encodeBatches(simulatedDrivers(rows, seed), format));
-  return [
+  const lines = [
     `Wrote ${counted(rows, 'simulated driver')} to ${out}. To score them:`,
     `  tauscore run ${typed(out, 'FILE')} --formula "${SIMULATED_FORMULA}" --id id --out result`,
   ];
+  return { files: [out], lines };
 }
 
-async function writeFleet({ rows = FLEET_DRIVERS, seed, out, format = 'parquet' }: Flags): Promise<string[]> {
+async function writeFleet({ rows = FLEET_DRIVERS, seed, out, format = 'parquet' }: Flags): Promise<Written> {
   if (rows > MOST_FLEET_DRIVERS)
     throw new InputError(`A simulated fleet has at most ${counted(MOST_FLEET_DRIVERS, 'driver')}.`);
   if (/\.(csv|parquet)$/i.test(out))
@@ -81,8 +90,9 @@ async function writeFleet({ rows = FLEET_DRIVERS, seed, out, format = 'parquet' 
   await folderStore().write(drivers, encodeBatches([driverTable(fleet)], format));
   await folderStore().write(config, `${JSON.stringify(FLEET_CONFIG, null, 2)}\n`);
   const [shownTrips, shownDrivers, shownConfig] = names.map((name) => path.join(typed(out, 'FOLDER'), name));
-  return [
+  const lines = [
     `Wrote a simulated fleet of ${counted(rows, 'driver')} to ${path.join(out, '/')}. To score it:`,
     `  tauscore run ${shownTrips} --drivers ${shownDrivers} --config ${shownConfig} --out result`,
   ];
+  return { files: [trips, drivers, config], lines };
 }

@@ -4,21 +4,23 @@ import type { Study, Trial } from '../../shared/evidence/study/experiment.ts';
 import { methodLines } from '../../shared/model/method.ts';
 import { counted, whole } from '../../shared/wording.ts';
 import { addOptionFlags, examples, optionsOf, READ_FLAGS } from '../flags.ts';
-import { aligned, print, withProgress } from '../terminal.ts';
+import { aligned, print, printJson, withProgress } from '../terminal.ts';
 
 export function addStudyCommand(program: Command): void {
   const command = program
     .command('study')
     .description('measure how few anchors your data needs, as the paper did')
     .argument('<input...>', 'Parquet, CSV or xlsx files, or folders of them')
-    .requiredOption('--out <folder>', 'where the result goes; it replaces an earlier one there');
+    .requiredOption('--out <folder>', 'where the result goes; it replaces an earlier one there')
+    .option('--json', 'print study.json in place of the summary');
   addOptionFlags(command, ['formula', 'id', 'weights', 'method', 'scoreRule', 'threads', ...READ_FLAGS])
     .addHelpText('after', examples('study drivers.csv --formula "log(speeding) ~ log(km) + region" --out study'))
-    .action(async (inputs: string[], { out }: { out: string }) => {
+    .action(async (inputs: string[], { out, json }: { out: string; json?: boolean }) => {
       const { runStudyJob } = await import('../../local/study-job.ts');
       const options = optionsOf(command);
       const study = await withProgress((onProgress) => runStudyJob({ inputs, out, options, onProgress }));
-      print([...linesOf(study), '', `In ${path.join(out, '/')}: study.json, errors.csv, report.html`]);
+      if (json) printJson(study);
+      else print([...linesOf(study), '', `In ${path.join(out, '/')}: study.json, errors.csv, report.html`]);
     });
 }
 
