@@ -101,6 +101,7 @@ async function writeStatement(file: string, explanation: DriverExplanation, labe
 
 /** What is for the insurer, and not for the driver. */
 function technicalNotes(driver: ExplainedDriver): string[] {
+  if ('rejected' in driver) return driver.rejected.value ? [`The value was "${driver.rejected.value}".`] : [];
   if (!('observed' in driver)) return [];
   const { scoreLow, scoreHigh, flags = [] } = driver;
   const interval =
@@ -112,13 +113,14 @@ function technicalNotes(driver: ExplainedDriver): string[] {
 function linesOf(driver: ExplainedDriver, subject: Subject, labels?: Labels): string[] {
   const { period, behaviours, score, meaning, remarks, advice } = accountOf(driver, subject, labels);
   const when = period ? ` for ${period}` : '';
-  if (score === undefined) return [`Driver ${driver.id} has no score${when}. ${meaning}`];
+  const notes = section('Notes:', technicalNotes(driver));
+  if (score === undefined) return [`Driver ${driver.id} has no score${when}. ${meaning}`, ...notes];
   return [
     ...behaviours.map(({ sentence, conduct }) => sentence + (behaviours.length > 1 ? ` Scores ${conduct.score}.` : '')),
     '',
     `Driver ${driver.id} scores ${score} of 99${when}. ${meaning}`,
     ...remarks,
     ...section('What would lower it, with the same amount of driving:', advice),
-    ...section('Notes:', technicalNotes(driver)),
+    ...notes,
   ];
 }

@@ -130,7 +130,9 @@ test('the statement shows one driver, in plain words, with hostile text as text'
       expect(text.split(HOSTILE).length).toBeGreaterThan(2);
       expect(text).not.toMatch(/anchor|level|quantile|model|twice/i);
     }
-    expect(await (await shownSoundly(show, rejected)).locator('h2').innerText()).toBe('No score this time');
+    const unscored = await (await shownSoundly(show, rejected)).locator('main').innerText();
+    expect(unscored).toMatch(/^No score this time\s+The record could not be used\. km: /);
+    expect(unscored).not.toContain('-5');
   });
   const report = path.join(out, 'report.html');
   expect(tauscore('explain', out, '--driver', HOSTILE, '--html', report).stderr).toContain('will not be replaced');

@@ -88,10 +88,11 @@ function conductsOf(driver: FormulaDriver | CardDriver, subject: Subject): [stri
 export function accountOf(driver: ExplainedDriver, subject: Subject, labels: Labels = {}): Account {
   const unscored = { period: subject.period && periodText(subject.period), behaviours: [], remarks: [], advice: [] };
   if ('rejected' in driver) {
-    const { column, value, reason } = driver.rejected;
+    // The value is left out: that of a broken row can run on into other drivers' rows.
+    const { column, reason } = driver.rejected;
     return {
       ...unscored,
-      meaning: `The record could not be used. ${column || 'row'}: ${reason}${value ? ` ("${value}")` : ''}.`,
+      meaning: `The record could not be used. ${column || 'row'}: ${reason}.`,
     };
   }
   const { distance = 'distance', minimumDistance } = subject;

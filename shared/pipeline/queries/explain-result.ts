@@ -55,7 +55,7 @@ async function couldHold(store: ObjectStore, { key }: InputFile, driver: string)
   return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).includes(word);
 }
 
-/** The rows of some files whose first column of `columns` is the driver's id. Only ids are read until one is found. */
+/** The rows of some files whose first column of `columns` is the driver's id. It stops at one over `MOST_ROWS`. */
 async function rowsOf(
   store: ObjectStore,
   files: readonly InputFile[],
@@ -70,6 +70,7 @@ async function rowsOf(
   const found: Row[] = [];
   for (const file of files) {
     if (!(await couldHold(store, file, driver))) continue;
+    // The other columns are read only from a file that has the id.
     const matches = (await readOwnFiles(store, [file], requests.slice(0, 1))).map((block) => {
       const [keys, rows] = [keysOfColumn(block.columns[0] as IdColumn, block.rows), [] as number[]];
       for (let row = 0; row < block.rows; row++)
@@ -77,10 +78,8 @@ async function rowsOf(
       return rows;
     });
     if (matches.flat().length === 0) continue;
-    if (found.length + matches.flat().length > MOST_ROWS)
-      throw new InputError(`Over ${MOST_ROWS} rows have the id ${quoted(driver)}, so it names no one driver.`);
     for (const [b, block] of (await readOwnFiles(store, [file], requests)).entries()) {
-      for (const row of matches[b]) {
+      for (const row of matches[b].slice(0, MOST_ROWS + 1 - found.length)) {
         const [numbers, texts]: [Record<string, number>, Record<string, string>] = [{}, {}];
         for (const [j, column] of block.columns.entries()) {
           if (column.kind === 'number' && !Number.isNaN(column.values[row])) numbers[columns[j]] = column.values[row];
@@ -135,10 +134,13 @@ async function rejectionsOf(
     [key, 'column', 'value', 'reason'],
     id,
   );
-  return rows.map(({ texts: { column = '', value = '', reason = '' } }) => ({
-    id,
-    rejected: { column, value, reason },
-  }));
+  // A scorecard's driver has one line at most, and it comes before those of their trips.
+  return rows
+    .slice(0, columns.includes('status') ? 1 : undefined)
+    .map(({ texts: { column = '', value = '', reason = '' } }) => ({
+      id,
+      rejected: { column, value, reason },
+    }));
 }
 
 export interface ExplainResultInput {
@@ -163,6 +165,10 @@ export async function explainResult(store: ObjectStore, input: ExplainResultInpu
   if (rows.length === 0)
     throw new InputError(
       `No row of ${result.folder} has the ${result.columns[0]} ${quoted(driver)}. Give it exactly as the scores have it.`,
+    );
+  if (rows.length > MOST_ROWS)
+    throw new InputError(
+      `Over ${MOST_ROWS} rows have the ${result.columns[0]} ${quoted(driver)}, so it names no one driver.`,
     );
   if (input.previous === undefined) return { subject, rows };
 

@@ -84,7 +84,7 @@ export async function price(store: ObjectStore, input: PriceInput): Promise<Pric
         `Only ${whole(scored)} of ${counted(drivers, 'policy', 'policies')} have a score. Check the ids in exceptions.csv.`,
       ),
       ...onlyIf(
-        !approved && table.bands.length < bands,
+        !!table.impact.claims && table.bands.length < bands,
         `There is room for only ${counted(table.bands.length, 'band')}, as drivers with one score stay together.`,
       ),
       ...policies.warnings,

@@ -50,11 +50,8 @@ export async function resultJson<Content>(
   }
 }
 
-export const isResult = async (store: ObjectStore, folder: string): Promise<boolean> =>
-  folder.endsWith('/') && (await store.head(folder + MANIFEST)) !== undefined;
-
 export async function openResult(store: ObjectStore, folder: string): Promise<StoredResult> {
-  if (!(await isResult(store, folder)))
+  if (!folder.endsWith('/') || !(await store.head(folder + MANIFEST)))
     throw new InputError(`${folder} is not a result: give the --out folder of run or score, which has a ${MANIFEST}.`);
   const manifest = await resultJson(store, folder, MANIFEST, StoredManifest);
   if (manifest.formatVersion > MANIFEST_VERSION)
