@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { expect, test } from 'vitest';
 import { InputError } from '../../shared/errors.ts';
+import { listInputs } from '../../shared/pipeline/inputs.ts';
 import { s3Records } from '../../shared/storage/s3-records.ts';
 import { s3Store } from '../../shared/storage/s3-store.ts';
 import { checkedStack } from './harness.ts';
@@ -61,4 +62,10 @@ test('writers that race lose no update, and creators agree on one record', async
   expect((await records.get('work/shared.json')).sort()).toEqual(writers);
   const created = await Promise.all(writers.map((writer) => records.getOrCreate('work/once.json', () => writer)));
   expect(new Set(created).size).toBe(1);
+});
+
+test('a table with a log is refused in a bucket too, whole or by one of its files', async () => {
+  const [table, part] = ['work/table/', 'work/table/year=2026/part-0.parquet'];
+  await Promise.all([part, `${table}_delta_log/0.json`].map((key) => store.write(key, 'x')));
+  for (const key of [table, part]) await expect(listInputs(store, [{ key }])).rejects.toThrow(/Delta Lake table/);
 });
