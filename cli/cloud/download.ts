@@ -7,6 +7,7 @@ import { MANIFEST, type Manifest, outputPrefix } from '../../shared/pipeline/con
 import { folderStore } from '../../shared/storage/folder-store.ts';
 import { isHidden } from '../../shared/storage/object-store.ts';
 import type { S3Store } from '../../shared/storage/s3-store.ts';
+import { oneLine } from './runs.ts';
 
 // All from the bucket, so that it serves a reader whether or not there is an API.
 
@@ -31,7 +32,7 @@ export async function latestRun(bucket: S3Store, portfolio: string): Promise<str
 async function locate(bucket: S3Store, run: string): Promise<{ prefix: string; heldFor?: string[] }> {
   if (await bucket.head(resultPrefix(run) + MANIFEST)) return { prefix: resultPrefix(run) };
   const failure = await findJson<Note>(bucket, errorKey(run));
-  if (failure) throw new InputError([`${run} failed, and has no result.`, ...failure.reasons].join('\n'));
+  if (failure) throw new InputError([`${run} failed, and has no result.`, ...failure.reasons.map(oneLine)]);
   const held = await findJson<Note>(bucket, heldKey(run));
   if (!held?.preview) throw new InputError(`${run} has no result: it is under way, has expired, or never was.`);
   return { prefix: held.preview, heldFor: held.reasons };

@@ -41,6 +41,9 @@ export async function endOf(deployment: Deployment, id: string, seconds = Infini
   }
 }
 
+/** A stored reason may have several lines, which can no longer be told from line breaks in the data that it quotes. */
+export const oneLine = (reason: string): string => reason.replaceAll('\n', ' ');
+
 /** What a person is told of one run. */
 export function linesOf({
   id,
@@ -56,7 +59,7 @@ export function linesOf({
 }: Run): string[] {
   return [
     `${id}: ${state}`,
-    ...reasons.map((reason) => `  ${reason}`),
+    ...reasons.map((reason) => `  ${oneLine(reason)}`),
     file && `  Input: ${file.key}`,
     rows && `  Rows: ${whole(rows.read)} read, ${whole(rows.rejected)} rejected`,
     data && `  Data: last changed ${data.changedAt}, ${counted(data.ageDays, 'day')} before the run`,
