@@ -174,7 +174,7 @@ export class ClaimModel {
   }
 
   #drawSuccesses(chances: Float64Array, rows: Int32Array): Int32Array {
-    const draws = stratifiedUniforms(rows.length, this.#random);
+    const draws = balancedUniforms(chances, this.#random);
     return rows.filter((_, i) => draws[i] < chances[i]);
   }
 

@@ -61,6 +61,7 @@ const FOLDS = 5;
 const ROWS_FOR_ONE = 100_000;
 const MOST_EPOCHS = 200;
 const PATIENCE = 5;
+const STRETCHES = [1, 1.2, 1.4];
 /** Small tables get smaller batches, so that an epoch has at least this many steps. */
 const LEAST_STEPS = 40;
 /** With fewer examples, or a rarer outcome, a network would learn individuals. Only the mean is fitted. */
@@ -156,8 +157,8 @@ function foldOf(shuffled: Int32Array, fold: number): Fold {
 
 /**
  * Trains with early stopping, from the best constant. On few rows the stopping point is largely luck, so several
- * networks are averaged, each validated on another fold. Stopping early also biases the mean (Wüthrich, 2019), so the
- * constant is fitted again at the end.
+ * networks are averaged, each validated on another fold. Stopping early also biases the mean (Wüthrich, 2019) and
+ * flattens the differences between risks, so a constant and a stretch are fitted at the end.
  */
 export function trainNetwork(
   examples: Examples,
@@ -178,9 +179,18 @@ export function trainNetwork(
       plusScaled(mean, 1 / count, outputsOf(network, inputs, rows));
     return members.reduce(add, new Float64Array(rows.length));
   }
-  const shift = bestShift(outputsFor(examples), examples);
+  const stretched = (outputs: Float64Array, { offsets: given }: Inputs, stretch: number): Float64Array =>
+    outputs.map((output, i) => given[i] + stretch * (output - given[i]));
+  const learnt = outputsFor(examples);
+  const fits = STRETCHES.map((stretch) => {
+    const outputs = stretched(learnt, examples, stretch);
+    const shift = bestShift(outputs, examples);
+    return { stretch, shift, loss: sum(outputs.map((output, i) => likelihood.loss(output + shift, y[i]))) };
+  });
+  const { stretch, shift } = fits.reduce((a, b) => (b.loss < a.loss ? b : a));
   return {
-    predict: (inputs) => outputsFor(inputs).map((output) => likelihood.mean(output + shift)),
+    predict: (inputs) =>
+      stretched(outputsFor(inputs), inputs, stretch).map((output) => likelihood.mean(output + shift)),
     validationLoss: sum(members.map(({ loss }) => loss)) / count,
     epochs: members.map(({ epochs }) => epochs),
   };
