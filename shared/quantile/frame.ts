@@ -5,7 +5,7 @@ import { RowProjector } from '../numeric/row-projector.ts';
 import { dot, norm, sum } from '../numeric/vectors.ts';
 import { centreByCategory, splitDesign } from './factor.ts';
 import { factorWhiteningOf, type WhitenedFactor } from './factor-whitening.ts';
-import { Rows, rowsKernel, type Shape } from './rows.ts';
+import { Rows, rowBytesOf, rowsKernel, type Shape } from './rows.ts';
 import { type Design, scalesOf, type Whitening, whitened } from './whitening.ts';
 
 /** The coordinates that the solver works in, where no column's units or offset matter. Plain JSON. */
@@ -88,7 +88,9 @@ export function rowLoader(frame: Frame, arena = new Arena()): (design: Design, f
   };
 }
 
-export const rowsIn = (frame: Frame, design: Design): Rows => rowLoader(frame)(design);
+/** The arena has room for the rows' bands too: growing one is slow, and what is not touched costs nothing. */
+export const rowsIn = (frame: Frame, design: Design): Rows =>
+  rowLoader(frame, new Arena(3 * design.y.length * rowBytesOf(shapeOf(frame))))(design);
 
 /**
  * A direction in which to tilt the loss very slightly, so that of several optima the same one is always chosen. It is

@@ -4,7 +4,8 @@ import { residualKernel } from './residual-kernel.ts';
 import type { Rows } from './rows.ts';
 import type { Guess, Plane } from './solution.ts';
 
-const STEPS = 8;
+/** With few columns, pivots are cheap and there are few to save. */
+const stepsFor = (columns: number): number => Math.min(1 + Math.sqrt(columns), 8);
 
 /**
  * Improves a guess by Barzilai-Borwein steps on the loss with each kink rounded off over a distance of `width`.
@@ -26,7 +27,7 @@ export function smoothed(rows: Rows, { linear }: Objective, start: Guess, width:
   let gradient = gradientAt(point);
   let rate = (2 * width * rows.columns) / bend;
   let best = { point, steepness: norm(gradient) };
-  for (let step = 0; step < STEPS && rate > 0 && rate < Infinity; step++) {
+  for (let step = 0; step + 1 <= stepsFor(rows.columns) && rate > 0 && rate < Infinity; step++) {
     point = plusScaled(point, -rate, gradient);
     const next = gradientAt(point);
     const change = plusScaled(next, -1, gradient);

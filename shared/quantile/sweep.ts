@@ -1,4 +1,4 @@
-import { between } from '../numeric/vectors.ts';
+import { between, dot, plusScaled } from '../numeric/vectors.ts';
 import { Band } from './band.ts';
 import { withoutDuplicates } from './duplicates.ts';
 import { pinballObjective, quotaFor } from './objective.ts';
@@ -31,6 +31,8 @@ export class Sweep {
   private readonly tilt: ArrayLike<number>;
   /** The latest run of neighbouring levels. */
   private run: { level: number; point: Plane }[] = [];
+  /** How much longer the latest steps were than `stretch` foresaw, as they are where the response is skewed. */
+  private pace = 1;
   /** Serves several levels, which spares each a pass over all the rows. */
   private shared?: Band;
   private readonly sharedStorage: Rows;
@@ -78,15 +80,26 @@ export class Sweep {
       this.shared = solution && band;
     }
     solution ??= minimise(rows, objective, attempt);
-    if (solution) this.run.push({ level, point: solution.point });
+    if (solution) this.record(level, solution.point);
     return solution;
+  }
+
+  private record(level: number, point: Plane): void {
+    if (this.run.length > LOOK_BACK) {
+      const last = this.run[this.run.length - 1].point;
+      const [taken, foreseen] = [point, this.extrapolate(level, LOOK_BACK)].map((to) => plusScaled(to, -1, last));
+      const share = dot(taken, foreseen) / dot(foreseen, foreseen);
+      // Further from 1 it is a jump, as at a mass point's edge, and no trend.
+      this.pace = Math.abs(share - 1) < 0.5 ? this.pace * Math.sqrt(share) : 1;
+    } else this.pace = 1;
+    this.run.push({ level, point });
   }
 
   private extrapolate(level: number, back: number): Float64Array {
     const last = this.run[this.run.length - 1];
     const earlier = this.run[Math.max(this.run.length - 1 - back, 0)];
     const share = (stretch(level) - stretch(earlier.level)) / (stretch(last.level) - stretch(earlier.level));
-    return between(earlier.point, last.point, share);
+    return between(earlier.point, last.point, 1 + this.pace * (share - 1));
   }
 
   /** A band for the levels ahead, if there are several and it would leave out most rows. */
