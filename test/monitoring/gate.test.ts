@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { createScorer } from '../../shared/scorecard/scorer.ts';
+import { SIMULATED_FORMULA } from '../../shared/simulation/simulated-drivers.ts';
 import { readJson, scratch, tauscore, writeCsv } from '../helpers.ts';
 import { badlyJoined, book, changed, everyTwelfth, fit, inFractions, inMiles, mostlyZero } from './books.ts';
 
@@ -28,6 +29,20 @@ it('stops a bad join of a mostly-zero response, though it hardly moves a score',
   const incumbent = (await fit(mostlyZero(5000, 1))).file;
   const { metrics } = await fit(badlyJoined(mostlyZero(5000, 2)), {}, { incumbent });
   expect(metrics.gate.reasons).toContainEqual(expect.stringContaining('The covariates remove'));
+});
+
+it('expects as much movement as thin postcodes bring to an ordinary refit', async () => {
+  const placed = (seed) =>
+    changed(book(3000, seed), ({ Speed_km, P_night }, i) => {
+      const postcode = Math.round(100 * P_night + i) % 900;
+      return { postcode: `P${postcode}`, Speed_km: Speed_km * Math.exp(Math.sin(postcode)) };
+    });
+  const options = { formula: `${SIMULATED_FORMULA} + postcode` };
+  const { gate, comparison } = (await fit(placed(2), options, { incumbent: (await fit(placed(1), options)).file }))
+    .metrics;
+  expect(gate).toEqual({ passed: true, reasons: [] });
+  expect(comparison.meanAbsoluteChange).toBeGreaterThan(7);
+  expect(comparison.meanAbsoluteChange / comparison.expectedChange).toBeCloseTo(1, 0);
 });
 
 describe('against a current model', () => {

@@ -1,9 +1,11 @@
 import { decileOf } from '../../config/levels.ts';
 import { accept, rulesOf } from '../../model/encoding/acceptance.ts';
+import type { CategoryVariable } from '../../model/encoding/encoding.ts';
 import { cellsOf, type Observations, takeObservations } from '../../model/encoding/observations.ts';
 import type { Model } from '../../model/model.ts';
-import { BatchScorer } from '../../model/scoring/batch-scorer.ts';
+import { BatchScorer, shiftLeveragesOf } from '../../model/scoring/batch-scorer.ts';
 import type { Standings } from '../../model/scoring/standings.ts';
+import { sum } from '../../numeric/vectors.ts';
 import { tallyScores } from '../calibration.ts';
 import { mergeTallies, type Tally } from '../tally.ts';
 import { type Drift, driftOf, tallyDrift } from './drift.ts';
@@ -101,7 +103,6 @@ export class Migration {
       if (Math.abs(to - from) > 10) totals.far += count;
     });
     const { rows, onlyBefore, onlyAfter, maxChange } = totals;
-    const leverage = (model: Model): number => model.coefficients[0].length / model.training.rows;
     return {
       rows,
       onlyBefore,
@@ -111,8 +112,16 @@ export class Migration {
       maxChange,
       movedOver10: totals.far / (rows || 1),
       // A score's standard error is 100 sqrt(tau (1 - tau) leverage); its mean size over the levels is this.
-      expectedChange: 100 * Math.sqrt(Math.PI / 32) * Math.sqrt(leverage(before) + leverage(after)),
+      expectedChange: 100 * Math.sqrt(Math.PI / 32) * Math.sqrt(meanLeverage(before) + meanLeverage(after)),
       migration,
     };
   }
+}
+
+/** A category's shift counts as its credibility squared, and as half a column, since a mean varies less than quantiles. */
+function meanLeverage({ coefficients, encoding, training }: Model): number {
+  const squares = shiftLeveragesOf(encoding).flatMap(({ variable, leverages }) =>
+    (encoding.variables[variable] as CategoryVariable).categories.map(({ rows }, k) => (rows * leverages[k + 1]) ** 2),
+  );
+  return (coefficients[0].length + sum(squares) / 2) / training.rows;
 }

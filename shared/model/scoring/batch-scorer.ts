@@ -134,7 +134,7 @@ interface ShiftLeverage {
   readonly leverages: Float64Array;
 }
 
-function shiftLeveragesOf({ variables, shifts, stage }: Encoding): ShiftLeverage[] {
+export function shiftLeveragesOf({ variables, shifts, stage }: Encoding): ShiftLeverage[] {
   return (stage?.kind === 'count' ? stage.mean.shifts : (shifts ?? [])).flatMap(({ variable, priorRows }) => {
     if (priorRows === undefined) return [];
     const rows = [0, ...(variables[variable] as CategoryVariable).categories.map((category) => category.rows)];
