@@ -35,6 +35,7 @@ const HoldLimits = z.strictObject({
   drift: points.default(5),
   extraRejected: points.default(5),
   extraRepeated: points.default(5),
+  extraUnscored: points.default(10),
   shrinkage: points.default(20),
   growth: growth.default(25),
 });

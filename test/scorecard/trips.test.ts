@@ -135,7 +135,7 @@ describe('trips', () => {
   });
 
   it('hold a run when a part of the feed has stopped, or has lost its drivers', async () => {
-    const isLost = ({ driver }) => Number(driver.slice(3)) % 2 === 0;
+    const isLost = ({ driver }) => Number(driver.slice(3)) % 6 === 0;
     const stopped = await score(trips.filter((trip) => !isLost(trip)));
     expect([stopped.status, stopped.metrics.hold.reasons.join()]).toEqual([
       3,

@@ -27,8 +27,9 @@ export interface Hold {
 
 export const TRIPS_ADVICE = 'If the rows are trips, a config with "behaviours" and "trips" totals them by driver.';
 
-type Limits = Omit<Options['hold'], 'drift'>;
-type Check = (model: Model, limits: Limits, feed: Feed) => Omit<Finding, 'topic'> | undefined;
+type Limits = Pick<Options['hold'], 'extraRejected' | 'extraRepeated' | 'shrinkage' | 'growth'>;
+type Outcome = Omit<Finding, 'topic'> | undefined;
+type Check = (model: Model, limits: Limits, feed: Feed) => Outcome;
 
 const stopped = (reason: string): Omit<Finding, 'topic'> => ({ tone: 'bad', text: reason, obstacles: [reason] });
 
@@ -37,18 +38,24 @@ interface Count {
   readonly rows: number;
 }
 
-/** The two shares in words, where the first is `limit` points above the second, and more than chance explains. */
-function excess(what: string, now: Count, before: Count, limit: number): string | undefined {
+/** Whether the first share is `limit` points above the second, and further than chance explains. */
+export function isFarAbove(now: Count, before: Count, limit: number): boolean {
   const [own, known] = [now, before].map(({ count, rows }) => ({ rows, shares: [count / rows] }));
-  const isFarAbove = 100 * (now.count - now.rows * known.shares[0]) >= limit * now.rows && limit < 100;
-  if (!isFarAbove || (beyondChance(gapBetween(own, known)) <= 0 && now.count < now.rows)) return undefined;
-  return `${formatPercent(own.shares[0])} of the rows ${what}, against ${formatPercent(known.shares[0])} in the stored model's training.`;
+  const isOverLimit = limit < 100 && 100 * (now.count - now.rows * known.shares[0]) >= limit * now.rows;
+  return isOverLimit && (now.count === now.rows || beyondChance(gapBetween(own, known)) > 0);
+}
+
+function excess(what: string, now: Count, before: Count, limit: number, advice?: string): Outcome {
+  if (!isFarAbove(now, before, limit)) return undefined;
+  const [own, known] = [now, before].map(({ count, rows }) => formatPercent(count / rows));
+  return stopped(
+    `${own} of the rows ${what}, against ${known} in the stored model's training.${advice ? ` ${advice}` : ''}`,
+  );
 }
 
 const lostRows: Check = ({ training }, limits, { read, rejected }) => {
   const before = { count: training.rejected, rows: training.read };
-  const reason = excess('were rejected', { count: rejected, rows: read }, before, limits.extraRejected);
-  return reason ? stopped(reason) : undefined;
+  return excess('were rejected', { count: rejected, rows: read }, before, limits.extraRejected);
 };
 
 /** Such a row is scored as if its category were an average one, so a recoded column would lose its whole effect. */
@@ -60,17 +67,14 @@ const unseenCategories: Check = ({ encoding, training }, limits, { read, rejecte
   );
   const before = { count: Math.min(categories, training.rows), rows: training.rows };
   const now = { count: newCategories, rows: read - rejected };
-  const reason = excess('are in a new category', now, before, limits.extraRejected);
-  return reason ? stopped(reason) : undefined;
+  return excess('are in a new category', now, before, limits.extraRejected);
 };
 
 const repeats: Check = ({ training }, limits, { read, rejected, repeated }) => {
   if (!repeated) return undefined;
   const before = { count: training.repeated ?? 0, rows: training.rows };
-  const reason = excess('repeat an id', { count: repeated, rows: read - rejected }, before, limits.extraRepeated);
-  return reason
-    ? stopped(`${reason} Look for a file that is there twice, or for blank ids. ${TRIPS_ADVICE}`)
-    : undefined;
+  const advice = `Look for a file that is there twice, or for blank ids. ${TRIPS_ADVICE}`;
+  return excess('repeat an id', { count: repeated, rows: read - rejected }, before, limits.extraRepeated, advice);
 };
 
 /** A book that shrinks sharply has lost a part, and one that grows sharply may hold two copies of itself. */

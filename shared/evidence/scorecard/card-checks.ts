@@ -4,6 +4,7 @@ import type { Scorecard } from '../../scorecard/scorecard.ts';
 import { isRepeat } from '../../trips/repeats.ts';
 import { counted, listed, significant } from '../../wording.ts';
 import type { RowCounts } from '../metrics.ts';
+import { isFarAbove } from '../quality/feed-checks.ts';
 import { type Finding, findingsOf, goodIf, onlyIf, type Tone } from '../quality/finding.ts';
 import { formatFixed, formatPercent } from '../report/numbers.ts';
 import { lossesOf, RELIABLE, type TripCounts } from './card-evidence.ts';
@@ -58,12 +59,13 @@ export function fittedFindings(card: Scorecard, { rejected }: Options['gate'], t
 /** A feed that has stopped in part leaves scores that are right, but for far fewer drivers. */
 function unscored(
   { training }: Scorecard,
-  { shrinkage }: Options['hold'],
+  { extraUnscored }: Options['hold'],
   { read, tooLittleDriving = 0 }: RowCounts,
 ): Outcome {
-  const [share, before] = [tooLittleDriving / read, 1 - (training.rows + training.rejected) / training.read];
-  const text = `${formatPercent(share)} of ${counted(read, 'driver')} drove too little to be scored, against ${formatPercent(before)} in training.`;
-  return 100 * (share - before) > shrinkage ? { tone: 'bad', text, obstacles: [text] } : { tone: 'good', text };
+  const before = { count: training.read - training.rows - training.rejected, rows: training.read };
+  const text = `${formatPercent(tooLittleDriving / read)} of ${counted(read, 'driver')} drove too little to be scored, against ${formatPercent(before.count / before.rows)} in training.`;
+  const isHeld = isFarAbove({ count: tooLittleDriving, rows: read }, before, extraUnscored);
+  return isHeld ? { tone: 'bad', text, obstacles: [text] } : { tone: 'good', text };
 }
 
 /** Of a batch that a stored scorecard has scored. Their obstacles hold it. */
