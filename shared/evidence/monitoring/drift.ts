@@ -24,10 +24,9 @@ const [COUNTED_ROWS, SAMPLED_ROWS] = [50_000, 5000];
 
 /** For some scored rows of a batch of `batchRows`. */
 export function tallyDrift(model: Model, rows: Observations, standings: Standings, batchRows: number): DriftTally {
-  const all = Int32Array.from(rows.response.keys());
-  const [counted, sampled] = [COUNTED_ROWS, SAMPLED_ROWS].map((most) =>
-    all.filter((row) => unitHash(row) < most / batchRows),
-  );
+  const counted: number[] = [];
+  for (let row = 0; row < rows.response.length; row++) if (unitHash(row) < COUNTED_ROWS / batchRows) counted.push(row);
+  const sampled = counted.filter((row) => unitHash(row) < SAMPLED_ROWS / batchRows);
   const groups = model.reference.scores?.groups.map((group) => membersOf(group, rows.covariates, counted)) ?? [];
   return {
     ranks: [counted, ...groups].map((members) => countRanks(standings, members)),

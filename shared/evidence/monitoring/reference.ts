@@ -1,4 +1,5 @@
 import { type Cells, compareKeys, type LabelCells } from '../../model/encoding/cells.ts';
+import { THIN_CATEGORY } from '../../model/encoding/encoding.ts';
 import { cellsOf, inOrder, type Observations } from '../../model/encoding/observations.ts';
 import type { Standings } from '../../model/scoring/standings.ts';
 import type { DriverGroup, NumberReference, Reference } from '../../model/stored-evidence.ts';
@@ -15,16 +16,18 @@ const MOST_CATEGORIES = 20;
 /** What a sample of the training rows looks like. It leaves weights out, as a batch has none. */
 export function referenceOf(observations: Observations, standings: Standings): Reference {
   const { response, covariates } = observations;
-  const all = Int32Array.from(response.keys());
+  const all = [...response.keys()];
   const calibration = calibrationOf(tallyScores(standings));
-  const sharesIn = (rows: Int32Array): number[] =>
+  const sharesIn = (rows: readonly number[]): number[] =>
     sharesOf(countRanks(standings, rows)).shares.map((share) => Number(share.toFixed(4)));
   const groups = covariates
     .flatMap((cells, k) => (cells.kind === 'number' ? rangeGroups(cells.values, k) : categoryGroups(cells, k)))
     .map((group) => {
       const members = membersOf(group, covariates, all);
       return { ...group, rows: members.length, shares: sharesIn(members) };
-    });
+    })
+    // A smaller group would show no fault, and might show its drivers' own ranks.
+    .filter(({ rows }) => rows >= THIN_CATEGORY);
   return {
     rows: all.length,
     columns: inOrder(cellsOf({ response, covariates })).map(columnReference),
@@ -47,7 +50,6 @@ function rangeGroups(values: Float64Array, variable: number): DriverGroup[] {
 function categoryGroups({ codes, keys, labels }: LabelCells, variable: number): DriverGroup[] {
   const counts = countInto(new Float64Array(keys.length), codes);
   return [...keys.keys()]
-    .filter((code) => counts[code] > 0)
     .sort((a, b) => counts[b] - counts[a] || compareKeys(keys[a], keys[b]))
     .slice(0, MOST_CATEGORIES)
     .map((code) => ({ variable, label: labels[code], key: keys[code] }));

@@ -25,7 +25,7 @@ export interface ScoreDrift {
 }
 
 /** A tied row is spread evenly over its tie, so right scores are uniform for any mix of drivers, however many tie. */
-export function countRanks({ below, upTo }: Standings, rows: ArrayLike<number>): RankCounts {
+export function countRanks({ below, upTo }: Standings, rows: readonly number[]): RankCounts {
   const counts = PERCENTILES.map(() => 0);
   for (let i = 0; i < rows.length; i++) {
     const start = below[rows[i]];
@@ -41,7 +41,7 @@ export const sharesOf = ([rows, ...counts]: RankCounts): Shares => ({
   shares: counts.map((count) => count / (rows || 1)),
 });
 
-export function membersOf(group: DriverGroup, covariates: readonly Cells[], rows: Int32Array): Int32Array {
+export function membersOf(group: DriverGroup, covariates: readonly Cells[], rows: readonly number[]): number[] {
   const { variable, key, from = -Infinity, under = Infinity } = group;
   if (key === undefined) {
     const values = valuesOf(covariates[variable]);
