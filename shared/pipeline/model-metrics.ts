@@ -46,7 +46,7 @@ export async function measuredOf(
     interpolation: model.interpolation,
     gate: review && gateOf(review.findings),
     comparison: review?.comparison,
-    drift: tally && driftOf(model, tally, options.hold.drift),
+    drift: driftOf(model, tally?.drift, options.hold.drift),
     flags,
     claims,
     groups: tally?.groups?.map(groupingOf) ?? [],

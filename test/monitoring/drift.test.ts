@@ -1,5 +1,4 @@
 import { beforeAll, describe, expect, it } from 'vitest';
-import { tallyScores } from '../../shared/evidence/calibration.ts';
 import { driftOf, tallyDrift } from '../../shared/evidence/monitoring/drift.ts';
 import { gapBetween } from '../../shared/evidence/monitoring/gap.ts';
 import { countRanks, sharesOf } from '../../shared/evidence/monitoring/score-drift.ts';
@@ -25,8 +24,7 @@ function drift(model, drivers) {
   }));
   const rows = observationsOf(byRole(cells));
   const { standings } = new BatchScorer(model).score(rows, []);
-  const tally = { scores: tallyScores(standings), drift: tallyDrift(model, rows, standings, drivers.length) };
-  return driftOf(model, tally, model.options.hold.drift);
+  return driftOf(model, tallyDrift(model, rows, standings, drivers.length), model.options.hold.drift);
 }
 
 const converted = ({ columns }) => columns.filter(({ kind }) => kind === 'units').map(({ column }) => column);

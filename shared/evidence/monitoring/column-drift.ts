@@ -1,4 +1,3 @@
-import type { Cells } from '../../model/encoding/cells.ts';
 import { type CategoryVariable, codedCategories } from '../../model/encoding/encoding.ts';
 import { byRole, cellsOf, inOrder, type Observations } from '../../model/encoding/observations.ts';
 import type { Model } from '../../model/model.ts';
@@ -26,29 +25,22 @@ type Difference = Gap & Pick<DriftedColumn, 'kind' | 'message'>;
 
 /** A change of units is named if it leaves a third of the gap at most, and no more points than this beyond chance. */
 const UNEXPLAINED = 2;
-
-const listOf = (cells: Cells): Values =>
-  cells.kind === 'number' ? [...cells.values] : Array.from(cells.codes, (code) => cells.keys[code]);
+const LOST = { kind: 'lost', message: 'has lost its values: it is the same in every row' } as const;
 
 const isConstant = (values: Values): boolean => values.every((value) => value === values[0]);
 
 export const sampleColumns = ({ response, covariates }: Observations): ColumnSample =>
-  inOrder(cellsOf({ response, covariates })).map(listOf);
+  inOrder(cellsOf({ response, covariates })).map((cells) =>
+    cells.kind === 'number' ? [...cells.values] : Array.from(cells.codes, (code) => cells.keys[code]),
+  );
 
-export function driftedColumns(
-  model: Model,
-  sample: ColumnSample,
-  limit: number,
-): { response?: DriftedColumn; covariates: DriftedColumn[] } {
+/** The response if it has moved, then the covariates that have. */
+export function driftedColumns(model: Model, sample: ColumnSample, limit: number): DriftedColumn[] {
   const { encoding, reference } = model;
   const [values, known] = [byRole(sample), byRole(reference.columns)];
   function drifted(column: string, differences: readonly Difference[], isLost = false): DriftedColumn[] {
     if (!differences.some((difference) => beyondChance(difference) > limit)) return [];
-    const { kind, distance, message } = widestOf(differences);
-    if (isLost)
-      return [
-        { column, kind: 'lost', distance, message: `"${column}" has lost its values: it is the same in every row.` },
-      ];
+    const { kind, distance, message } = { ...widestOf(differences), ...(isLost && LOST) };
     return [{ column, kind, distance, message: `"${column}" ${message}.` }];
   }
   const covariates = encoding.variables.flatMap(({ column }, k) => {
@@ -58,31 +50,20 @@ export function driftedColumns(
   });
   // Other drivers take the response along with them: it can then look like any change of units, or be 0 throughout.
   const isSameMix = covariates.every(({ kind }) => kind !== 'mix');
-  const [response] = drifted(
-    encoding.response.column,
-    numberDifferences(values.response, known.response as NumberReference, reference.rows, isSameMix),
-    isSameMix && isConstant(values.response),
-  );
+  const differences = numberDifferences(values.response, known.response as NumberReference, reference.rows, isSameMix);
+  const response = drifted(encoding.response.column, differences, isSameMix && isConstant(values.response));
   // A column that the formula uses twice is reported once.
-  return { response, covariates: [...new Map(covariates.map((entry) => [entry.column, entry])).values()] };
+  return [...new Map([...response, ...covariates].map((entry) => [entry.column, entry])).values()];
 }
 
 /** In how many rows a column has one value. */
 function shareDifference(value: string, share: number, rows: number, known: number, knownRows: number): Difference {
-  return {
-    ...gapBetween({ rows, shares: [share] }, { rows: knownRows, shares: [known] }),
-    kind: 'mix',
-    message: `is ${value} in ${formatPercent(share)} of the rows, against ${formatPercent(known)} at training`,
-  };
+  const message = `is ${value} in ${formatPercent(share)} of the rows, against ${formatPercent(known)} at training`;
+  return { ...gapBetween({ rows, shares: [share] }, { rows: knownRows, shares: [known] }), kind: 'mix', message };
 }
 
 /** Zeros have no units, so they are compared apart from the other values. */
-function numberDifferences(
-  values: Values,
-  known: NumberReference,
-  knownRows: number,
-  guessesUnits = true,
-): Difference[] {
+function numberDifferences(values: Values, known: NumberReference, knownRows: number, guesses = true): Difference[] {
   const sorted = Float64Array.from(values, Number).sort();
   const others = sorted.filter((value) => value !== 0);
   const zeros = shareDifference('0', 1 - others.length / sorted.length, sorted.length, known.zeroShare, knownRows);
@@ -92,8 +73,7 @@ function numberDifferences(
       { rows: knownRows * (1 - known.zeroShare), shares: known.shares },
     );
   const gap = gapAt(known.edges);
-  const changes = guessesUnits ? unitChangesOf(known.edges) : [];
-  const [best] = changes
+  const [best] = (guesses ? unitChangesOf(known.edges) : [])
     .map(({ convert, meaning }) => ({ ...gapAt(known.edges.map(convert)), meaning }))
     .sort((a, b) => a.distance - b.distance);
   if (best && beyondChance(best) < UNEXPLAINED && best.distance < gap.distance / 3) {

@@ -6,9 +6,7 @@ import type { Model } from '../../model/model.ts';
 import { BatchScorer, shiftLeveragesOf } from '../../model/scoring/batch-scorer.ts';
 import type { Standings } from '../../model/scoring/standings.ts';
 import { sum } from '../../numeric/vectors.ts';
-import { tallyScores } from '../calibration.ts';
-import { mergeTallies, type Tally } from '../tally.ts';
-import { type Drift, driftOf, tallyDrift } from './drift.ts';
+import { type Drift, type DriftTally, driftOf, mergeDriftTallies, tallyDrift } from './drift.ts';
 
 /** How the same drivers' scores move from one model to another. */
 export interface Comparison {
@@ -38,45 +36,35 @@ export function scoresOrZero(rows: number, accepted: Int32Array, { score }: Stan
 
 /** Scores the same drivers with two models, a part of the `rows` at a time. */
 export class ModelComparer {
-  private readonly before: BatchScorer;
-  private readonly after: BatchScorer;
+  private readonly scorers: readonly BatchScorer[];
   private readonly rows: number;
   private readonly migration = new Migration();
-  private tally?: Tally;
+  private tally?: DriftTally;
 
   constructor(before: Model, after: Model, rows: number) {
-    [this.before, this.after, this.rows] = [new BatchScorer(before), new BatchScorer(after), rows];
+    this.scorers = [new BatchScorer(before), new BatchScorer(after)];
+    this.rows = rows;
   }
 
   /** Takes the same rows, as each model reads them. */
-  add(before: Observations, after: Observations): this {
-    const { usable, standings, scores } = scoreUsable(this.before, before);
-    this.migration.add(scores, scoreUsable(this.after, after).scores);
-    const tally = {
-      scores: tallyScores(standings),
-      drift: tallyDrift(this.before.model, usable, standings, this.rows),
-    };
-    this.tally = this.tally ? mergeTallies(this.tally, tally) : tally;
+  add(...views: [before: Observations, after: Observations]): this {
+    const [before, after] = this.scorers.map((scorer, k) => {
+      const all = { ...views[k], weights: undefined };
+      const { accepted } = accept(rulesOf(scorer.model.encoding), cellsOf(all), all.response.length);
+      const usable = takeObservations(all, accepted);
+      const { standings } = scorer.score(usable, []);
+      return { usable, standings, scores: scoresOrZero(all.response.length, accepted, standings) };
+    });
+    this.migration.add(before.scores, after.scores);
+    const tally = tallyDrift(this.scorers[0].model, before.usable, before.standings, this.rows);
+    this.tally = this.tally ? mergeDriftTallies(this.tally, tally) : tally;
     return this;
   }
 
   compare(driftLimit: number): Comparison {
-    const { before, after, tally } = this;
-    return {
-      ...this.migration.compare(before.model, after.model),
-      drift: tally && driftOf(before.model, tally, driftLimit),
-    };
+    const [before, after] = this.scorers.map(({ model }) => model);
+    return { ...this.migration.compare(before, after), drift: driftOf(before, this.tally, driftLimit) };
   }
-}
-
-function scoreUsable(
-  scorer: BatchScorer,
-  { response, covariates }: Observations,
-): { usable: Observations; standings: Standings; scores: Int32Array } {
-  const { accepted } = accept(rulesOf(scorer.model.encoding), cellsOf({ response, covariates }), response.length);
-  const usable = takeObservations({ response, covariates }, accepted);
-  const { standings } = scorer.score(usable, []);
-  return { usable, standings, scores: scoresOrZero(response.length, accepted, standings) };
 }
 
 /** Counts pairs of scores, a part of the rows at a time. */
@@ -89,28 +77,20 @@ export class Migration {
 
   compare(before: Model, after: Model): Comparison {
     const migration = Array.from({ length: 10 }, () => Array<number>(10).fill(0));
-    const totals = { rows: 0, onlyBefore: 0, onlyAfter: 0, change: 0, absolute: 0, maxChange: 0, far: 0 };
-    this.pairs.forEach((count, at) => {
-      const [from, to] = [Math.floor(at / 100), at % 100];
-      if (from > 0 && to === 0) totals.onlyBefore += count;
-      if (from === 0 && to > 0) totals.onlyAfter += count;
-      if (from === 0 || to === 0 || count === 0) return;
-      migration[decileOf(from)][decileOf(to)] += count;
-      totals.rows += count;
-      totals.change += count * (to - from);
-      totals.absolute += count * Math.abs(to - from);
-      totals.maxChange = Math.max(totals.maxChange, Math.abs(to - from));
-      if (Math.abs(to - from) > 10) totals.far += count;
-    });
-    const { rows, onlyBefore, onlyAfter, maxChange } = totals;
+    const pairs = Array.from(this.pairs, (count, at) => ({ from: Math.floor(at / 100), to: at % 100, count }));
+    const both = pairs.filter(({ from, to, count }) => from > 0 && to > 0 && count > 0);
+    for (const { from, to, count } of both) migration[decileOf(from)][decileOf(to)] += count;
+    const rows = sum(migration.flat());
+    const meanOf = (measure: (change: number) => number): number =>
+      sum(both.map(({ from, to, count }) => count * measure(to - from))) / (rows || 1);
     return {
       rows,
-      onlyBefore,
-      onlyAfter,
-      meanChange: totals.change / (rows || 1),
-      meanAbsoluteChange: totals.absolute / (rows || 1),
-      maxChange,
-      movedOver10: totals.far / (rows || 1),
+      onlyBefore: sum(pairs.map(({ from, to, count }) => (from > 0 && to === 0 ? count : 0))),
+      onlyAfter: sum(pairs.map(({ from, to, count }) => (from === 0 && to > 0 ? count : 0))),
+      meanChange: meanOf((change) => change),
+      meanAbsoluteChange: meanOf(Math.abs),
+      maxChange: Math.max(0, ...both.map(({ from, to }) => Math.abs(to - from))),
+      movedOver10: meanOf((change) => Number(Math.abs(change) > 10)),
       // A score's standard error is 100 sqrt(tau (1 - tau) leverage); its mean size over the levels is this.
       expectedChange: 100 * Math.sqrt(Math.PI / 32) * Math.sqrt(meanLeverage(before) + meanLeverage(after)),
       migration,

@@ -2,9 +2,9 @@ import { type Observations, takeObservations } from '../../model/encoding/observ
 import type { Model } from '../../model/model.ts';
 import type { Standings } from '../../model/scoring/standings.ts';
 import { unitHash } from '../../numeric/hash.ts';
-import { addLists, calibrationOf, type ScoreTally } from '../calibration.ts';
+import { addLists } from '../calibration.ts';
 import { type ColumnSample, type DriftedColumn, driftedColumns, sampleColumns } from './column-drift.ts';
-import { countRanks, membersOf, type RankCounts, type ScoreDrift, scoreDriftOf, sharesOf } from './score-drift.ts';
+import { type RankCounts, type ScoreDrift, scoreDriftOf, sharesOf, tallyRanks } from './score-drift.ts';
 
 /** How a batch differs from training. Wrong scores raise the alarm, and so does a lost column. Other columns only say where to look. */
 export interface Drift {
@@ -14,7 +14,6 @@ export interface Drift {
 }
 
 export interface DriftTally {
-  /** Of the whole batch, then of each group in the model's reference. */
   readonly ranks: readonly RankCounts[];
   readonly columns: ColumnSample;
 }
@@ -27,11 +26,8 @@ export function tallyDrift(model: Model, rows: Observations, standings: Standing
   const counted: number[] = [];
   for (let row = 0; row < rows.response.length; row++) if (unitHash(row) < COUNTED_ROWS / batchRows) counted.push(row);
   const sampled = counted.filter((row) => unitHash(row) < SAMPLED_ROWS / batchRows);
-  const groups = model.reference.scores?.groups.map((group) => membersOf(group, rows.covariates, counted)) ?? [];
-  return {
-    ranks: [counted, ...groups].map((members) => countRanks(standings, members)),
-    columns: sampleColumns(takeObservations(rows, sampled)),
-  };
+  const columns = sampleColumns(takeObservations(rows, sampled));
+  return { ranks: tallyRanks(model, rows, standings, counted), columns };
 }
 
 export const mergeDriftTallies = (a: DriftTally, b: DriftTally): DriftTally => ({
@@ -40,16 +36,12 @@ export const mergeDriftTallies = (a: DriftTally, b: DriftTally): DriftTally => (
 });
 
 /** `limit` is in points on the arcsine scale, beyond chance. Nothing can be said of a batch with no scored row. */
-export function driftOf(
-  model: Model,
-  { scores: scored, drift: tally }: { readonly scores: ScoreTally; readonly drift?: DriftTally },
-  limit: number,
-): Drift | undefined {
+export function driftOf(model: Model, tally: DriftTally | undefined, limit: number): Drift | undefined {
   if (!tally || sharesOf(tally.ranks[0]).rows === 0) return undefined;
-  const { response, covariates } = driftedColumns(model, tally.columns, limit);
+  const columns = driftedColumns(model, tally.columns, limit);
+  const covariates = columns.filter(({ column }) => column !== model.encoding.response.column);
   const mixChange = Math.max(0, ...covariates.map(({ distance }) => distance));
-  const scores = scoreDriftOf(model, tally.ranks, calibrationOf(scored), mixChange, limit);
-  const columns = response ? [response, ...covariates] : covariates;
+  const scores = scoreDriftOf(model, tally.ranks, mixChange, limit);
   // Scores stay evenly spread, though each is wrong, when a covariate is lost to its average or a rare event to 0.
   return { alarm: scores.drifted || columns.some(({ kind }) => kind === 'lost'), columns, scores };
 }

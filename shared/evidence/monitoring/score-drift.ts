@@ -1,8 +1,8 @@
 import { type Cells, labelsOf, valuesOf } from '../../model/encoding/cells.ts';
+import type { Observations } from '../../model/encoding/observations.ts';
 import type { Model } from '../../model/model.ts';
 import type { Standings } from '../../model/scoring/standings.ts';
-import type { DriverGroup, LevelCalibration } from '../../model/stored-evidence.ts';
-import { signedMissOf } from '../calibration.ts';
+import type { DriverGroup } from '../../model/stored-evidence.ts';
 import { formatFixed, formatPercent } from '../report/numbers.ts';
 import { beyondChance, type Gap, gapBetween, type Shares, widestOf } from './gap.ts';
 
@@ -24,8 +24,10 @@ export interface ScoreDrift {
   readonly message: string;
 }
 
+const middle = (...three: [number, number, number]): number => three.sort((a, b) => a - b)[1];
+
 /** A tied row is spread evenly over its tie, so right scores are uniform for any mix of drivers, however many tie. */
-export function countRanks({ below, upTo }: Standings, rows: readonly number[]): RankCounts {
+export function countRanks({ below, upTo }: Pick<Standings, 'below' | 'upTo'>, rows: readonly number[]): RankCounts {
   const counts = PERCENTILES.map(() => 0);
   for (let i = 0; i < rows.length; i++) {
     const start = below[rows[i]];
@@ -52,31 +54,29 @@ export function membersOf(group: DriverGroup, covariates: readonly Cells[], rows
   return rows.filter((row) => codes[row] === code);
 }
 
-/** A model of release 0.1.0 has only its coverage, so each tie is given the benefit of the doubt. */
-const nearestShares = (levelOf: (k: number) => Omit<LevelCalibration, 'pinballLoss' | 'tau'>): number[] =>
-  PERCENTILES.map(
-    (percentile) => percentile / 100 + signedMissOf({ ...levelOf(percentile - 1), tau: percentile / 100 }),
-  );
+/** The whole batch, then each group. A model of release 0.1.0 has none, and gets the two ends of the ties instead. */
+export function tallyRanks(model: Model, { covariates }: Observations, own: Standings, rows: number[]): RankCounts[] {
+  const groups = model.reference.scores?.groups;
+  if (!groups) return [own.upTo, own.below].map((end) => countRanks({ below: end, upTo: end }, rows));
+  return [rows, ...groups.map((group) => membersOf(group, covariates, rows))].map((some) => countRanks(own, some));
+}
 
 /** `mixChange` is the distance of the covariate that has moved furthest, or 0 if none has. */
-export function scoreDriftOf(
-  model: Model,
-  [all, ...groups]: readonly RankCounts[],
-  calibration: readonly LevelCalibration[],
-  mixChange: number,
-  limit: number,
-): ScoreDrift {
+export function scoreDriftOf(model: Model, ranks: readonly RankCounts[], mixChange: number, limit: number): ScoreDrift {
   const { reference, encoding, training } = model;
   const { coverage, strictCoverage, scores } = reference;
+  const [all, ...groups] = ranks.map(sharesOf);
+  // A model of 0.1.0 kept only its coverage, so each tie is given the benefit of the doubt.
+  const nearest = (): number[] => PERCENTILES.map((p, k) => middle(all.shares[k], groups[0].shares[k], p / 100));
+  const batch = scores ? all : { ...all, shares: nearest() };
+  const shares = scores?.shares ?? PERCENTILES.map((p) => middle(strictCoverage[p - 1], coverage[p - 1], p / 100));
   const rows = Math.min(reference.rows, Math.max(1 - mixChange / 100, LEAST_OVERLAP) * training.rows);
-  const batch = scores ? sharesOf(all) : { rows: all[0], shares: nearestShares((k) => calibration[k]) };
-  const shares = scores?.shares ?? nearestShares((k) => ({ coverage: coverage[k], strictCoverage: strictCoverage[k] }));
   const whole = { subject: 'The scores', ...rankGap(model, batch, { rows, shares }) };
   // In a new mix, a group holds other drivers than it did, whom no formula fits quite as it fitted those.
   const comparable = scores && mixChange === 0 ? scores.groups : [];
   const parts = comparable.map((known, k) => ({
     subject: `Where "${encoding.variables[known.variable].column}" is ${known.label}, the scores`,
-    ...rankGap(model, sharesOf(groups[k]), known, GROUP_STANDARD_ERRORS),
+    ...rankGap(model, groups[k], known, GROUP_STANDARD_ERRORS),
   }));
   const widest = widestOf([whole, ...parts]);
   const drifted = beyondChance(widest) > limit;
@@ -90,10 +90,7 @@ function rankGap(model: Model, batch: Shares, known: Shares, standardErrors?: nu
   // Anything from training's own share to the one that a right model gives new drivers is as it should be. For those,
   // a fit's levels lean towards the median by its columns over its rows.
   const lean = model.coefficients[0].length / model.training.rows;
-  const expected = PERCENTILES.map((percentile, k) => {
-    const right = (percentile + (50 - percentile) * lean) / 100;
-    return [batch.shares[k], known.shares[k], right].sort((a, b) => a - b)[1];
-  });
+  const expected = PERCENTILES.map((p, k) => middle(batch.shares[k], known.shares[k], (p + (50 - p) * lean) / 100));
   const gap = gapBetween(batch, { rows: known.rows, shares: expected }, standardErrors);
   const [percentile, share] = [PERCENTILES[gap.at], batch.shares[gap.at]];
   const [end, size, own] = percentile > 50 ? ['highest', 100 - percentile, 1 - share] : ['lowest', percentile, share];

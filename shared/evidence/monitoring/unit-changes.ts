@@ -29,11 +29,11 @@ const LARGEST_LOGARITHM = 20;
 
 /** The common changes that could befall a column with such values. */
 export function unitChangesOf(values: readonly number[]): UnitChange[] {
-  const mayBeLogarithms = values.every((value) => Math.abs(value) < LARGEST_LOGARITHM);
-  return FACTORS.flatMap(({ factor, meaning }): UnitChange[] => [
-    { convert: (value) => value * factor, meaning },
-    ...(mayBeLogarithms
-      ? [{ convert: (value: number) => value + Math.log(factor), meaning: `like logarithms of values ${meaning}` }]
-      : []),
-  ]);
+  const scaled = FACTORS.map(({ factor, meaning }): UnitChange => ({ convert: (value) => value * factor, meaning }));
+  if (values.some((value) => Math.abs(value) >= LARGEST_LOGARITHM)) return scaled;
+  const shifted = FACTORS.map(({ factor, meaning }) => ({
+    convert: (value: number) => value + Math.log(factor),
+    meaning: `like logarithms of values ${meaning}`,
+  }));
+  return [...scaled, ...shifted];
 }

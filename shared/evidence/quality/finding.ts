@@ -17,6 +17,11 @@ export interface Finding {
 
 export const goodIf = (passes: boolean): Tone => (passes ? 'good' : 'caution');
 
+/** The finding of a check that holds a run or stops a refit. */
+export const obstructed = (topic: string, ...obstacles: string[]): Finding[] => [
+  { topic, tone: 'bad', text: obstacles.join(' '), obstacles },
+];
+
 /** A list of one text, or of none. */
 export const onlyIf = (applies: boolean, text: string): string[] => (applies ? [text] : []);
 

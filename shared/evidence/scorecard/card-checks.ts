@@ -62,9 +62,9 @@ function unscored(
   { extraUnscored }: Options['hold'],
   { read, tooLittleDriving = 0 }: RowCounts,
 ): Outcome {
-  const before = { count: training.read - training.rows - training.rejected, rows: training.read };
-  const text = `${formatPercent(tooLittleDriving / read)} of ${counted(read, 'driver')} drove too little to be scored, against ${formatPercent(before.count / before.rows)} in training.`;
-  const isHeld = isFarAbove({ count: tooLittleDriving, rows: read }, before, extraUnscored);
+  const before = training.read - training.rows - training.rejected;
+  const text = `${formatPercent(tooLittleDriving / read)} of ${counted(read, 'driver')} drove too little to be scored, against ${formatPercent(before / training.read)} in training.`;
+  const isHeld = isFarAbove([tooLittleDriving, read], [before, training.read], extraUnscored);
   return isHeld ? { tone: 'bad', text, obstacles: [text] } : { tone: 'good', text };
 }
 

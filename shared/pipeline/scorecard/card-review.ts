@@ -1,7 +1,7 @@
 import type { Options } from '../../config/options.ts';
 import { type Comparison, Migration, ModelComparer, scoresOrZero } from '../../evidence/monitoring/comparison.ts';
 import { type Gate, gateOf } from '../../evidence/quality/finding.ts';
-import { refitFindings, stability } from '../../evidence/quality/refit-checks.ts';
+import { forReview, refitFindings, stability } from '../../evidence/quality/refit-checks.ts';
 import { byBehaviour, fittedFindings } from '../../evidence/scorecard/card-checks.ts';
 import type { TripCounts } from '../../evidence/scorecard/card-evidence.ts';
 import { type ByRole, takeObservations } from '../../model/encoding/observations.ts';
@@ -78,7 +78,10 @@ export function reviewOf(
     const [earlier, comparison] = [comparer?.before.behaviours[comparer.matches[k]]?.model, compared?.behaviours[k]];
     return { findings: refitFindings(model, gate, earlier && { model: earlier, comparison }), comparison };
   });
-  const findings = [...fittedFindings(card, gate, trips), ...(incumbent ? stability(gate, compared?.overall) : [])];
+  const findings = [
+    ...fittedFindings(card, gate, trips),
+    ...(incumbent ? stability(gate, compared?.overall).map(forReview) : []),
+  ];
   return { findings, comparison: compared?.overall, behaviours };
 }
 
