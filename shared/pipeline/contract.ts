@@ -89,6 +89,8 @@ export interface DealtTasks {
 export type OnShare = (share: number) => void;
 
 export const MAX_SHARDS = 200;
+/** Of trips, and of the drivers that they are joined to. Such a run has more steps, and its history no more room. */
+export const MAX_JOINED_SHARDS = 80;
 
 export const shardTasks = (count: number): ShardTask[] => Array.from({ length: count }, (_, shard) => ({ shard }));
 

@@ -23,9 +23,9 @@ export class BlockBuilder {
   private conventions = new Set<DecimalConvention>();
   private malformed: [number, Fault][] = [];
 
-  constructor(requests: readonly ColumnRequest[]) {
+  constructor(requests: readonly ColumnRequest[], mostRows = MAX_ROWS) {
     this.requests = requests;
-    this.capacity = Math.min(MAX_ROWS, Math.ceil(MAX_CELLS / requests.length));
+    this.capacity = Math.min(mostRows, Math.ceil(MAX_CELLS / requests.length));
   }
 
   get columns(): ColumnBuilder[] {

@@ -128,14 +128,15 @@ export function shardsOf(pieces: readonly FilePiece[], maxShards: number, shardR
   }
 }
 
-/** The shard's rows in order, in blocks of at most 131,072. */
+/** The shard's rows in order, in blocks of at most `blockRows`, or 131,072. */
 export async function* readShard(
   store: ObjectStore,
   shard: Shard,
   requests: readonly ColumnRequest[],
   options: ReadOptions,
+  blockRows?: number,
 ): AsyncGenerator<RawBlock> {
-  const builder = new BlockBuilder(requests);
+  const builder = new BlockBuilder(requests, blockRows);
   const fetch = async (part: Part) => ({ ...part, source: await openSource(store, part.file) });
   for await (const { file, index, span, source } of pMapIterable(shard.parts, fetch, {
     concurrency: CONCURRENT_READS,

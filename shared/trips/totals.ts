@@ -39,6 +39,10 @@ export class Totals {
   add({ count, words, floats, layout }: TripRecords, marks: Uint8Array, partOfDay: Uint8Array): void {
     const { cells, summaries, first, tripsByPart } = this;
     const width = summaries.length;
+    // Comparing names in the loop would take as long as the adding.
+    const [isLatest, isMean] = ['latest', 'mean'].map((name) =>
+      Uint8Array.from(summaries, (summary) => Number(summary === name)),
+    );
     for (let i = 0, at = 0; i < count; i++, at += layout.size) {
       if (marks[i] !== 0) continue;
       const driver = words[2 * at + WORD.driver] - first;
@@ -46,11 +50,11 @@ export class Totals {
       const values = at + layout.firstValue;
       tripsByPart[partOfDay[day]]++;
       for (let k = 0, cell = 2 * width * (PARTS * driver + partOfDay[day]); k < width; k++, cell += 2) {
-        if (summaries[k] === 'latest') {
+        if (isLatest[k]) {
           cells[cell] = Math.max(cells[cell], (day + 1) * CODES + floats[values + k]);
           continue;
         }
-        const value = summaries[k] === 'sum' ? floats[values + k] : floats[values + k] * floats[values];
+        const value = isMean[k] ? floats[values + k] * floats[values] : floats[values + k];
         const units = Math.floor(value);
         cells[cell] += units;
         cells[cell + 1] += Math.floor((value - units) * BILLION + 0.5);

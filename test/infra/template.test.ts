@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { MAX_BEHAVIOURS } from '../../shared/config/scorecard-options.ts';
-import { MAX_SHARDS, shardTasks } from '../../shared/pipeline/contract.ts';
+import { MAX_JOINED_SHARDS, MAX_SHARDS, shardTasks } from '../../shared/pipeline/contract.ts';
 import { fitTasks } from '../../shared/pipeline/fit-tasks.ts';
 import { byScan } from '../../shared/pipeline/scan-tasks.ts';
 import { plan } from '../../shared/pipeline/steps/plan.ts';
@@ -159,11 +159,10 @@ describe('the state machine', () => {
   async function largestRun(throttles, behaviours = 0) {
     const run = `${'x'.repeat(32)}--drop-${'y'.repeat(33)}`;
     const tasks = ['fit', 'score'];
-    // Ten million drivers, the most that can be joined, are 77 blocks.
-    const shards = shardTasks(behaviours ? 77 : MAX_SHARDS);
+    const shards = shardTasks(behaviours ? MAX_JOINED_SHARDS : MAX_SHARDS);
     const models = Array.from({ length: behaviours || 1 }, (_, model) => ({ model, isGathered: true }));
     const dealt = behaviours
-      ? { shards, tripShards: shardTasks(MAX_SHARDS / 2), joinShards: shards, scorecards: [{}] }
+      ? { shards, tripShards: shards, joinShards: shards, scorecards: [{}] }
       : { shards, tripShards: [], joinShards: [], scorecards: [] };
     const results = {
       prepare: () => ({ run, work: `work/${run}/1/`, task: tasks.shift() }),

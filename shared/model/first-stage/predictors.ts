@@ -11,7 +11,9 @@ export interface TermRows {
 }
 
 /** The part of a predictor that its coefficients give. */
-export function termSums({ x, columns, rows }: TermRows, coefficients: ArrayLike<number>): Float64Array {
+export function termSums({ x, columns, rows }: TermRows, given: ArrayLike<number>): Float64Array {
+  // The loop is several times as fast when it only ever meets one kind of array.
+  const coefficients = given instanceof Float64Array ? given : new Float64Array(given);
   const sums = new Float64Array(rows);
   for (let i = 0; i < rows; i++) {
     let sum = 0;

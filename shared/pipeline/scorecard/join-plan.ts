@@ -4,6 +4,9 @@ import { looseKey } from '../../table/names.ts';
 import type { ColumnRequest } from '../../table/types.ts';
 import type { Period } from '../../trips/totals.ts';
 
+/** A driver brings many trips and several models, so their blocks are smaller than others, and more tasks share the work. */
+export const DRIVER_BLOCK_ROWS = 25_000;
+
 /** A column of the table that has one row for each driver, and that the models read. */
 export interface DriverRequest extends ColumnRequest {
   /** The days that it covers, where it comes from trips. By default, the current window. */

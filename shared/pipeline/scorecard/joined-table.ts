@@ -9,17 +9,16 @@ import { Roster } from '../../trips/roster.ts';
 import type { Summary } from '../../trips/totals.ts';
 import { lastDayIn, PART, partsByDay, type Windows, windowsEnding } from '../../trips/windows.ts';
 import { whole } from '../../wording.ts';
-import { MAX_SHARDS } from '../contract.ts';
+import { MAX_JOINED_SHARDS } from '../contract.ts';
 import { dealt, type ParsedTable, parsedTable } from '../parsed-table.ts';
 import { readAhead } from '../workspace/blocks.ts';
 import type { BlockEntry, Inputs, Plan, TripSchema } from '../workspace/records.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import type { JoinPlan } from './join-plan.ts';
+import { DRIVER_BLOCK_ROWS, type JoinPlan } from './join-plan.ts';
 import { readDriverIds, writeRoster } from './roster-files.ts';
 
 /** Every task that sorts trips holds the table of all the drivers' ids: at this many, 400 MB. */
 const MAX_DRIVERS = 10_000_000;
-const BLOCK_ROWS = 131_072;
 /** A task that sorts trips first loads that table, so it is given several blocks. */
 const BLOCKS_PER_SHARD = 4;
 
@@ -58,7 +57,7 @@ export async function planJoinedTable(
     driver: join.driver,
     windows,
     partOfDay: windows ? partsByDay(windows, days) : [PART.firstHalf],
-    shards: dealt(trips.blocks, Math.min(Math.ceil(trips.blocks.length / BLOCKS_PER_SHARD), MAX_SHARDS / 2)),
+    shards: dealt(trips.blocks, Math.min(Math.ceil(trips.blocks.length / BLOCKS_PER_SHARD), MAX_JOINED_SHARDS)),
     rows: trips.rows,
     drivers: drivers.rows,
     driverBlocks: drivers.blocks.map(({ name }, k) => ({ name, refusedRows: refusedRows[k] })),
@@ -103,8 +102,8 @@ async function driversOfTrips(
   if (ids.length === 0)
     throw new InputError(`No trip has a driver: the column "${tripRequests[driver].name}" is empty.`);
   const blocks: BlockEntry[] = [];
-  for (let rowsBefore = 0; rowsBefore < ids.length; rowsBefore += BLOCK_ROWS) {
-    const own = ids.slice(rowsBefore, rowsBefore + BLOCK_ROWS);
+  for (let rowsBefore = 0; rowsBefore < ids.length; rowsBefore += DRIVER_BLOCK_ROWS) {
+    const own = ids.slice(rowsBefore, rowsBefore + DRIVER_BLOCK_ROWS);
     const [index, rows, name] = [blocks.length, own.length, `drivers-${blocks.length}`];
     const columns = [{ ...utf8Texts(own), type: 'text' as const }];
     await space.write('raw', name, packBlock({ rows, origins: [], conventions: [], malformed: [], columns }));

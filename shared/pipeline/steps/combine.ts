@@ -14,7 +14,6 @@ import { screen } from '../../scorecard/screening.ts';
 import type { ObjectStore } from '../../storage/object-store.ts';
 import type { RunInput } from '../contract.ts';
 import { rejectedLines } from '../rejections.ts';
-import { AUDIT_ROWS } from '../sample/sample-pool.ts';
 import { absentRows, cardRowsAt } from '../scorecard/card-blocks.ts';
 import { CardComparer, reviewOf } from '../scorecard/card-review.ts';
 import { tripCountsOf } from '../scorecard/trip-counts.ts';
@@ -23,6 +22,9 @@ import { writeModelFiles } from '../workspace/model-files.ts';
 import type { Plan } from '../workspace/records.ts';
 import { observationsAt } from '../workspace/training.ts';
 import { Workspace } from '../workspace/workspace.ts';
+
+/** So many drivers place an overall score to within about half a point. */
+const SAMPLE_ROWS = 25_000;
 
 /** Makes one scorecard of the behaviours' models: fits its overall score and its credibility, and reviews it. */
 export async function combine(store: ObjectStore, { work }: RunInput): Promise<void> {
@@ -70,7 +72,7 @@ export async function combine(store: ObjectStore, { work }: RunInput): Promise<v
 }
 
 interface Survey {
-  /** Up to about 50,000 of the drivers that can be scored, in an order that their hashes alone decide. */
+  /** Up to about SAMPLE_ROWS of the drivers that can be scored, in an order that their hashes alone decide. */
   readonly sample: Pick<TypedBlock, 'block' | 'cells'>;
   readonly training: Scorecard['training'];
   readonly rejections: readonly RejectionCount[];
@@ -80,7 +82,7 @@ async function survey(space: Workspace, plan: Plan, behaviours: Scorecard['behav
   const [schema, inputs] = await Promise.all([space.get('schema'), space.get('inputs')]);
   const { columns, options, task } = plan;
   const rules = behaviours.map(({ model }) => rulesOf(model.encoding));
-  const share = AUDIT_ROWS / behaviours[0].model.training.rows;
+  const share = SAMPLE_ROWS / behaviours[0].model.training.rows;
   const parts: Cells[][] = [];
   const chances: number[] = [];
   let [read, rows, rejections] = [0, 0, [] as RejectionCount[]];

@@ -1,7 +1,7 @@
 import { checkClaimKeys } from '../../evidence/claims.ts';
 import type { ObjectStore } from '../../storage/object-store.ts';
 import { type LabelFormat, refuseIdAsCovariate } from '../../table/schema/label-format.ts';
-import { type DealtTasks, type RunInput, shardTasks } from '../contract.ts';
+import { type DealtTasks, MAX_JOINED_SHARDS, type RunInput, shardTasks } from '../contract.ts';
 import { dealt, parsedTable } from '../parsed-table.ts';
 import { planJoinedTable } from '../scorecard/joined-table.ts';
 import { Workspace } from '../workspace/workspace.ts';
@@ -29,7 +29,7 @@ export async function inferSchema(store: ObjectStore, { work }: RunInput): Promi
       claims.spellings.map(([key]) => key),
     );
   const groups = options.evidence === 'on' ? [...new Set([...columns.groups, ...categories])] : [];
-  const shards = dealt(blocks);
+  const shards = dealt(blocks, joined && MAX_JOINED_SHARDS);
   await Promise.all([
     joined && space.put('trips', joined.trips),
     space.put('schema', { formats, shards, rows, groups, readAt: Date.now() }),
