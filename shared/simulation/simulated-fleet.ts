@@ -14,7 +14,7 @@ export const FLEET_CONFIG = {
   exposure: 'expected_claims',
 };
 
-export const FLEET_DAYS = 180;
+const FLEET_DAYS = 180;
 const FIRST_DAY = dayOf(2026, 1, 2);
 const BATCH = 131_072;
 

@@ -5,7 +5,7 @@ import { PART, PARTS } from './windows.ts';
 export type Summary = 'sum' | 'mean' | 'latest';
 
 /** The stretches of time that a driver is scored on, with the parts that make up each. */
-export const PERIODS = {
+const PERIODS = {
   current: [PART.firstHalf, PART.secondHalf],
   previous: [PART.previous],
   firstHalf: [PART.firstHalf],
