@@ -1,7 +1,7 @@
 import type { Cells, LabelCells } from '../model/encoding/cells.ts';
 import { categoryFinder } from '../model/encoding/encoder.ts';
 import { type CategoryVariable, codedCategories, THIN_CATEGORY } from '../model/encoding/encoding.ts';
-import { countUpTo } from '../numeric/order-statistics.ts';
+import { countUpTo, Selection } from '../numeric/order-statistics.ts';
 import { significant } from '../wording.ts';
 import { asLabels, MAX_VALUES } from './groups.ts';
 
@@ -10,14 +10,19 @@ const CUTS = [0.03, 0.2, 0.4, 0.6, 0.8, 0.97];
 
 /** Cuts a covariate's values into ranges, fewer where they tie, or gives each of a few whole values its own. */
 export function rangesOf(values: Float64Array, shares = CUTS): { cells: LabelCells; isDiscrete: boolean } {
-  const sorted = values.slice().sort();
-  const distinct = sorted.filter((value, k) => k === 0 || value !== sorted[k - 1]);
-  if (distinct.length <= MAX_VALUES && distinct.every(Number.isInteger))
+  const distinct = new Set<number>();
+  for (let i = 0; i < values.length && distinct.size <= MAX_VALUES; i++) distinct.add(values[i]);
+  if (distinct.size <= MAX_VALUES && [...distinct].every(Number.isInteger))
     return { cells: { kind: 'label', ...asLabels(values) }, isDiscrete: true };
+  const ranked = new Selection(values.slice());
   // The least value cannot start a second range, so the next one does.
-  const cuts = shares.map((share) => Math.max(sorted[Math.floor(share * sorted.length)], distinct[1] ?? Infinity));
+  let second = Infinity;
+  for (let i = 0, least = ranked.at(0); i < values.length; i++)
+    if (values[i] > least && values[i] < second) second = values[i];
+  const cuts = shares.map((share) => Math.max(ranked.at(Math.floor(share * values.length)), second));
   const starts = [...new Set(cuts)].filter(Number.isFinite);
-  const codes = new Int32Array(values.length).map((_, i) => countUpTo(starts, values[i]));
+  const codes = new Int32Array(values.length);
+  for (const start of starts) for (let i = 0; i < values.length; i++) codes[i] += +(values[i] >= start);
   const texts = starts.map((start) => significant(start));
   const labels = [
     texts.length > 0 ? `under ${texts[0]}` : 'all',

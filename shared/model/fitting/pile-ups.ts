@@ -1,5 +1,4 @@
 import { countUpTo } from '../../numeric/order-statistics.ts';
-import { sum } from '../../numeric/vectors.ts';
 import type { Observations } from '../encoding/observations.ts';
 import { countOf } from '../first-stage/stage.ts';
 
@@ -29,23 +28,22 @@ function pileAtEnd(runs: readonly Run[]): number | undefined {
 
 interface Run {
   readonly value: number;
-  rows: number;
+  readonly rows: number;
   weight: number;
 }
 
-const weightOf = (runs: readonly Run[]): number => sum(runs.map(({ weight }) => weight));
+const weightOf = (runs: readonly Run[]): number => runs.reduce((total, { weight }) => total + weight, 0);
 
 function runsOf({ response, weights }: Observations): Run[] {
+  const sorted = response.slice().sort();
   const runs: Run[] = [];
-  for (const value of response.slice().sort()) {
-    if (runs.at(-1)?.value !== value) runs.push({ value, rows: 0, weight: 0 });
+  for (let start = 0, end = 1; start < sorted.length; start = end++) {
+    while (sorted[end] === sorted[start]) end++;
+    runs.push({ value: sorted[start], rows: end - start, weight: weights ? 0 : end - start });
   }
+  if (!weights) return runs;
   const values = Float64Array.from(runs, ({ value }) => value);
-  for (let i = 0; i < response.length; i++) {
-    const run = runs[countUpTo(values, response[i]) - 1];
-    run.rows++;
-    run.weight += weights ? weights[i] : 1;
-  }
+  for (let i = 0; i < response.length; i++) runs[countUpTo(values, response[i]) - 1].weight += weights[i];
   return runs;
 }
 

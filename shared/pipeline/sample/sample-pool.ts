@@ -29,6 +29,7 @@ export class SamplePool {
 
   /** The rows so far, in the order of their keys, less any that are more than is wanted. */
   sample(): TrainingBlock {
+    if (this.waiting === 0 && this.parts.length === 1) return this.parts[0];
     const joined = joinPicked(this.parts);
     const { reasons } = joined;
     const taken = new Map<number, number>();

@@ -23,7 +23,7 @@ import { droppedIn } from '../sample/audit-sample.ts';
 import type { ModelJob } from '../sample/row-filter.ts';
 import { countRepeats } from '../workspace/key-files.ts';
 import { writeModelFiles } from '../workspace/model-files.ts';
-import type { AnchorFit, FitPlan, InputSchema, Plan } from '../workspace/records.ts';
+import type { AnchorFit, FitPlan, InputSchema, Plan, Repeats } from '../workspace/records.ts';
 import { type DriverRows, observationsAt, readTraining, takeDriverRows } from '../workspace/training.ts';
 import { type ModelSpace, Workspace } from '../workspace/workspace.ts';
 
@@ -31,7 +31,8 @@ import { type ModelSpace, Workspace } from '../workspace/workspace.ts';
 export async function reduce(store: ObjectStore, { work, model: k }: ModelInput): Promise<void> {
   const space = new Workspace(store, work);
   const [plan, schema] = await Promise.all([space.get('plan'), space.get('schema')]);
-  const repeated = plan.columns.id === undefined ? undefined : await repeatedIds(space, schema);
+  const repeatedIds = plan.columns.id === undefined ? undefined : await trainingRepeats(space, schema);
+  const repeated = repeatedIds && repeatedIds.rows - repeatedIds.ids;
   const { model, checked, rejections } = await reduceModel(space, { plan, schema, model: k }, repeated);
   if (plan.columns.card) return space.ofModel(k).put('model', model);
   const incumbent = plan.hasIncumbent ? overallModel(await space.get('incumbent')) : undefined;
@@ -39,16 +40,15 @@ export async function reduce(store: ObjectStore, { work, model: k }: ModelInput)
   const findings = refitFindings(model, plan.options.gate, incumbent && { model: incumbent, comparison });
   await Promise.all([
     writeModelFiles(space, model),
-    space.put('review', { findings, comparison, rejections, fittedAt: Date.now() }),
+    space.put('review', { findings, comparison, rejections, repeatedIds, fittedAt: Date.now() }),
   ]);
 }
 
-/** How many training rows have the id of an earlier one. A scorecard's models all have the same rows. */
-async function repeatedIds(run: Workspace, { shards }: InputSchema): Promise<number> {
+/** A scorecard's models all have the same rows. */
+async function trainingRepeats(run: Workspace, { shards }: InputSchema): Promise<Repeats> {
   const space = run.ofModel(0, (await run.ofModel(0).get('fitPlan')).rows);
   const offsets = (await space.getEach('filtered', shards.keys())).map(({ keyOffsets }) => keyOffsets);
-  const { ids, rows } = await countRepeats(space, 'keys', offsets);
-  return rows - ids;
+  return countRepeats(space, 'keys', offsets);
 }
 
 /** `checked` are the audit sample's rows that checks look at. */

@@ -29,6 +29,8 @@ export async function score(store: ObjectStore, { work, shard }: ShardInput): Pr
   const [{ response, covariates }] = plan.columns.models;
   const tallies: Tally[] = [];
   const ids: Int32Array[] = [];
+  // A formula's run scores just the rows that it was fitted to, unless some have no weight.
+  const areIdsCounted = plan.task === 'run' && !plan.columns.card && plan.columns.models[0].weights === undefined;
 
   for await (const typed of typedBlocks(space, schema, shard)) {
     const { accepted, rejections, written, columns, tally } = scoreBlock(typed);
@@ -40,7 +42,7 @@ export async function score(store: ObjectStore, { work, shard }: ShardInput): Pr
     const cells = [response, ...covariates].map((place) => typed.cells[place]);
     const rejected = tallyRejected(model, cells, rejections);
     tallies.push({ ...tally, rejections: countRejections(rejections), rejected });
-    if (typed.ids) ids.push(takeKeys(typed.ids.hashes(), accepted));
+    if (typed.ids && !areIdsCounted) ids.push(takeKeys(typed.ids.hashes(), accepted));
   }
   const idOffsets = ids.length === 0 ? undefined : await writeKeys(space, 'ids', shard, ids);
   await space.put('tally', { ...tallies.reduce(mergeTallies), idOffsets }, shard);

@@ -62,7 +62,7 @@ async function factsOf(space: Workspace, plan: Plan, schema: InputSchema, model:
   const rejections = tally?.rejections ?? review?.rejections ?? [];
   const rejected = sum(rejections.map(({ rows }) => rows));
   const offsets = tallies.flatMap(({ idOffsets }) => (idOffsets ? [idOffsets] : []));
-  const repeatedIds = await countRepeats(space, 'ids', offsets);
+  const repeatedIds = (offsets.length === 0 && review?.repeatedIds) || (await countRepeats(space, 'ids', offsets));
 
   const read = tally ? schema.rows - (tally.absent ?? 0) : model.training.read;
   const scored = tally ? sum(tally.scores.scores) : isScorecard(model) ? model.training.rows : read - rejected;

@@ -1,6 +1,7 @@
 import pMap from 'p-map';
 import { KeyCounts } from '../../numeric/key-counts.ts';
 import { sum } from '../../numeric/vectors.ts';
+import type { Repeats } from './records.ts';
 import { CONCURRENT_READS, type Shelf } from './workspace.ts';
 
 // Keys are two words each. A shard's are stored grouped by their top bits, so that equal keys from all shards can be
@@ -67,12 +68,11 @@ export async function countKeys<Name extends string>(
   }
 }
 
-/** How many keys occur more than once, and on how many rows. */
 export async function countRepeats<Name extends string>(
   space: Pick<Shelf<object, Name>, 'read' | 'write'>,
   name: NoInfer<Name>,
   offsets: readonly (readonly number[])[],
-): Promise<{ ids: number; rows: number }> {
+): Promise<Repeats> {
   const repeated = { ids: 0, rows: 0 };
   await countKeys(space, name, offsets, ({ entries, size }) => {
     for (let at = 2; at < 3 * size; at += 3) {

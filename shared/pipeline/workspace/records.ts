@@ -191,7 +191,15 @@ export interface CardJudgement extends Judgement {
   readonly behaviours?: readonly Judgement[];
 }
 
+/** How many keys occur more than once, and on how many rows. */
+export interface Repeats {
+  readonly ids: number;
+  readonly rows: number;
+}
+
 export interface Review extends CardJudgement {
+  /** Among the training rows. */
+  readonly repeatedIds?: Repeats;
   readonly rejections: readonly RejectionCount[];
   readonly fittedAt: number;
 }
