@@ -1,9 +1,10 @@
 import type { Random } from '../numeric/random.ts';
 import { quoted } from '../table/names.ts';
-import { type ColumnValues, columnValues, groupRows, rareRows } from './column-values.ts';
+import { type ColumnValues, columnValues, rareRows } from './column-values.ts';
 import { FeatureSpace } from './feature-space.ts';
 import { gridOf } from './grid.ts';
 import { NeighbourIndex } from './neighbours/neighbour-index.ts';
+import { groupRows } from './ordering.ts';
 import { rowsWhere, takeRows } from './sampling.ts';
 import { isPlainCurve } from './summaries.ts';
 import { type Field, LEAST_GROUP, type SourceColumn, tableOf } from './table.ts';

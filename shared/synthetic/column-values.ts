@@ -1,5 +1,4 @@
-import { countUpTo } from '../numeric/order-statistics.ts';
-import { tally } from './summaries.ts';
+import { ascendingRows } from './ordering.ts';
 
 /** A column as its different values, and which of them each row has. */
 export interface ColumnValues {
@@ -12,29 +11,24 @@ export interface ColumnValues {
   readonly holders: Int32Array;
 }
 
-/** The rows in the order of their keys, which are whole numbers below `size`, and where each key's rows start. */
-export function groupRows(keys: Int32Array, size: number): { rows: Int32Array; starts: Int32Array } {
-  const starts = new Int32Array(size + 1);
-  for (let row = 0; row < keys.length; row++) starts[keys[row] + 1]++;
-  for (let key = 0; key < size; key++) starts[key + 1] += starts[key];
-  const [rows, next] = [new Int32Array(keys.length), starts.slice()];
-  for (let row = 0; row < keys.length; row++) rows[next[keys[row]]++] = row;
-  return { rows, starts };
-}
-
 /** `people` says whose each row is. Without it, every row is another person's. */
 export function columnValues(values: Float64Array, people?: Int32Array): ColumnValues {
-  const { distinct } = tally(values);
-  const [places, counts] = [new Int32Array(values.length), new Int32Array(distinct.length + 1)];
-  for (let row = 0; row < values.length; row++) {
-    places[row] = Number.isNaN(values[row]) ? distinct.length : countUpTo(distinct, values[row]) - 1;
-    counts[places[row]]++;
+  const [rows, places] = [ascendingRows(values), new Int32Array(values.length)];
+  const [found, tallied] = [new Float64Array(values.length), new Int32Array(values.length + 1)];
+  let size = 0;
+  for (let i = 0; i < rows.length; i++) {
+    const value = values[rows[i]];
+    if (!Number.isNaN(value) && (size === 0 || value !== found[size - 1])) found[size++] = value;
+    places[rows[i]] = Number.isNaN(value) ? size : size - 1;
+    tallied[places[rows[i]]]++;
   }
+  const [distinct, counts] = [found.slice(0, size), tallied.slice(0, size + 1)];
   if (!people) return { distinct, places, counts, holders: counts };
-  const { rows, starts } = groupRows(places, counts.length);
-  const holders = counts.map((count, place) =>
-    count < 2 ? count : new Set(rows.subarray(starts[place], starts[place + 1]).map((row) => people[row])).size,
-  );
+  let end = 0;
+  const holders = counts.map((count) => {
+    end += count;
+    return count < 2 ? count : new Set(rows.subarray(end - count, end).map((row) => people[row])).size;
+  });
   return { distinct, places, counts, holders };
 }
 

@@ -2,7 +2,7 @@ import { cholesky, solveCholesky } from '../numeric/cholesky.ts';
 import { crossProducts } from '../numeric/glm.ts';
 import { quantileOfSorted } from '../numeric/order-statistics.ts';
 import { gridOf } from './grid.ts';
-import { rowsWhere } from './sampling.ts';
+import { rowsWhere, takeRows } from './sampling.ts';
 import { missingShare, moments, tally } from './summaries.ts';
 import { columnOf, numericColumns, subtable, type Table } from './table.ts';
 
@@ -135,13 +135,18 @@ export function findShares(sample: Table): Equation[] {
         sums[row] += sample.cells[row * width + numeric[end]];
         if (sample.cells[row * width + numeric[end]] > 0) parts[row]++;
       }
-      const shared = sums.filter((total, row) => parts[row] > 1 && total > 0);
-      const errorsFrom = (whole: number): Float64Array =>
-        shared.map((total) => Math.abs(total - whole)).filter((error) => error < SHARE_ROUNDING * whole);
-      const whole = [1, 100].find((each) => errorsFrom(each).length > Math.max(shared.length / 2, sample.rows / 10));
+      const shared = takeRows(
+        sums,
+        1,
+        rowsWhere(sample.rows, (row) => parts[row] > 1 && sums[row] > 0),
+      );
+      const near = (whole: number): Int32Array =>
+        rowsWhere(shared.length, (i) => Math.abs(shared[i] - whole) < SHARE_ROUNDING * whole);
+      const whole = [1, 100].find((each) => near(each).length > Math.max(shared.length / 2, sample.rows / 10));
       if (!whole) continue;
       const columns = numeric.slice(start, end + 1);
-      const tolerance = 1.2 * quantileOfSorted(errorsFrom(whole).sort(), 0.95) + 1e-9;
+      const errors = Float64Array.from(near(whole), (i) => Math.abs(shared[i] - whole));
+      const tolerance = 1.2 * quantileOfSorted(errors.sort(), 0.95) + 1e-9;
       found.push(equationOf(columns, Array(columns.length).fill(1), whole, tolerance));
       break;
     }

@@ -39,7 +39,11 @@ export function takeRows<Cells extends Float32Array | Float64Array | Int32Array>
   return taken;
 }
 
-export const allRows = (length: number): Int32Array => new Int32Array(length).map((_, row) => row);
+export function allRows(length: number): Int32Array {
+  const rows = new Int32Array(length);
+  for (let row = 0; row < length; row++) rows[row] = row;
+  return rows;
+}
 
 /** The indices below `length` that pass a test. */
 export function rowsWhere(length: number, test: (row: number) => boolean): Int32Array {

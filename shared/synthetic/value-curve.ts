@@ -108,6 +108,7 @@ export class ValueCurve {
 
   #nearestCommon(value: number): number | undefined {
     const common = this.#common;
+    if (common.length === 0) return undefined;
     const above = Math.min(countUpTo(common, value), common.length - 1);
     return above > 0 && value - common[above - 1] < common[above] - value ? common[above - 1] : common[above];
   }

@@ -4,7 +4,8 @@ import { fitQuantiles } from '../../quantile/fit-quantiles.ts';
 import { quoted } from '../../table/names.ts';
 import { isDateType } from '../dates.ts';
 import type { Equation } from '../equations.ts';
-import { allRows, rowsWhere, takeRows } from '../sampling.ts';
+import { ascendingRows } from '../ordering.ts';
+import { rowsWhere, takeRows } from '../sampling.ts';
 import type { Source } from '../source.ts';
 import { mean, tally } from '../summaries.ts';
 import { columnOf, LEAST_GROUP, numericColumns, type Table } from '../table.ts';
@@ -46,7 +47,7 @@ export function responseColumn(source: Source, equations: readonly Equation[], n
 
 /** Each value as the mean of a few that are next in size. A fit passes through rows, and would quote their own values. */
 function blurred(values: Float64Array): Float64Array {
-  const order = allRows(values.length).sort((a, b) => values[a] - values[b]);
+  const order = ascendingRows(values);
   const [means, groups] = [new Float64Array(values.length), Math.floor(values.length / LEAST_GROUP)];
   for (let g = 0; g < groups; g++) {
     const rows = order.subarray(g * LEAST_GROUP, g + 1 < groups ? (g + 1) * LEAST_GROUP : undefined);

@@ -30,14 +30,18 @@ export interface Evidence {
 const RESOLUTION = 1e-5;
 const CROWD = 5;
 
-/** The table with each number replaced by its rank among the `real` rows. */
-function ranked(table: Table, real: Table): Table {
-  const cells = table.cells.slice();
-  for (const j of numericColumns(table)) {
-    const ranks = midRanks(columnOf(table, j), columnOf(real, j));
-    for (let row = 0; row < table.rows; row++) cells[row * table.fields.length + j] = ranks[row];
+/** The tables with each number replaced by its rank among the `real` rows. */
+function ranked(tables: readonly Table[], real: Table): Table[] {
+  const all = joinTables(tables);
+  for (const j of numericColumns(all)) {
+    const ranks = midRanks(columnOf(all, j), columnOf(real, j));
+    for (let row = 0; row < all.rows; row++) all.cells[row * all.fields.length + j] = ranks[row];
   }
-  return { ...table, cells };
+  let end = 0;
+  return tables.map((table) => {
+    end += table.cells.length;
+    return { ...table, cells: all.cells.subarray(end - table.cells.length, end) };
+  });
 }
 
 /** For each k up to `wanted`, the distance from each query to its kth nearest point. */
@@ -50,7 +54,8 @@ function distancesTo(points: Float32Array, width: number, queries: Float32Array,
   );
 }
 
-function neighbourEvidence({ members, strangers, synthetic }: Trial, asked: Table, count: number) {
+/** `asked` holds the real rows to be judged. */
+function neighbourEvidence([members, strangers, synthetic, asked]: readonly Table[], count: number) {
   const space = new FeatureSpace(joinTables([members, strangers]));
   const [inside, outside, made, people] = [members, strangers, synthetic, asked].map((table) => space.placeAll(table));
   const [toMember, toStranger] = [inside, outside].map(
@@ -81,12 +86,8 @@ export function gatherEvidence(trial: Trial, count: number): Evidence {
   const { members, strangers, synthetic } = trial;
   const [inside, outside] = [members, strangers].map((table) => subtable(table, allRows(Math.min(count, table.rows))));
   const [asked, real] = [joinTables([inside, outside]), joinTables([members, strangers])];
-  const byRank = {
-    members: ranked(members, real),
-    strangers: ranked(strangers, real),
-    synthetic: ranked(synthetic, real),
-  };
-  const found = [neighbourEvidence(trial, asked, count), neighbourEvidence(byRank, ranked(asked, real), count)];
+  const tables = [members, strangers, synthetic, asked];
+  const found = [tables, ranked(tables, real)].map((each) => neighbourEvidence(each, count));
   const gaps = numericColumns(real).map((j) => valueGaps(columnOf(asked, j), columnOf(synthetic, j)));
   return {
     isNearer: found.map(({ isNearer }) => isNearer),

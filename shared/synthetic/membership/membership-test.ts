@@ -1,7 +1,8 @@
 import type { Random } from '../../numeric/random.ts';
 import { joinArrays } from '../../numeric/vectors.ts';
 import { codeGroups } from '../codes.ts';
-import { columnValues, groupRows } from '../column-values.ts';
+import { columnValues } from '../column-values.ts';
+import { groupRows } from '../ordering.ts';
 import { permutation, takeRows } from '../sampling.ts';
 import { mean, tally } from '../summaries.ts';
 import { columnOf, subtable, type Table } from '../table.ts';

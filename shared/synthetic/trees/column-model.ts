@@ -1,6 +1,7 @@
 import type { Random } from '../../numeric/random.ts';
 import { countInto } from '../../numeric/vectors.ts';
-import { permutation, takeRows } from '../sampling.ts';
+import { ascendingRows } from '../ordering.ts';
+import { permutation, rowsWhere, takeRows } from '../sampling.ts';
 import { binsOf, type CodedColumn } from './coded-column.ts';
 import type { Smoothing } from './smoothing.ts';
 import { type Binned, growTree, leavesOf, type TreeNode } from './tree.ts';
@@ -50,9 +51,14 @@ class Leaf {
     return this.#rows[random.below(this.#rows.length)];
   }
 
-  describe({ distinct, places, holders, scores: [scores] }: CodedColumn, trend: Float32Array, least: number): void {
-    const sorted = takeRows(places, 1, this.#rows).sort();
-    const run = Math.max(2 * least, Math.ceil(COMMON_SHARE * sorted.length));
+  describe(
+    { distinct, places, counts, holders, scores: [scores] }: CodedColumn,
+    trend: Float32Array,
+    least: number,
+  ): void {
+    const run = Math.max(2 * least, Math.ceil(COMMON_SHARE * this.#rows.length));
+    const candidates = rowsWhere(this.#rows.length, (i) => counts[places[this.#rows[i]]] >= run);
+    const sorted = candidates.map((i) => places[this.#rows[i]]).sort();
     this.common.add(distinct.length);
     for (let i = 0; i + run <= sorted.length; i++) {
       if (sorted[i] === sorted[i + run - 1] && holders[sorted[i]] >= least) this.common.add(sorted[i]);
@@ -84,10 +90,9 @@ function withTrend({ predictors }: Earlier, trend: Float32Array): Binned[] {
 
 /** Gives `rows` their own places back in the order of their `keys`, so that the column's distribution is unchanged. */
 function reorder(places: Int32Array, rows: Int32Array, keys: Float64Array): void {
-  const sorted = takeRows(places, 1, rows).sort();
-  // Each key carries its index in its low digits, since numbers sort several times faster without a comparator.
-  const packed = keys.map((key, i) => Math.floor((key + 64) * 2 ** 16) * rows.length + i).sort();
-  for (let rank = 0; rank < rows.length; rank++) places[rows[packed[rank] % rows.length]] = sorted[rank];
+  const own = takeRows(places, 1, rows);
+  const [givers, takers] = [ascendingRows(own), ascendingRows(keys)];
+  for (let rank = 0; rank < rows.length; rank++) places[rows[takers[rank]]] = own[givers[rank]];
 }
 
 /** One column's distribution, given the earlier ones. */

@@ -1,5 +1,5 @@
 import type { Random } from '../../numeric/random.ts';
-import { groupRows } from '../column-values.ts';
+import { groupRows } from '../ordering.ts';
 import { rowsWhere } from '../sampling.ts';
 
 /** One column as it was drawn for some new rows. */
