@@ -51,20 +51,25 @@ export function amountsBetween(
   return (responses) => responses.map((y) => (y > floor && y < cap ? apply(y - origin, cap - origin) : Number.NaN));
 }
 
+/** So many amounts are enough to choose among a few scales. */
+const SCALE_ROWS = 5000;
+
 /** Box and Cox's choice: the scale on which a linear model with one spread makes the amounts likeliest. */
 function likeliestScale(
   fitter: PredictorFitter,
-  amounts: Float64Array,
+  all: Float64Array,
   pileUps: PileUps,
   origin: number,
 ): MassStage['scale'] {
   const span = (pileUps.cap ?? Infinity) - origin;
-  const arePositive = amounts.every((amount) => amount > 0);
+  const arePositive = present(all).every((amount) => amount > 0);
+  const rows = Math.ceil((all.length * SCALE_ROWS) / present(all).length);
+  const [some, amounts] = [fitter.onFirst(rows), present(all.subarray(0, rows))];
   const candidates = SCALE_NAMES.filter(
     (name) => name === 'identity' || (arePositive && (name !== 'logit' || span < Infinity)),
   );
   const likelihoods = candidates.map((name) => {
-    const { y, predicted } = robustFit(fitter, amountsBetween(pileUps, name, origin)).regression;
+    const { y, predicted } = robustFit(some, amountsBetween(pileUps, name, origin)).regression;
     const residuals = present(plusScaled(y, -1, predicted));
     const stretch = sum(amounts.map((amount) => AMOUNT_SCALES[name].logSlope(amount, span)));
     return stretch - amounts.length * Math.log(norm(residuals));
@@ -89,7 +94,7 @@ export async function fitMasses(fitter: PredictorFitter, sample: Observations, p
     floor:
       floor === undefined ? undefined : await massAt(floor, (responses) => responses.map((y) => Number(y <= floor))),
     cap: cap === undefined ? undefined : await massAt(cap, (responses) => responses.map(isAtCap)),
-    scale: likeliestScale(fitter, present(between(sample.response, sample.response)), pileUps, origin),
+    scale: likeliestScale(fitter, between(sample.response, sample.response), pileUps, origin),
     origin,
   };
 }

@@ -1,7 +1,7 @@
 import { quantileOfSorted } from '../../numeric/order-statistics.ts';
 import { type EncodedRows, Encoder } from '../encoding/encoder.ts';
 import { type CategoryVariable, type Encoding, shiftedVariables } from '../encoding/encoding.ts';
-import type { Observations } from '../encoding/observations.ts';
+import { type Observations, sliceObservations } from '../encoding/observations.ts';
 import { predict, termSums } from '../first-stage/predictors.ts';
 import type { Predictor } from '../first-stage/stage.ts';
 import { CategorySums, type FittedShifts } from './credibility.ts';
@@ -33,6 +33,14 @@ export class PredictorFitter {
     this.encoder = new Encoder(encoding);
     this.training = training;
     this.rows = this.encoder.design(training.sample);
+  }
+
+  /** The same on the sample's first rows. Their order is that of their hashes, so they are a sample too. */
+  onFirst(rows: number): PredictorFitter {
+    const { sample } = this.training;
+    return rows < this.rows.rows
+      ? new PredictorFitter(this.encoder.encoding, { sample: sliceObservations(sample, 0, rows) })
+      : this;
   }
 
   /** A regression on the sample that has yet to take a step. With `holdsOffsets`, an offset's coefficient stays 1. */
