@@ -20,9 +20,11 @@ const countOf = (key: string): number => ANSWERS.get(key) ?? Number(key);
 
 /** Refuses a column of words of which none is a count or an answer. */
 export function checkClaimKeys(column: string, keys: readonly string[]): void {
-  if (keys.length === 0 || !keys.map(countOf).every(Number.isNaN)) return;
+  // Beside words that are no answer, as in a column of F and M, an F does not mean false.
+  const others = keys.filter((key) => key !== 'f');
+  if (others.length === 0 || !others.map(countOf).every(Number.isNaN)) return;
   throw new InputError(
-    `--claims needs counts, or yes and no, but ${quoted(column)} holds values such as ${quoted(keys[0])}.`,
+    `--claims needs counts, or yes and no, but ${quoted(column)} holds values such as ${quoted(others[0])}.`,
   );
 }
 
