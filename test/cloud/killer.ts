@@ -1,6 +1,9 @@
 /** A run of a formula never calls these, so scorecard.test.ts kills them. */
 export const SCORECARD_STEPS = ['sortTrips', 'totalTrips', 'combine'];
 
+/** These write only for a book of several shards. */
+export const SHARDED_STEPS = ['drawSample', 'gatherSample', 'scan'];
+
 /** One place in the code that writes: a function, an operation, and the kind of key. */
 function placeOf({ caller, operation, key }) {
   const isOneOfMany =

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
 import { readJson } from '../../shared/storage/object-store.ts';
-import { csv } from './books.ts';
+import { csv, parquet } from './books.ts';
 import { localRun, localScores } from './command-line.ts';
 import { tasksOf } from './emulator/interpreter.ts';
-import { checkedStack, eventsOf, portfolioWith } from './harness.ts';
-import { killer, SCORECARD_STEPS } from './killer.ts';
+import { checkedStack, eventsOf, fittedPortfolio, portfolioWith } from './harness.ts';
+import { killer, SCORECARD_STEPS, SHARDED_STEPS } from './killer.ts';
 
 const OPTIONS = { anchors: '0.01,0.5,0.99' };
 const BOOK = { 'book.csv': csv(600, 1) };
@@ -39,8 +39,21 @@ test('every function, killed before and after each of its writes, loses and doub
 
   const definition = JSON.parse(stack.template.one('AWS::StepFunctions::StateMachine').properties.DefinitionString);
   const functions = ['drop', 'dispatch', 'nightly', ...tasksOf(definition).map(([name]) => name)].filter(
-    (name) => !SCORECARD_STEPS.includes(name),
+    (name) => ![...SCORECARD_STEPS, ...SHARDED_STEPS].includes(name),
   );
   const victims = new Set([...tried].map((kill) => kill.split(' ', 2).join(' ')));
   expect(victims).toEqual(new Set(functions.flatMap((name) => [`kill-before ${name}`, `kill-after ${name}`])));
+});
+
+test("so do the steps of a large book's fit", async () => {
+  const book = { 'a.parquet': parquet(70_000, 3), 'b.parquet': parquet(70_000, 4) };
+  const tried = new Set();
+  const kill = killer(tried);
+  stack.intercept = (call) => (SHARDED_STEPS.includes(call.caller) ? kill(call) : undefined);
+  const { version } = await (await fittedPortfolio(stack, 'large', book, OPTIONS)).current();
+  const { coefficients } = await readJson(stack.bucket, `models/large/${version}/model.json`);
+  const expected = JSON.parse(Buffer.from((await localRun(book, OPTIONS)).model).toString()).coefficients;
+  expect(coefficients).toEqual(expected.map((level) => level.map((value) => expect.closeTo(value, 8))));
+  const victims = new Set([...tried].map((each) => each.split(' ', 2).join(' ')));
+  expect(victims).toEqual(new Set(SHARDED_STEPS.flatMap((name) => [`kill-before ${name}`, `kill-after ${name}`])));
 });
