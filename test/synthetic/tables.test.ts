@@ -111,3 +111,9 @@ test.each([
   const refusal = { name: 'InputError', message: expect.stringContaining(message) };
   await expect(synthesizeRecords(generate(rows, motorPolicy), options)).rejects.toMatchObject(refusal);
 });
+
+test("labels keep a fixed-width source's padding, so that they still match it", async () => {
+  const real = generate(300, (random) => ({ size: random.normal(), grade: pick(random, ['A  ', 'B1 ', 'C12']) }), 1);
+  const { rows } = await synthesizeRecords(real);
+  expect(new Set(rows.map(({ grade }) => grade))).toEqual(new Set(['A  ', 'B1 ', 'C12']));
+});

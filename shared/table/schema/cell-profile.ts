@@ -126,7 +126,9 @@ function profileCells(cells: RawCells, request: ColumnRequest): ColumnProfile {
     }
     const key = labelKey(text);
     if (!isMissingNumber(key) && !isFailedNumber(key)) profile.shapes[Shape.Text] += count;
-    if (!isMissingLabel(key) && (use !== 'number' || key === 'na')) addLabel(labels, key, tidy(text));
+    // Labels that are written out again keep the padding of a fixed-width source, so that they still match it.
+    const padding = request.isFreeText ? text.slice(text.trimEnd().length) : '';
+    if (!isMissingLabel(key) && (use !== 'number' || key === 'na')) addLabel(labels, key, tidy(text) + padding);
   }
   if (use === 'label') {
     const seen = new Set([Number.NaN]);
