@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { whole } from '../shared/wording.ts';
-import { fromPyarrow, ofKind, type Portfolio, runArguments, simulated } from './portfolios.ts';
+import { countBook, fromPyarrow, ofKind, type Portfolio, runArguments, simulated } from './portfolios.ts';
 import { type Measured, race, tauscore, timedProcess } from './processes.ts';
 import type { Setting } from './setting.ts';
 import { printTable, type Row, seconds, times } from './tables.ts';
@@ -92,4 +92,25 @@ export function benchCommands(setting: Setting): void {
     ['Command', `${whole(SMALL)} drivers`, `${whole(LARGE)} drivers`],
     small.map((row, k) => [...row, large[k][1]]),
   );
+}
+
+/** What a first stage costs, and what a second thread gains. */
+export function benchCountsAndThreads(setting: Setting): void {
+  const run =
+    (portfolio: Portfolio, ...flags: string[]) =>
+    (): Measured =>
+      tauscore('run', ...runArguments(setting, portfolio), ...flags);
+  function* rows(): Generator<Row> {
+    const [smooth, counts] = race(3, [run(simulated(setting, LARGE)), run(countBook(setting, LARGE))]);
+    yield [
+      `${whole(LARGE)} counts, against a smooth response`,
+      seconds(counts),
+      seconds(smooth),
+      times(counts / smooth),
+    ];
+    const book = simulated(setting, 10 * LARGE);
+    const [one, two] = race(1, [run(book, '--threads', '1'), run(book, '--threads', '2')]);
+    yield [`${whole(10 * LARGE)} drivers on one thread, against two`, seconds(one), seconds(two), times(one / two)];
+  }
+  printTable('Counts and threads', ['Run', 'Time', 'Against', 'Ratio'], rows());
 }

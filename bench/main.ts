@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { Argument, Command } from 'commander';
-import { benchCommands, benchEvidence, benchJob, benchJobKinds } from './job.ts';
+import { benchCommands, benchCountsAndThreads, benchEvidence, benchJob, benchJobKinds } from './job.ts';
 import { installedPeer } from './peers.ts';
 import { NODE, timedProcess } from './processes.ts';
 import { benchGrowth, benchSteps } from './scale.ts';
@@ -14,6 +14,7 @@ const PARTS: Record<string, (setting: Setting) => unknown> = {
   wide: benchWide,
   truth: async (setting) => (await import('./truth.ts')).benchTruth(setting),
   job: benchJob,
+  'counts-threads': benchCountsAndThreads,
   fleet: async (setting) => (await import('./fleet.ts')).benchFleet(setting),
   evidence: benchEvidence,
   kinds: benchKinds,

@@ -6,6 +6,7 @@ import { encodeTable } from '../shared/table/write.ts';
 import { designOf } from './designs.ts';
 import { tauscore, timedProcess } from './processes.ts';
 import type { Setting } from './setting.ts';
+import { TRUE_TERMS, trueDrivers } from './true-books.ts';
 
 export interface Portfolio {
   readonly file: string;
@@ -48,3 +49,16 @@ export const runArguments = ({ folder }: Setting, { file, formula }: Portfolio):
   file,
   ...['--formula', formula, '--id', 'id', '--out', path.join(folder, 'result')],
 ];
+
+/** Harsh brakes over very unequal mileages. */
+export function countBook({ folder, seed }: Setting, rows: number): Portfolio {
+  const drivers = trueDrivers('counts', rows, seed);
+  const file = path.join(folder, 'counts.parquet');
+  const texts = (['id', 'region'] as const).map((name) => ({ name, values: drivers.map((driver) => driver[name]) }));
+  const numbers = (['km', 'urban', 'y'] as const).map((name) => ({
+    name,
+    values: Float64Array.from(drivers, (driver) => driver[name]),
+  }));
+  fs.writeFileSync(file, encodeTable([...texts, ...numbers], 'parquet'));
+  return { file, formula: `y ~ ${TRUE_TERMS}` };
+}
