@@ -99,7 +99,7 @@ test('shares still sum to 100 where many source rows have none', async () => {
   const { rows } = await synthesizeRecords(real);
   const isEmpty = ({ town, road, motorway }) => town === road && road === motorway && !town;
   expect(rows.filter((row) => !isWhole(row) && !isEmpty(row))).toEqual([]);
-  expect(share(rows, isWhole)).toBeCloseTo(share(real, isWhole), 2);
+  expect(total(rows, isWhole)).toBe(total(real, isWhole));
 });
 
 test('columns keep their spread and decimals beside an outlier', async () => {
