@@ -49,6 +49,14 @@ export function sum(values: ArrayLike<number>): number {
   return total;
 }
 
+/** The values that are not missing. */
+export function present(values: Float64Array): Float64Array {
+  const kept = new Float64Array(values.length);
+  let count = 0;
+  for (let i = 0; i < values.length; i++) if (!Number.isNaN(values[i])) kept[count++] = values[i];
+  return kept.subarray(0, count);
+}
+
 /** Adds each row's weight, or 1, to the count at its place. */
 export function countInto(counts: Float64Array, places: Int32Array | Uint8Array, weights?: Float64Array): Float64Array {
   for (let i = 0; i < places.length; i++) counts[places[i]] += weights ? weights[i] : 1;

@@ -1,5 +1,5 @@
 import { type Book, isTested } from './book.ts';
-import { type Join, rowsWhere } from './id-join.ts';
+import { type Join, rowsByDriver } from './id-join.ts';
 
 /** What exceptions.csv may say of a row, and what follows for it. */
 export const EXCEPTIONS = {
@@ -20,7 +20,7 @@ function rowsWith(
   drivers: Int32Array,
   tests: Partial<Record<Exception, (driver: number, row: number) => boolean>>,
 ): ExceptionRows['scores'] {
-  return Object.entries(tests).map(([exception, applies]) => [exception as Exception, rowsWhere(drivers, applies)]);
+  return Object.entries(tests).map(([exception, applies]) => [exception as Exception, rowsByDriver(drivers, applies)]);
 }
 
 export function exceptionRows(join: Join, book: Book): ExceptionRows {

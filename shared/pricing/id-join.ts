@@ -1,3 +1,4 @@
+import { rowsWhere } from '../numeric/row-lists.ts';
 import { idColumn } from '../table/schema/id-column.ts';
 import { utf8Texts } from '../table/utf8-texts.ts';
 import { IdTable, Roster } from '../trips/roster.ts';
@@ -20,11 +21,9 @@ export interface Join {
   readonly policyRows: Int32Array;
 }
 
-export function rowsWhere(drivers: Int32Array, applies: (driver: number, row: number) => boolean): number[] {
-  const rows: number[] = [];
-  for (let row = 0; row < drivers.length; row++) if (applies(drivers[row], row)) rows.push(row);
-  return rows;
-}
+/** The rows whose driver passes a test. */
+export const rowsByDriver = (drivers: Int32Array, applies: (driver: number, row: number) => boolean): number[] =>
+  Array.from(rowsWhere(drivers.length, (row) => applies(drivers[row], row)));
 
 export function joinIds(result: KeyedIds, policies: KeyedIds): Join {
   const known = IdTable.withRoomFor((result.keys.length + policies.keys.length) / 2 + 1);
@@ -56,8 +55,8 @@ function joinLeftovers(
   result: KeyedIds,
   policies: KeyedIds,
 ): void {
-  const spare = rowsWhere(resultDrivers, (driver) => driver > 0 && policyRows[driver] === 0);
-  const unscored = rowsWhere(policyDrivers, (driver) => driver > 0 && resultRows[driver] === 0);
+  const spare = rowsByDriver(resultDrivers, (driver) => driver > 0 && policyRows[driver] === 0);
+  const unscored = rowsByDriver(policyDrivers, (driver) => driver > 0 && resultRows[driver] === 0);
   if (spare.length === 0 || unscored.length === 0) return;
   const roster = Roster.withRoomFor(spare.length);
   roster.add(spare.map(result.textAt), 0);

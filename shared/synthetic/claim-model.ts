@@ -1,5 +1,6 @@
 import { countUpTo, quantileOfSorted } from '../numeric/order-statistics.ts';
 import type { Random } from '../numeric/random.ts';
+import { allRows, rowsWhere } from '../numeric/row-lists.ts';
 import { columnValues } from './column-values.ts';
 import type { Claims } from './derived-columns.ts';
 import {
@@ -11,7 +12,7 @@ import {
   type TrainedNetwork,
   trainNetwork,
 } from './networks/network-training.ts';
-import { allRows, balancedUniforms, rowsWhere, stratifiedUniforms, takeRows } from './sampling.ts';
+import { balancedUniforms, stratifiedUniforms, takeRows } from './sampling.ts';
 import { mean, missingShare } from './summaries.ts';
 import { LEAST_GROUP } from './table.ts';
 import { ValueCurve } from './value-curve.ts';

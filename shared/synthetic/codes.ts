@@ -1,11 +1,12 @@
 import type { Random } from '../numeric/random.ts';
+import { rowsWhere } from '../numeric/row-lists.ts';
 import { quoted } from '../table/names.ts';
 import { type ColumnValues, columnValues, rareRows } from './column-values.ts';
 import { FeatureSpace } from './feature-space.ts';
 import { gridOf } from './grid.ts';
 import { NeighbourIndex } from './neighbours/neighbour-index.ts';
 import { groupRows } from './ordering.ts';
-import { rowsWhere, takeRows } from './sampling.ts';
+import { takeRows } from './sampling.ts';
 import { isPlainCurve } from './summaries.ts';
 import { type Field, LEAST_GROUP, type SourceColumn, tableOf } from './table.ts';
 

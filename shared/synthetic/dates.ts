@@ -1,7 +1,8 @@
+import { DAY_MS } from '../table/times/days.ts';
 import type { SourceColumn } from './table.ts';
 
 const ISO_8601 = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)(Z|[-+]\d\d:\d\d)?)?$/i;
-const MILLISECONDS = { date: 86_400_000, time: 1000 };
+const MILLISECONDS = { date: DAY_MS, time: 1000 };
 
 type DateType = keyof typeof MILLISECONDS;
 

@@ -1,5 +1,5 @@
 import { countUpTo } from '../numeric/order-statistics.ts';
-import { rowsWhere } from './sampling.ts';
+import { rowsWhere } from '../numeric/row-lists.ts';
 import { isPlainCurve, tally } from './summaries.ts';
 import { type Field, LEAST_GROUP, type SourceColumn } from './table.ts';
 

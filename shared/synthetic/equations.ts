@@ -1,8 +1,9 @@
 import { cholesky, solveCholesky } from '../numeric/cholesky.ts';
 import { crossProducts } from '../numeric/glm.ts';
 import { quantileOfSorted } from '../numeric/order-statistics.ts';
+import { rowsWhere } from '../numeric/row-lists.ts';
 import { gridOf } from './grid.ts';
-import { rowsWhere, takeRows } from './sampling.ts';
+import { takeRows } from './sampling.ts';
 import { missingShare, moments, tally } from './summaries.ts';
 import { columnOf, numericColumns, subtable, type Table } from './table.ts';
 

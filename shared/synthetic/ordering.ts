@@ -1,4 +1,4 @@
-import { allRows } from './sampling.ts';
+import { allRows } from '../numeric/row-lists.ts';
 
 const DIGIT_BITS = 11;
 

@@ -1,5 +1,6 @@
 import { InputError } from '../errors.ts';
 import { formatCount } from '../evidence/report/numbers.ts';
+import { rowsWhere } from '../numeric/row-lists.ts';
 import { joinArrays } from '../numeric/vectors.ts';
 import type { ObjectStore } from '../storage/object-store.ts';
 import { readBlocks } from '../table/blocks.ts';
@@ -9,7 +10,7 @@ import { listColumns } from '../table/shards.ts';
 import type { Block, InputFile, LabelColumn, NumberColumn } from '../table/types.ts';
 import { withDatesAsNumbers } from './dates.ts';
 import type { SynthOptions } from './options.ts';
-import { rowsWhere, takeRows } from './sampling.ts';
+import { takeRows } from './sampling.ts';
 import type { SourceColumn } from './table.ts';
 
 const MOST_COLUMNS = 250;

@@ -1,7 +1,7 @@
+import { allRows, rowsWhere } from '../numeric/row-lists.ts';
+import { present } from '../numeric/vectors.ts';
 import { type ColumnValues, columnValues } from './column-values.ts';
 import { type Equation, findEquations, findShares } from './equations.ts';
-import { allRows, rowsWhere } from './sampling.ts';
-import { present } from './summaries.ts';
 import { columnOf, numericColumns, subtable, type Table } from './table.ts';
 
 /** Something that the source's rows obey, but for a few errors. */

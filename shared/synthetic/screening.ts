@@ -1,9 +1,9 @@
 import { quantileOfSorted } from '../numeric/order-statistics.ts';
-import { sum } from '../numeric/vectors.ts';
+import { present, sum } from '../numeric/vectors.ts';
 import { quoted } from '../table/names.ts';
 import { columnValues, rareRows } from './column-values.ts';
 import { isDateType } from './dates.ts';
-import { present, tally } from './summaries.ts';
+import { tally } from './summaries.ts';
 import { LEAST_GROUP, type SourceColumn } from './table.ts';
 
 const OWNER = '(pol|policy|policyholder|holder|driver|cust|customer|client|member|account|contract|user|person|device)';

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { InputError } from '../errors.ts';
 import { formatCount } from '../evidence/report/numbers.ts';
 import { type Random, seededRandom } from '../numeric/random.ts';
+import { rowsWhere } from '../numeric/row-lists.ts';
 import { quoted } from '../table/names.ts';
 import { counted } from '../wording.ts';
 import { findCodes, withCommonCodes } from './codes.ts';
@@ -9,7 +10,7 @@ import { columnValues } from './column-values.ts';
 import { asDerived, type Claims, type DerivedColumn } from './derived-columns.ts';
 import type { SynthOptions } from './options.ts';
 import type { Roles, SourceTable } from './reading.ts';
-import { permutation, rowsWhere, takeRows } from './sampling.ts';
+import { permutation, takeRows } from './sampling.ts';
 import { looksLikeId, namesOwner, reasonToLeaveOut, withoutUnusedLabels } from './screening.ts';
 import { LEAST_GROUP, type Portfolio, type SourceColumn, tableOf } from './table.ts';
 

@@ -1,13 +1,5 @@
 import { countUpTo } from '../numeric/order-statistics.ts';
-import { sum } from '../numeric/vectors.ts';
-
-/** The values that are not missing. */
-export function present(values: Float64Array): Float64Array {
-  const kept = new Float64Array(values.length);
-  let count = 0;
-  for (let i = 0; i < values.length; i++) if (!Number.isNaN(values[i])) kept[count++] = values[i];
-  return kept.subarray(0, count);
-}
+import { present, sum } from '../numeric/vectors.ts';
 
 export const mean = (values: Float64Array): number => sum(values) / values.length;
 

@@ -1,8 +1,8 @@
 import { countUpTo } from '../numeric/order-statistics.ts';
+import { rowsWhere } from '../numeric/row-lists.ts';
 import { sum } from '../numeric/vectors.ts';
 import type { ColumnValues } from './column-values.ts';
 import { type Grid, gridOf } from './grid.ts';
-import { rowsWhere } from './sampling.ts';
 
 /** A value that is no commoner than its neighbours must have this many times the least group to be passed on. */
 const CROWD = 6;

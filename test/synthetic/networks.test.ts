@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
 import { devianceOf, fitGlm, linearPredictor } from '../../shared/numeric/glm.ts';
 import { seededRandom } from '../../shared/numeric/random.ts';
+import { allRows } from '../../shared/numeric/row-lists.ts';
 import { ClaimModel } from '../../shared/synthetic/claim-model.ts';
 import { bayesianSearch } from '../../shared/synthetic/networks/bayesian-search.ts';
 import { Network } from '../../shared/synthetic/networks/network.ts';
 import { BERNOULLI, GAMMA, trainNetwork } from '../../shared/synthetic/networks/network-training.ts';
-import { allRows } from '../../shared/synthetic/sampling.ts';
 import { DEFAULT_SETTINGS, tune } from '../../shared/synthetic/tuning.ts';
 import { generate, poisson } from './portfolios.ts';
 

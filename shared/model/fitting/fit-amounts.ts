@@ -1,5 +1,5 @@
 import { median } from '../../numeric/order-statistics.ts';
-import { norm, plusScaled, sum } from '../../numeric/vectors.ts';
+import { norm, plusScaled, present, sum } from '../../numeric/vectors.ts';
 import type { Observations } from '../encoding/observations.ts';
 import { AMOUNT_SCALES } from '../first-stage/amount-scales.ts';
 import { type Mass, type MassStage, SCALE_NAMES, type Shifts } from '../first-stage/stage.ts';
@@ -11,8 +11,6 @@ import type { Influence } from './training-encoder.ts';
 
 /** A normal variable's standard deviation is this many times its median distance from its centre. */
 const SPREADS_PER_DEVIATION = 1.4826;
-
-const present = (values: Float64Array): Float64Array => values.filter((value) => !Number.isNaN(value));
 
 /** Huber's regression of a smooth outcome, on the sample. */
 function robustFit(fitter: PredictorFitter, outcome: Outcome): { regression: Regression; spread: number } {
@@ -62,8 +60,9 @@ function likeliestScale(
   origin: number,
 ): MassStage['scale'] {
   const span = (pileUps.cap ?? Infinity) - origin;
-  const arePositive = present(all).every((amount) => amount > 0);
-  const rows = Math.ceil((all.length * SCALE_ROWS) / present(all).length);
+  const known = present(all);
+  const arePositive = known.every((amount) => amount > 0);
+  const rows = Math.ceil((all.length * SCALE_ROWS) / known.length);
   const [some, amounts] = [fitter.onFirst(rows), present(all.subarray(0, rows))];
   const candidates = SCALE_NAMES.filter(
     (name) => name === 'identity' || (arePositive && (name !== 'logit' || span < Infinity)),

@@ -3,6 +3,7 @@ import { LEVEL_COUNT } from '../../config/levels.ts';
 import { InputError } from '../../errors.ts';
 import { claimCounts } from '../../evidence/claims.ts';
 import { type Cells, joinCells, valuesOf } from '../../model/encoding/cells.ts';
+import { allRows } from '../../numeric/row-lists.ts';
 import { joinArrays, sum } from '../../numeric/vectors.ts';
 import type { Book, Measure } from '../../pricing/book.ts';
 import type { KeyedIds } from '../../pricing/id-join.ts';
@@ -13,7 +14,7 @@ import { columnFinder } from '../../table/header.ts';
 import { quoted } from '../../table/names.ts';
 import { listColumns } from '../../table/shards.ts';
 import type { Block, ColumnRequest, IdColumn, InputFile, OutputValues } from '../../table/types.ts';
-import { everyRow, keysOfColumn, keysOfIds } from '../../trips/id-keys.ts';
+import { keysOfColumn, keysOfIds } from '../../trips/id-keys.ts';
 import { listed, whole } from '../../wording.ts';
 import { groupRequest } from '../column-plan.ts';
 import { noRows } from '../inputs.ts';
@@ -62,7 +63,7 @@ function idsOf(name: string, blocks: readonly Block[]): Ids {
       Uint32Array,
       blocks.map(({ rows }, k) => keysOfColumn(columns[k], rows)),
     ),
-    blocks: blocks.map(({ rows }, k) => ({ rows, values: () => columns[k].take(everyRow(rows)) })),
+    blocks: blocks.map(({ rows }, k) => ({ rows, values: () => columns[k].take(allRows(rows)) })),
     textAt(row) {
       let [block, rest] = [0, row];
       while (rest >= blocks[block].rows) rest -= blocks[block++].rows;
@@ -72,7 +73,7 @@ function idsOf(name: string, blocks: readonly Block[]): Ids {
 }
 
 function rowNumbers(blocks: readonly Block[]): Ids {
-  const numbers = everyRow(sum(blocks.map(({ rows }) => rows))).map((row) => row + 1);
+  const numbers = allRows(sum(blocks.map(({ rows }) => rows))).map((row) => row + 1);
   return {
     name: 'row',
     keys: keysOfIds(Array.from(numbers, String)),

@@ -1,3 +1,4 @@
+import { rowsWhere } from '../../numeric/row-lists.ts';
 import { joinArrays } from '../../numeric/vectors.ts';
 import { takeKeys } from '../workspace/key-files.ts';
 import { joinDriverRows, type TrainingBlock, takeDriverRows } from '../workspace/training.ts';
@@ -57,7 +58,8 @@ interface Picked extends TrainingBlock {
 export function pickedFrom(block: TrainingBlock, picker: Picker): Picked {
   const reasons = new Int32Array(block.keys.length / 2);
   picker(block, reasons);
-  return takePicked({ ...block, reasons }, nonZeroPlaces(reasons));
+  const picked = rowsWhere(reasons.length, (row) => reasons[row] !== 0);
+  return takePicked({ ...block, reasons }, picked);
 }
 
 function takePicked({ rows, keys, hashes, reasons }: Picked, taken: Int32Array): Picked {
@@ -77,12 +79,6 @@ export function joinPicked(parts: readonly Picked[]): Picked {
     );
   const rows = joinDriverRows(parts.map((part) => part.rows));
   return { rows, keys: joined('keys'), hashes: joined('hashes'), reasons: joined('reasons') };
-}
-
-function nonZeroPlaces(values: Int32Array): Int32Array {
-  const places: number[] = [];
-  for (let i = 0; i < values.length; i++) if (values[i] !== 0) places.push(i);
-  return new Int32Array(places);
 }
 
 /** The top 53 bits of each row's two words. */

@@ -1,6 +1,7 @@
 import { type Family, fitGlm, linearPredictor } from '../../numeric/glm.ts';
+import { allRows, rowsWhere } from '../../numeric/row-lists.ts';
 import { sum } from '../../numeric/vectors.ts';
-import { allRows, rowsWhere, takeRows } from '../sampling.ts';
+import { takeRows } from '../sampling.ts';
 import { columnOf, LEAST_GROUP, type Table } from '../table.ts';
 import { designMatrix, regressionTerms, type Term } from './design.ts';
 import { mapPair, type Pair, type Quantile, quantilesOf } from './distributions.ts';

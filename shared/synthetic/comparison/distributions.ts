@@ -1,6 +1,7 @@
 import { countUpTo } from '../../numeric/order-statistics.ts';
+import { present } from '../../numeric/vectors.ts';
 import { isDateType, yearOf } from '../dates.ts';
-import { kolmogorovSmirnov, mean, missingShare, present, tally } from '../summaries.ts';
+import { kolmogorovSmirnov, mean, missingShare, tally } from '../summaries.ts';
 import { columnOf, type Field, LEAST_GROUP, type Table } from '../table.ts';
 import { byFrequency } from './design.ts';
 

@@ -1,6 +1,7 @@
 import { countUpTo, quantileOfSorted } from '../../numeric/order-statistics.ts';
+import { present } from '../../numeric/vectors.ts';
 import { takeRows } from '../sampling.ts';
-import { present, tally } from '../summaries.ts';
+import { tally } from '../summaries.ts';
 import { columnOf, type Field, LEAST_GROUP, type Table } from '../table.ts';
 import { byFrequency } from './design.ts';
 import { mapPair, type Pair, published } from './distributions.ts';

@@ -1,11 +1,12 @@
 import { InputError } from '../../errors.ts';
 import { linearPredictor } from '../../numeric/glm.ts';
+import { rowsWhere } from '../../numeric/row-lists.ts';
 import { fitQuantiles } from '../../quantile/fit-quantiles.ts';
 import { quoted } from '../../table/names.ts';
 import { isDateType } from '../dates.ts';
 import type { Equation } from '../equations.ts';
 import { ascendingRows } from '../ordering.ts';
-import { rowsWhere, takeRows } from '../sampling.ts';
+import { takeRows } from '../sampling.ts';
 import type { Source } from '../source.ts';
 import { mean, tally } from '../summaries.ts';
 import { columnOf, LEAST_GROUP, numericColumns, type Table } from '../table.ts';

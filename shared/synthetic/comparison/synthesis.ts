@@ -1,9 +1,9 @@
+import { allRows } from '../../numeric/row-lists.ts';
 import type { NetworkSummary } from '../claim-model.ts';
 import { codeGroups } from '../codes.ts';
 import { MOST_REUSE } from '../membership/membership-test.ts';
 import type { SynthOptions } from '../options.ts';
 import type { Privacy } from '../sampler.ts';
-import { allRows } from '../sampling.ts';
 import type { Synthesizer } from '../synthesizer.ts';
 import { type Portfolio, subportfolio } from '../table.ts';
 import { type Check, checksOf } from './checks.ts';

@@ -1,11 +1,12 @@
 import { countUpTo } from '../../numeric/order-statistics.ts';
 import type { Random } from '../../numeric/random.ts';
-import { joinArrays, sum } from '../../numeric/vectors.ts';
+import { allRows } from '../../numeric/row-lists.ts';
+import { joinArrays, present, sum } from '../../numeric/vectors.ts';
 import { FeatureSpace } from '../feature-space.ts';
 import { NeighbourIndex } from '../neighbours/neighbour-index.ts';
 import { BERNOULLI, trainNetwork } from '../networks/network-training.ts';
-import { allRows, permutation, takeRows } from '../sampling.ts';
-import { midRanks, present } from '../summaries.ts';
+import { permutation, takeRows } from '../sampling.ts';
+import { midRanks } from '../summaries.ts';
 import { columnOf, joinTables, numericColumns, subtable, type Table } from '../table.ts';
 import { DEFAULT_SETTINGS } from '../tuning.ts';
 

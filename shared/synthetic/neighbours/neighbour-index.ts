@@ -1,7 +1,7 @@
 import { type Kernel as NearestKernel, WASM } from '../../numeric/nearest.generated.ts';
 import { Selection } from '../../numeric/order-statistics.ts';
+import { allRows } from '../../numeric/row-lists.ts';
 import { loadKernel, pointerTo, roundUp } from '../loaded-kernel.ts';
-import { allRows } from '../sampling.ts';
 import { principalAxes } from './principal-axes.ts';
 
 /** For each query in turn, its neighbours from the nearest. */

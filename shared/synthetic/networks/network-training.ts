@@ -1,6 +1,8 @@
+import { logistic } from '../../numeric/logistic.ts';
 import type { Random } from '../../numeric/random.ts';
+import { allRows } from '../../numeric/row-lists.ts';
 import { plusScaled, sum } from '../../numeric/vectors.ts';
-import { allRows, permutation, takeRows } from '../sampling.ts';
+import { permutation, takeRows } from '../sampling.ts';
 import { Network } from './network.ts';
 
 export interface NetworkSettings {
@@ -18,12 +20,10 @@ export interface Likelihood {
   slope(output: number, y: number): number;
 }
 
-const sigmoid = (output: number): number => 1 / (1 + Math.exp(-output));
-
 export const BERNOULLI: Likelihood = {
-  mean: sigmoid,
+  mean: logistic,
   loss: (output, y) => Math.max(output, 0) + Math.log1p(Math.exp(-Math.abs(output))) - y * output,
-  slope: (output, y) => sigmoid(output) - y,
+  slope: (output, y) => logistic(output) - y,
 };
 
 export const GAMMA: Likelihood = {

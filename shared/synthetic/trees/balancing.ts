@@ -1,5 +1,5 @@
+import { rowsWhere } from '../../numeric/row-lists.ts';
 import type { Equation } from '../equations.ts';
-import { rowsWhere } from '../sampling.ts';
 import { moments } from '../summaries.ts';
 import { columnOf, LEAST_GROUP, type Table } from '../table.ts';
 import type { ValueCurve } from '../value-curve.ts';

@@ -1,7 +1,8 @@
 import type { Random } from '../../numeric/random.ts';
+import { rowsWhere } from '../../numeric/row-lists.ts';
 import { countInto } from '../../numeric/vectors.ts';
 import { ascendingRows } from '../ordering.ts';
-import { permutation, rowsWhere, takeRows } from '../sampling.ts';
+import { permutation, takeRows } from '../sampling.ts';
 import { binsOf, type CodedColumn } from './coded-column.ts';
 import type { Smoothing } from './smoothing.ts';
 import { type Binned, growTree, leavesOf, type TreeNode } from './tree.ts';

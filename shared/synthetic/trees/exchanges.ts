@@ -1,6 +1,6 @@
 import type { Random } from '../../numeric/random.ts';
+import { rowsWhere } from '../../numeric/row-lists.ts';
 import { groupRows } from '../ordering.ts';
-import { rowsWhere } from '../sampling.ts';
 
 /** One column as it was drawn for some new rows. */
 export interface Drawn {

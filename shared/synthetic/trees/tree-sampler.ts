@@ -1,11 +1,12 @@
 import { InputError } from '../../errors.ts';
 import { formatCount } from '../../evidence/report/numbers.ts';
 import type { Random } from '../../numeric/random.ts';
+import { rowsWhere } from '../../numeric/row-lists.ts';
 import { joinArrays } from '../../numeric/vectors.ts';
 import { quoted } from '../../table/names.ts';
 import { codeGroups, withEvenCodes } from '../codes.ts';
 import { findRelations, type Relation, type Relations } from '../relations.ts';
-import { rowsWhere, takeRows } from '../sampling.ts';
+import { takeRows } from '../sampling.ts';
 import { type Field, type Table, variablesOf } from '../table.ts';
 import { ValueCurve } from '../value-curve.ts';
 import { type Balancer, balancers } from './balancing.ts';

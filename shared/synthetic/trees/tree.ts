@@ -1,4 +1,4 @@
-import { allRows } from '../sampling.ts';
+import { allRows } from '../../numeric/row-lists.ts';
 
 /** A predictor or a response: each row's bin, below `size`. */
 export interface Binned {

@@ -1,5 +1,6 @@
 import type { Cell } from '../decoded-cells.ts';
 import { Shape } from '../raw-block.ts';
+import { DAY_MS } from '../times/days.ts';
 import { elementsOf } from './xml.ts';
 
 /** What a cell's format makes of its number. `time` is a time of day, and `elapsed` may run past a day. */
@@ -41,7 +42,6 @@ export function styleKinds(xml: string): NumberKind[] {
   });
 }
 
-const DAY_MS = 86_400_000;
 /** The serial number of 1970-01-01, in workbooks that count from 1900 and from 1904. */
 const EPOCH = { 1900: 25_569, 1904: 24_107 };
 /** A time of day whose number is past this has a date that its format hides. */
