@@ -1,49 +1,105 @@
-// AssemblyScript: sweeps over a run of one column's doubles, which shared/numeric/column-sweeps.ts copies in. An odd
-// run ends with its last value twice.
+// AssemblyScript: sweeps over one column's doubles, which shared/numeric/lending.ts copies in.
+import { stirred } from './parts/hashing';
 
-/** Lists the places of the values that are not from `low` to `high`, NaN among them, and returns their number. */
-export function listOutside(values: usize, count: i32, low: f64, high: f64, places: usize): i32 {
-  const lows = f64x2.splat(low);
-  const highs = f64x2.splat(high);
-  let found = 0;
-  for (let k = 0; k < count; k += 2) {
-    const pair = v128.load(values + (k << 3));
-    const inside = i64x2.bitmask(v128.and(f64x2.ge(pair, lows), f64x2.le(pair, highs)));
-    if (inside === 3) continue;
-    if (!(inside & 1)) store<i32>(places + (found++ << 2), k);
-    if (!(inside & 2) && k + 1 < count) store<i32>(places + (found++ << 2), k + 1);
-  }
-  return found;
+/** Doubles go in pairs, so an odd last one is repeated. */
+function evenOut(values: usize, count: i32): void {
+  store<f64>(values + (count << 3), load<f64>(values + ((count - 1) << 3)));
 }
 
-/** Updates three pairs at `extremes`: the least values, the greatest, and the least that are positive. */
-export function widen(values: usize, count: i32, extremes: usize): void {
-  let least = v128.load(extremes);
-  let greatest = v128.load(extremes, 16);
-  let leastPositive = v128.load(extremes, 32);
-  const none = f64x2.splat(load<f64>(extremes, 48));
+/** The place of the first value that is not from `low` to `high`, as NaN is not, or else `count`. */
+export function firstOutside(values: usize, count: i32, low: f64, high: f64): i32 {
+  evenOut(values, count);
+  for (let k = 0; k < count; k += 2) {
+    const pair = v128.load(values + (k << 3));
+    const inside = i64x2.bitmask(v128.and(f64x2.ge(pair, f64x2.splat(low)), f64x2.le(pair, f64x2.splat(high))));
+    if (inside !== 3) return k + (inside & 1);
+  }
+  return count;
+}
+
+/** Writes the least value, the greatest, the least that is positive, and how many are 0 and how many NaN. */
+export function survey(values: usize, count: i32, out: usize): void {
+  store<f64>(values + (count << 3), NaN);
+  const none = f64x2.splat(f64.MAX_VALUE);
+  const zero = f64x2.splat(0);
+  let least = none;
+  let greatest = f64x2.neg(none);
+  let leastPositive = none;
+  let zeros = zero;
+  let blanks = zero;
   for (let k = 0; k < count; k += 2) {
     const pair = v128.load(values + (k << 3));
     least = f64x2.pmin(least, pair);
     greatest = f64x2.pmax(greatest, pair);
-    leastPositive = f64x2.pmin(leastPositive, v128.bitselect(pair, none, f64x2.gt(pair, f64x2.splat(0))));
+    leastPositive = f64x2.pmin(leastPositive, v128.bitselect(pair, none, f64x2.gt(pair, zero)));
+    zeros = i64x2.sub(zeros, f64x2.eq(pair, zero));
+    blanks = i64x2.sub(blanks, f64x2.ne(pair, pair));
   }
-  v128.store(extremes, least);
-  v128.store(extremes, greatest, 16);
-  v128.store(extremes, leastPositive, 32);
+  store<f64>(out, min(f64x2.extract_lane(least, 0), f64x2.extract_lane(least, 1)));
+  store<f64>(out, max(f64x2.extract_lane(greatest, 0), f64x2.extract_lane(greatest, 1)), 8);
+  store<f64>(out, min(f64x2.extract_lane(leastPositive, 0), f64x2.extract_lane(leastPositive, 1)), 16);
+  store<f64>(out, f64(i64x2.extract_lane(zeros, 0) + i64x2.extract_lane(zeros, 1)), 24);
+  store<f64>(out, f64(i64x2.extract_lane(blanks, 0) + i64x2.extract_lane(blanks, 1) - (count & 1)), 32);
 }
 
-const FIRST_FACTOR: u64 = (u64(0x1f83d9ab) << 32) + 0x5be0cd19;
-const SECOND_FACTOR: u64 = (u64(0x510e527f) << 32) + 0x1b05688d;
+/** Narrowing: a value's code is 1 more than the value times a power of ten, and a blank's is 0. */
+const LARGEST_CODE: f64 = 2147483000;
+const LARGEST_SCALE: f64 = 1000000;
+
+/** Writes the least scale at which codes give back every value, and the greatest code there. False if there is none. */
+export function findScale(values: usize, count: i32, out: usize): bool {
+  evenOut(values, count);
+  let scale: f64 = 1;
+  let greatest = f64x2.splat(0);
+  for (let k = 0; k < count; ) {
+    const pair = v128.load(values + (k << 3));
+    const back = f64x2.div(f64x2.abs(f64x2.nearest(f64x2.mul(pair, f64x2.splat(scale)))), f64x2.splat(scale));
+    if (i64x2.all_true(v128.or(f64x2.eq(back, pair), f64x2.ne(pair, pair)))) {
+      greatest = f64x2.pmax(greatest, pair);
+      k += 2;
+      continue;
+    }
+    // The earlier values still hold, as the same quotient rounds to the same double.
+    scale *= 10;
+    if (scale > LARGEST_SCALE) return false;
+  }
+  const code = nearest(scale * max(f64x2.extract_lane(greatest, 0), f64x2.extract_lane(greatest, 1))) + 1;
+  store<f64>(out, scale);
+  store<f64>(out, code, 8);
+  return code <= LARGEST_CODE;
+}
+
+/** Writes each value's code in `width` bytes. */
+export function narrow(values: usize, count: i32, scale: f64, width: i32, out: usize): void {
+  for (let k = 0; k < count; k += 2) {
+    const scaled = f64x2.add(f64x2.mul(v128.load(values + (k << 3)), f64x2.splat(scale)), f64x2.splat(1.5));
+    const codes = i32x4.trunc_sat_f64x2_s_zero(scaled);
+    // Each word's spare bytes are written over by the next.
+    store<i32>(out + k * width, i32x4.extract_lane(codes, 0));
+    store<i32>(out + (k + 1) * width, i32x4.extract_lane(codes, 1));
+  }
+}
+
+export function widen(codes: usize, count: i32, scale: f64, width: i32, out: usize): void {
+  const mask = i32x4.splat(-1 >>> (32 - 8 * width));
+  for (let k = 0; k < count; k += 2) {
+    const words = v128.load32_lane(codes + (k + 1) * width, v128.load32_zero(codes + k * width), 1);
+    const scaled = f64x2.sub(f64x2.convert_low_i32x4_s(v128.and(words, mask)), f64x2.splat(1));
+    const values = f64x2.div(scaled, f64x2.splat(scale));
+    v128.store(out + (k << 3), v128.bitselect(f64x2.splat(NaN), values, f64x2.lt(scaled, f64x2.splat(0))));
+  }
+}
+
+/** Writes the entry of a list at each of some places. */
+export function take(list: usize, places: usize, count: i32, out: usize): void {
+  for (let k = 0; k < count; k++) store<f64>(out + (k << 3), load<f64>(list + (load<usize>(places + (k << 2)) << 3)));
+}
 
 /** Stirs each value into its row's 64-bit hash. */
-export function absorb(values: usize, count: i32, hashes: usize): void {
+export function absorb(values: usize, count: i32, hashes: usize, out: usize): void {
   for (let at: usize = 0; at < usize(count) << 3; at += 8) {
     const bits = load<u64>(values + at);
     // 0 and -0 differ in their bits.
-    let hash = (load<u64>(hashes + at) + 0x632be5ab) ^ select<u64>(bits, 0, bits << 1 !== 0);
-    hash = (hash ^ (hash >> 32)) * FIRST_FACTOR;
-    hash = (hash ^ (hash >> 29)) * SECOND_FACTOR;
-    store<u64>(hashes + at, hash ^ (hash >> 32));
+    store<u64>(out + at, stirred((load<u64>(hashes + at) + 0x632be5ab) ^ select<u64>(bits, 0, bits << 1 !== 0)));
   }
 }

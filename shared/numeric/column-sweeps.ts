@@ -1,37 +1,19 @@
-import { Arena } from './arena.ts';
 import { WASM } from './columns.generated.ts';
+import { borrowing, into } from './lending.ts';
 
-const RUN = 2048;
+/** So many values stay in the processor's cache between their copy and their sweep. */
+const RUN = 16_384;
 
-function makeTools() {
-  const arena = new Arena();
-  return {
-    kernel: arena.kernel(WASM),
-    run: arena.floats(RUN),
-    words: arena.allocate(Int32Array, 2 * RUN),
-    extremes: arena.floats(7),
-  };
-}
-type Tools = ReturnType<typeof makeTools>;
-let tools: Tools | undefined;
-
-/** Copies one run of the values after another to where kernels can see it. */
-function inRuns(values: Float64Array, visit: (tools: Tools, first: number, count: number) => void): void {
-  tools ??= makeTools();
-  for (let first = 0; first < values.length; first += RUN) {
-    const count = Math.min(RUN, values.length - first);
-    tools.run.values.set(values.subarray(first, first + count));
-    if (count % 2 === 1) tools.run.values[count] = values[first + count - 1];
-    visit(tools, first, count);
-  }
+function inRuns(values: Float64Array, visit: (run: Float64Array, first: number) => void): void {
+  for (let first = 0; first < values.length; first += RUN) visit(values.subarray(first, first + RUN), first);
 }
 
 /** The places of the values that are not from `low` to `high`, NaN among them. */
 export function placesOutside(values: Float64Array, low: number, high: number): number[] {
   const places: number[] = [];
-  inRuns(values, ({ kernel, run, words }, first, count) => {
-    const found = kernel.listOutside(run.pointer, count, low, high, words.pointer);
-    for (let k = 0; k < found; k++) places.push(first + words.values[k]);
+  inRuns(values, (run, first) => {
+    for (let k = borrowing(WASM).firstOutside(run, run.length, low, high); k < run.length; k++)
+      if (!(run[k] >= low && run[k] <= high)) places.push(first + k);
   });
   return places;
 }
@@ -42,27 +24,33 @@ export interface Extremes {
   readonly leastPositive: number;
 }
 
-/** NaN is passed over. The largest double stands for infinity, which JSON cannot hold. */
-export function extremesOf(values: Float64Array): Extremes {
-  const none = Number.MAX_VALUE;
-  const known = Float64Array.of(none, none, -none, -none, none, none, none);
-  inRuns(values, ({ kernel, run, extremes }, _first, count) => {
-    extremes.values.set(known);
-    kernel.widen(run.pointer, count, extremes.pointer);
-    known.set(extremes.values);
+/** NaN is a blank, and has no part in the extremes. The largest double stands for infinity, which JSON cannot hold. */
+export function surveyOf(values: Float64Array): { extremes: Extremes; zeros: number; blanks: number } {
+  const extremes = { min: Number.MAX_VALUE, max: -Number.MAX_VALUE, leastPositive: Number.MAX_VALUE };
+  const whole = { extremes, zeros: 0, blanks: 0 };
+  const found = new Float64Array(5);
+  inRuns(values, (run) => {
+    borrowing(WASM).survey(run, run.length, into(found));
+    extremes.min = Math.min(extremes.min, found[0]);
+    extremes.max = Math.max(extremes.max, found[1]);
+    extremes.leastPositive = Math.min(extremes.leastPositive, found[2]);
+    whole.zeros += found[3];
+    whole.blanks += found[4];
   });
-  return {
-    min: Math.min(known[0], known[1]),
-    max: Math.max(known[2], known[3]),
-    leastPositive: Math.min(known[4], known[5]),
-  };
+  return whole;
 }
+
+export const extremesOf = (values: Float64Array): Extremes => surveyOf(values).extremes;
 
 /** Stirs each value into its row's hash of two words. */
 export function absorbInto(hashes: Int32Array, values: Float64Array): void {
-  inRuns(values, ({ kernel, run, words }, first, count) => {
-    words.values.set(hashes.subarray(2 * first, 2 * (first + count)));
-    kernel.absorb(run.pointer, count, words.pointer);
-    hashes.set(words.values.subarray(0, 2 * count), 2 * first);
+  inRuns(values, (run, first) => {
+    const own = hashes.subarray(2 * first, 2 * (first + run.length));
+    borrowing(WASM).absorb(run, run.length, own, into(own));
   });
+}
+
+/** Fills `out` with the list's entry at each place. The places must be in the list. */
+export function lookUp(list: Float64Array, places: Int32Array, out: Float64Array): void {
+  borrowing(WASM).take(list, places, places.length, into(out));
 }

@@ -101,3 +101,9 @@ export function joinArrays<Values extends ArrayLike<number> & { set(values: Arra
   }
   return joined;
 }
+
+export function timesEach(values: Float64Array, factors: Float64Array): Float64Array {
+  const products = new Float64Array(values.length);
+  for (let i = 0; i < values.length; i++) products[i] = values[i] * factors[i];
+  return products;
+}

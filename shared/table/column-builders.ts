@@ -1,7 +1,15 @@
 import { InputError } from '../errors.ts';
-import { extremesOf } from '../numeric/column-sweeps.ts';
+import { extremesOf, lookUp } from '../numeric/column-sweeps.ts';
 import { whole } from '../wording.ts';
-import { type Cell, type CodedCells, cellAt, cellCount, type DecodedCells, type Measure } from './decoded-cells.ts';
+import {
+  type Cell,
+  type CodedCells,
+  cellAt,
+  cellCount,
+  type DecodedCells,
+  type Measure,
+  numbersIn,
+} from './decoded-cells.ts';
 import { LIMITS } from './limits.ts';
 import { quoted } from './names.ts';
 import {
@@ -17,7 +25,7 @@ import {
   shapeByte,
 } from './raw-block.ts';
 import type { ColumnRequest, Utf8Texts } from './types.ts';
-import { takeTexts } from './utf8-texts.ts';
+import { digitTexts, longestText, moveOffsets, takeTexts } from './utf8-texts.ts';
 
 export interface ColumnBuilder {
   add(cell: Cell): void;
@@ -36,9 +44,16 @@ function hasInfinity(numbers: Float64Array): boolean {
   return min === -Infinity || max === Infinity;
 }
 
-function hasLongText({ offsets }: Utf8Texts): boolean {
-  for (let i = 1; i < offsets.length; i++) if (offsets[i] - offsets[i - 1] > LIMITS.cellLength) return true;
-  return false;
+const hasLongText = (texts: Utf8Texts): boolean => longestText(texts) > LIMITS.cellLength;
+
+/** Nothing unless all are safe integers, and none negative. */
+function greatestWhole(numbers: Float64Array): number | undefined {
+  let greatest = 0;
+  for (let i = 0; i < numbers.length; i++) {
+    if (!(numbers[i] >= 0 && Number.isSafeInteger(numbers[i]))) return undefined;
+    if (numbers[i] > greatest) greatest = numbers[i];
+  }
+  return greatest;
 }
 
 const encoder = new TextEncoder();
@@ -106,6 +121,11 @@ class CellsBuilder implements ColumnBuilder {
   /** Each entry of the dictionary is read once, and later rows copy the first that had it. */
   private addCoded({ codes, dictionary }: CodedCells): void {
     const { values, shapes } = this;
+    if (dictionary instanceof Float64Array && !hasInfinity(dictionary)) {
+      lookUp(dictionary, codes, values.subarray(this.rows, this.rows + codes.length));
+      this.rows += codes.length;
+      return;
+    }
     if (dictionary !== this.latest?.dictionary)
       this.latest = { dictionary, firstRows: new Int32Array(cellCount(dictionary)).fill(-1) };
     const { firstRows } = this.latest;
@@ -209,13 +229,13 @@ export class IdsBuilder implements ColumnBuilder {
 
   add(cell: Cell): void {
     if (cell instanceof Uint8Array && cell.length <= LIMITS.cellLength) this.appendBytes(cell);
-    else if (typeof cell === 'number' && cell >= 0 && Number.isSafeInteger(cell)) this.appendDigits(cell);
     else this.appendText(cellText(cell));
     this.offsets[++this.rows] = this.end;
   }
 
   addAll(cells: DecodedCells): void {
-    if (cells instanceof Float64Array) this.addNumbers(cells);
+    const numbers = numbersIn(cells);
+    if (numbers) this.addNumbers(numbers);
     else if ('offsets' in cells && !hasLongText(cells)) this.appendTexts(cells);
     else if ('codes' in cells && 'offsets' in cells.dictionary && !hasLongText(cells.dictionary))
       this.appendTexts(takeTexts(cells.dictionary, cells.codes));
@@ -230,14 +250,15 @@ export class IdsBuilder implements ColumnBuilder {
     };
   }
 
-  /** A loop of its own, as the general one would box every number. */
   private addNumbers(ids: Float64Array): void {
-    for (let i = 0; i < ids.length; i++) this.add(ids[i]);
+    const greatest = greatestWhole(ids);
+    if (greatest === undefined) addEach(this, ids);
+    else this.appendTexts(digitTexts(ids, greatest));
   }
 
   private reserve(length: number): Uint8Array {
     if (this.end + length > this.bytes.length) {
-      const larger = new Uint8Array(2 * (this.end + length));
+      const larger = new Uint8Array(2 * this.end + length);
       larger.set(this.bytes);
       this.bytes = larger;
     }
@@ -247,7 +268,8 @@ export class IdsBuilder implements ColumnBuilder {
   private appendTexts({ bytes, offsets }: Utf8Texts): void {
     const run = bytes.subarray(offsets[0], offsets[offsets.length - 1]);
     this.reserve(run.length).set(run, this.end);
-    for (let i = 1; i < offsets.length; i++) this.offsets[++this.rows] = this.end + offsets[i] - offsets[0];
+    moveOffsets({ bytes, offsets }, this.end, this.offsets.subarray(this.rows, this.rows + offsets.length));
+    this.rows += offsets.length - 1;
     this.end += run.length;
   }
 
@@ -255,17 +277,6 @@ export class IdsBuilder implements ColumnBuilder {
     const bytes = this.reserve(id.length);
     for (let i = 0; i < id.length; i++) bytes[this.end + i] = id[i];
     this.end += id.length;
-  }
-
-  private appendDigits(id: number): void {
-    const bytes = this.reserve(EXACT_DIGITS + 1);
-    let length = 1;
-    while (length <= EXACT_DIGITS && id >= POWERS_OF_TEN[length]) length++;
-    // In two halves, as integer division is the faster.
-    const high = Math.floor(id / 1e8);
-    for (let i = 0, rest = (id - high * 1e8) | 0; i < length; i++, rest = i === 8 ? high | 0 : (rest / 10) | 0)
-      bytes[this.end + length - 1 - i] = ZERO + (rest % 10);
-    this.end += length;
   }
 
   private appendText(id: string): void {

@@ -1,3 +1,4 @@
+import { lookUp } from '../numeric/column-sweeps.ts';
 import type { Shape } from './raw-block.ts';
 import type { Utf8Texts } from './types.ts';
 import { textAt } from './utf8-texts.ts';
@@ -14,7 +15,7 @@ export type Cell = string | number | bigint | boolean | Date | Uint8Array | Meas
 /** Cells as places in a dictionary. Runs that share a dictionary hold the same object. */
 export interface CodedCells {
   readonly codes: Int32Array;
-  readonly dictionary: readonly Cell[] | Utf8Texts;
+  readonly dictionary: Float64Array | readonly Cell[] | Utf8Texts;
 }
 
 /** A run of cells. Among numbers, NaN is a blank. */
@@ -34,4 +35,13 @@ export function sliceDecoded(cells: DecodedCells, start: number, end: number): D
   if ('codes' in cells) return { codes: cells.codes.subarray(start, end), dictionary: cells.dictionary };
   if ('offsets' in cells) return { bytes: cells.bytes, offsets: cells.offsets.subarray(start, end + 1) };
   return cells instanceof Float64Array ? cells.subarray(start, end) : cells.slice(start, end);
+}
+
+/** The cells as numbers, where they are or their dictionary is. */
+export function numbersIn(cells: DecodedCells): Float64Array | undefined {
+  if (!('codes' in cells)) return cells instanceof Float64Array ? cells : undefined;
+  if (!(cells.dictionary instanceof Float64Array)) return undefined;
+  const numbers = new Float64Array(cells.codes.length);
+  lookUp(cells.dictionary, cells.codes, numbers);
+  return numbers;
 }

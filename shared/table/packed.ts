@@ -6,9 +6,19 @@ const ARRAY_TYPES = [
   Uint8Array,
   BigInt64Array,
   Float32Array,
+  Int16Array,
+  Int8Array,
 ] as const;
 export type PackedArray =
-  Float64Array | Float32Array | Int32Array | Uint32Array | Uint16Array | Uint8Array | BigInt64Array;
+  | Float64Array
+  | Float32Array
+  | Int32Array
+  | Uint32Array
+  | Uint16Array
+  | Uint8Array
+  | BigInt64Array
+  | Int16Array
+  | Int8Array;
 
 interface Contents<Header> {
   readonly header: Header;

@@ -1,3 +1,4 @@
+import { type NarrowArray, type Narrowed, narrowed, widened } from '../numeric/narrowing.ts';
 import { type PackedArray, pack, unpack } from './packed.ts';
 import type { Fault, Origin, Utf8Texts } from './types.ts';
 
@@ -61,15 +62,20 @@ export interface RawBlock {
   readonly columns: readonly RawColumn[];
 }
 
-type Header = Omit<RawBlock, 'columns'> & { columns: (Pick<RawCells, 'texts' | 'declared'> | Pick<RawIds, 'type'>)[] };
+type CellsHeader = Pick<RawCells, 'texts' | 'declared'> & Pick<Narrowed, 'scale'>;
+type Header = Omit<RawBlock, 'columns'> & { columns: (CellsHeader | Pick<RawIds, 'type'>)[] };
 
 export function packBlock(raw: RawBlock): Uint8Array[] {
-  const columns = raw.columns.map((column) =>
-    'type' in column ? { type: column.type } : { texts: column.texts, declared: column.declared },
-  );
-  const arrays = raw.columns.flatMap((column): PackedArray[] =>
-    'type' in column ? [column.offsets, column.bytes] : [column.values, column.shapes],
-  );
+  const arrays: PackedArray[] = [];
+  const columns = raw.columns.map((column) => {
+    if ('type' in column) {
+      arrays.push(column.offsets, column.bytes);
+      return { type: column.type };
+    }
+    const { array, scale } = narrowed(column.values);
+    arrays.push(array, column.shapes);
+    return { texts: column.texts, declared: column.declared, scale };
+  });
   return pack({ ...raw, columns } satisfies Header, arrays);
 }
 
@@ -77,9 +83,9 @@ export function unpackBlock(bytes: Uint8Array): RawBlock {
   const { header, arrays } = unpack<Header>(bytes);
   const columns = header.columns.map((column, j): RawColumn => {
     const [first, second] = [arrays[2 * j], arrays[2 * j + 1] as Uint8Array];
-    return 'type' in column
-      ? { ...column, offsets: first as Uint32Array, bytes: second }
-      : { ...column, values: first as Float64Array, shapes: second };
+    if ('type' in column) return { ...column, offsets: first as Uint32Array, bytes: second };
+    const { texts, declared, scale } = column;
+    return { texts, declared, values: widened({ array: first as NarrowArray, scale }), shapes: second };
   });
   return { ...header, columns };
 }

@@ -1,3 +1,5 @@
+import { borrowing, into } from '../numeric/lending.ts';
+import { WASM } from '../numeric/texts.generated.ts';
 import type { Utf8Texts } from './types.ts';
 
 const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
@@ -26,7 +28,7 @@ export function textReader(texts: Utf8Texts): (row: number) => string {
 export const viewOf = (bytes: Uint8Array): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 
 /** For a short text, which `set` takes longer to start on than to copy. */
-export function copyBytes(source: DataView, from: number, target: DataView, to: number, length: number): void {
+function copyBytes(source: DataView, from: number, target: DataView, to: number, length: number): void {
   if (length < 4) for (let i = 0; i < length; i++) target.setUint8(to + i, source.getUint8(from + i));
   else {
     // The last word may overlap the one before it.
@@ -50,4 +52,43 @@ export function takeTexts({ bytes, offsets }: Utf8Texts, rows: Int32Array): Utf8
   const target = viewOf(takenBytes);
   for (let i = 0; i < rows.length; i++) copyBytes(source, offsets[rows[i]], target, taken[i], taken[i + 1] - taken[i]);
   return { bytes: takenBytes, offsets: taken };
+}
+
+/** Two words for each text. */
+export function textHashes({ bytes, offsets }: Utf8Texts): Uint32Array {
+  const words = new Uint32Array(2 * (offsets.length - 1));
+  borrowing(WASM).hash(bytes, offsets, offsets.length - 1, into(words));
+  return words;
+}
+
+/** In bytes. */
+export const longestText = ({ offsets }: Utf8Texts): number => borrowing(WASM).longest(offsets, offsets.length - 1);
+
+/** Fills `out` with the texts' offsets, as they are once the first starts at `start`. */
+export function moveOffsets({ offsets }: Utf8Texts, start: number, out: Uint32Array): void {
+  borrowing(WASM).moveOffsets(offsets, offsets.length - 1, start, into(out));
+}
+
+/** From Parquet's form, where each text follows its length, and only the `defined` rows have one. */
+export function fromPrefixed(data: Uint8Array, count: number, defined?: Int32Array): Utf8Texts {
+  const texts = { bytes: new Uint8Array(data.length), offsets: new Uint32Array(count + 1) };
+  if (borrowing(WASM).fromPrefixed(data, data.length, count, defined, into(texts.bytes), into(texts.offsets)))
+    return texts;
+  throw new Error('text runs past its page');
+}
+
+/** To that form. An empty text is not defined. */
+export function toPrefixed({ bytes, offsets }: Utf8Texts): { data: Uint8Array; defined: Uint8Array } {
+  const defined = new Uint8Array(offsets.length - 1);
+  const data = new Uint8Array(bytes.length + 4 * defined.length);
+  const end = borrowing(WASM).toPrefixed(bytes, offsets, defined.length, into(data), into(defined));
+  return { defined, data: data.subarray(0, end) };
+}
+
+/** The digits of safe integers from 0 to `greatest`. */
+export function digitTexts(values: Float64Array, greatest: number): Utf8Texts {
+  const bytes = new Uint8Array(String(greatest).length * values.length);
+  const offsets = new Uint32Array(values.length + 1);
+  borrowing(WASM).digits(values, values.length, into(bytes), into(offsets));
+  return { bytes, offsets };
 }

@@ -1,9 +1,8 @@
 import { KeyCounts } from '../numeric/key-counts.ts';
 import { withoutGuards } from '../table/csv/csv-writer.ts';
 import { tidy } from '../table/names.ts';
-import { idColumn } from '../table/schema/id-column.ts';
 import type { IdColumn, Utf8Texts } from '../table/types.ts';
-import { textAt, utf8Texts } from '../table/utf8-texts.ts';
+import { textAt, textHashes, utf8Texts } from '../table/utf8-texts.ts';
 
 /** What a look-up gives in place of a driver's number. */
 export const [NO_SUCH_DRIVER, NO_DRIVER] = [-1, -2];
@@ -22,7 +21,7 @@ const looseId = (plain: string): string => plain.toLowerCase().replace(/^0+(?=\d
 
 export const isMissingId = (plain: string): boolean => MISSING.test(plain);
 
-const hashesOf = (texts: readonly string[]): Uint32Array => idColumn(utf8Texts(texts), 'text').hashes();
+const hashesOf = (texts: readonly string[]): Uint32Array => textHashes(utf8Texts(texts));
 
 /** From ids, by their 64-bit hashes, to numbers. It is one array, so that it is stored and loaded as it is. */
 export class IdTable {
@@ -38,6 +37,14 @@ export class IdTable {
 
   get(hashes: Uint32Array, row: number): number {
     return this.slots[this.find(hashes, row) + 2];
+  }
+
+  /** Of every row. */
+  getAll(hashes: Uint32Array): Int32Array {
+    const values = firstTries(this.slots, hashes);
+    for (let row = 0; row < values.length; row++)
+      if (values[row] === NO_SUCH_DRIVER) values[row] = this.get(hashes, row);
+    return values;
   }
 
   set(hashes: Uint32Array, row: number, value: number): void {
@@ -56,6 +63,18 @@ export class IdTable {
       at = at + SLOT === slots.length ? 0 : at + SLOT;
     return at;
   }
+}
+
+/** The values of the ids that lie in their own slots. With no branch, many wait for memory at once. */
+function firstTries(slots: Int32Array, hashes: Uint32Array): Int32Array {
+  const values = new Int32Array(hashes.length / 2);
+  const mask = slots.length / SLOT - 1;
+  for (let row = 0; row < values.length; row++) {
+    const at = SLOT * (hashes[2 * row + 1] & mask);
+    const differs = (slots[at] ^ hashes[2 * row]) | (slots[at + 1] ^ hashes[2 * row + 1]);
+    values[row] = slots[at + 2] | ((differs | -differs) >> 31);
+  }
+  return values;
 }
 
 /** Finds the driver of each trip. Drivers are numbered from 0, in the order of their rows. */
@@ -93,12 +112,10 @@ export class Roster {
   /** Each row's driver, NO_DRIVER or NO_SUCH_DRIVER. */
   driversOf(ids: IdColumn): Int32Array {
     const hashes = ids.hashes();
-    const drivers = new Int32Array(hashes.length / 2);
+    const drivers = this.exact.getAll(hashes);
     const unknown: number[] = [];
-    for (let row = 0; row < drivers.length; row++) {
-      drivers[row] = this.exact.get(hashes, row);
-      if (drivers[row] === NO_SUCH_DRIVER)
-        drivers[row] = this.spellings.get(hashes[2 * row] | 0, hashes[2 * row + 1] | 0) - KNOWN;
+    for (let row = drivers.indexOf(NO_SUCH_DRIVER); row >= 0; row = drivers.indexOf(NO_SUCH_DRIVER, row + 1)) {
+      drivers[row] = this.spellings.get(hashes[2 * row] | 0, hashes[2 * row + 1] | 0) - KNOWN;
       if (drivers[row] === -KNOWN) unknown.push(row);
     }
     const plain = unknown.map((row) => plainId(ids.textAt(row)));
@@ -116,7 +133,7 @@ export class Roster {
 
 /** The rows whose ids `seen` does not have yet. It has them afterwards. */
 export function rowsWithNewIds(ids: Utf8Texts, seen: KeyCounts): Int32Array {
-  const hashes = new Int32Array(idColumn(ids, 'text').hashes().buffer);
+  const hashes = new Int32Array(textHashes(ids).buffer);
   const rows: number[] = [];
   for (let at = 0, size = seen.size; at < hashes.length; at += 2, size = seen.size) {
     seen.add(hashes[at], hashes[at + 1]);
@@ -128,20 +145,28 @@ export function rowsWithNewIds(ids: Utf8Texts, seen: KeyCounts): Int32Array {
 const [SPACE, APOSTROPHE, ZERO, NINE, DELETE] = [32, 39, 48, 57, 127];
 const LONGEST_MISSING = 4;
 
+/** The rows whose ids may differ from their `plainId`, or be missing. */
+function doubtfulRows({ bytes, offsets }: Utf8Texts): number[] {
+  const rows: number[] = [];
+  const hasApostrophes = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).includes(APOSTROPHE);
+  for (let row = 0; row < offsets.length - 1; row++) {
+    const start = offsets[row];
+    const end = offsets[row + 1];
+    const first = end > start ? bytes[start] : 0;
+    const last = end > start ? bytes[end - 1] : 0;
+    const isClean = first > SPACE && last > SPACE && first < DELETE && last < DELETE;
+    const isShortWord = end - start <= LONGEST_MISSING && !(first >= ZERO && first <= NINE);
+    const isGuarded = hasApostrophes && bytes.subarray(start, end).includes(APOSTROPHE);
+    const endsInZeros = end - start > 1 && bytes[end - 2] < ZERO && last === ZERO;
+    if (!isClean || isGuarded || isShortWord || endsInZeros) rows.push(row);
+  }
+  return rows;
+}
+
 /** The hashes of ids as `plainId` has them, with zeros for a missing one. Few need decoding for that. */
 export function plainHashes(ids: Utf8Texts): Uint32Array {
-  const { bytes, offsets } = ids;
-  const hashes = idColumn(ids, 'text').hashes();
-  const doubtful: number[] = [];
-  const hasApostrophes = bytes.includes(APOSTROPHE);
-  for (let row = 0; row < offsets.length - 1; row++) {
-    const [start, end] = [offsets[row], offsets[row + 1]];
-    const isClean = Math.min(bytes[start], bytes[end - 1]) > SPACE && Math.max(bytes[start], bytes[end - 1]) < DELETE;
-    const isShortWord =
-      end - start <= LONGEST_MISSING && !(end > start && bytes[start] >= ZERO && bytes[start] <= NINE);
-    const isGuarded = hasApostrophes && bytes.subarray(start, end).includes(APOSTROPHE);
-    if (!isClean || isGuarded || isShortWord || (bytes[end - 1] === ZERO && bytes[end - 2] < ZERO)) doubtful.push(row);
-  }
+  const hashes = textHashes(ids);
+  const doubtful = doubtfulRows(ids);
   const plain = doubtful.map((row) => plainId(textAt(ids, row)));
   const mended = hashesOf(plain);
   for (const [k, row] of doubtful.entries())

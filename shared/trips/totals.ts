@@ -1,4 +1,5 @@
-import { type TripRecords, WORD } from './sorted-trips.ts';
+import { timesEach } from '../numeric/vectors.ts';
+import type { TripColumns } from './sorted-trips.ts';
 import { PART, PARTS } from './windows.ts';
 
 /** How a driver's trips give one value: added up, averaged by distance, or the last day's. */
@@ -23,8 +24,8 @@ export class Totals {
   private readonly summaries: readonly Summary[];
   private readonly first: number;
   private readonly drivers: number;
-  /** For each driver and part: two numbers for each value. */
-  private readonly cells: Float64Array;
+  /** For each value: two numbers for each driver and part, and last two that take the trips which do not count. */
+  private readonly cells: readonly Float64Array[];
   readonly tripsByPart = new Float64Array(PARTS);
 
   /** There is a summary for each of a trip's values, the distance first. */
@@ -32,66 +33,75 @@ export class Totals {
     this.summaries = summaries;
     this.first = first;
     this.drivers = drivers;
-    this.cells = new Float64Array(drivers * PARTS * 2 * summaries.length);
+    this.cells = summaries.map(() => new Float64Array(2 * (drivers * PARTS + 1)));
   }
 
-  /** Adds the records that have no mark. Those of other drivers must have one. */
-  add({ count, words, floats, layout }: TripRecords, marks: Uint8Array, partOfDay: Uint8Array): void {
-    const { cells, summaries, first, tripsByPart } = this;
-    const width = summaries.length;
-    // Comparing names in the loop would take as long as the adding.
-    const [isLatest, isMean] = ['latest', 'mean'].map((name) =>
-      Uint8Array.from(summaries, (summary) => Number(summary === name)),
-    );
-    for (let i = 0, at = 0; i < count; i++, at += layout.size) {
-      if (marks[i] !== 0) continue;
-      const driver = words[2 * at + WORD.driver] - first;
-      const day = words[2 * at + WORD.day];
-      const values = at + layout.firstValue;
-      tripsByPart[partOfDay[day]]++;
-      for (let k = 0, cell = 2 * width * (PARTS * driver + partOfDay[day]); k < width; k++, cell += 2) {
-        if (isLatest[k]) {
-          cells[cell] = Math.max(cells[cell], (day + 1) * CODES + floats[values + k]);
-          continue;
-        }
-        const value = isMean[k] ? floats[values + k] * floats[values] : floats[values + k];
-        const units = Math.floor(value);
-        cells[cell] += units;
-        cells[cell + 1] += Math.floor((value - units) * BILLION + 0.5);
-      }
+  /** Adds the trips that have no mark. Those of other drivers must have one. */
+  add(trips: TripColumns, marks: Uint8Array, partOfDay: Uint8Array): void {
+    const places = this.placesOf(trips, marks, partOfDay);
+    const { values, days } = trips;
+    for (const [k, summary] of this.summaries.entries()) {
+      if (summary === 'latest') keepLatest(this.cells[k], places, values[k], days);
+      else addExactly(this.cells[k], places, summary === 'mean' ? timesEach(values[k], values[0]) : values[k]);
     }
   }
 
   /** One value for each driver. With no trips a sum is 0, and the others are NaN. */
   column(value: number, period: Period): Float64Array {
     const summary = this.summaries[value];
-    const column = new Float64Array(this.drivers);
-    for (let driver = 0; driver < column.length; driver++) {
-      if (summary === 'latest') column[driver] = this.latest(driver, value, period);
-      else if (summary === 'sum') column[driver] = this.sum(driver, value, period);
-      // Rounded, so that a value which every trip has comes out as itself.
-      else column[driver] = Number((this.sum(driver, value, period) / this.sum(driver, 0, period)).toPrecision(8));
+    if (summary === 'latest') return latestOf(this.cells[value], this.drivers, PERIODS[period]);
+    const sums = sumsOf(this.cells[value], this.drivers, PERIODS[period]);
+    if (summary === 'sum') return sums;
+    const distances = this.column(0, period);
+    // Rounded, so that a value which every trip has comes out as itself.
+    return sums.map((total, driver) => Number((total / distances[driver]).toPrecision(8)));
+  }
+
+  private placesOf({ drivers, days }: TripColumns, marks: Uint8Array, partOfDay: Uint8Array): Int32Array {
+    const { first, tripsByPart } = this;
+    const places = new Int32Array(drivers.length).fill(2 * PARTS * this.drivers);
+    for (let i = 0; i < places.length; i++) {
+      if (marks[i] !== 0) continue;
+      const part = partOfDay[days[i]];
+      tripsByPart[part]++;
+      places[i] = 2 * (PARTS * (drivers[i] - first) + part);
     }
-    return column;
+    return places;
   }
+}
 
-  private cellOf(driver: number, part: number, value: number): number {
-    return 2 * (this.summaries.length * (PARTS * driver + part) + value);
+function addExactly(cells: Float64Array, places: Int32Array, values: Float64Array): void {
+  for (let i = 0; i < places.length; i++) {
+    const units = Math.floor(values[i]);
+    cells[places[i]] += units;
+    cells[places[i] + 1] += Math.floor((values[i] - units) * BILLION + 0.5);
   }
+}
 
-  private sum(driver: number, value: number, period: Period): number {
-    let [units, billionths] = [0, 0];
-    for (const part of PERIODS[period]) {
-      units += this.cells[this.cellOf(driver, part, value)];
-      billionths += this.cells[this.cellOf(driver, part, value) + 1];
+function keepLatest(cells: Float64Array, places: Int32Array, codes: Float64Array, days: Uint16Array): void {
+  for (let i = 0; i < places.length; i++)
+    cells[places[i]] = Math.max(cells[places[i]], (days[i] + 1) * CODES + codes[i]);
+}
+
+function sumsOf(cells: Float64Array, drivers: number, parts: readonly number[]): Float64Array {
+  const sums = new Float64Array(drivers);
+  for (let driver = 0; driver < drivers; driver++) {
+    let units = 0;
+    let billionths = 0;
+    for (let k = 0; k < parts.length; k++) {
+      units += cells[2 * (PARTS * driver + parts[k])];
+      billionths += cells[2 * (PARTS * driver + parts[k]) + 1];
     }
     // One division of exact integers gives 0.3 for 0.1 and 0.2.
     const whole = units * BILLION + billionths;
-    return Number.isSafeInteger(whole) ? whole / BILLION : units + billionths / BILLION;
+    sums[driver] = Number.isSafeInteger(whole) ? whole / BILLION : units + billionths / BILLION;
   }
+  return sums;
+}
 
-  private latest(driver: number, value: number, period: Period): number {
-    const greatest = Math.max(...PERIODS[period].map((part) => this.cells[this.cellOf(driver, part, value)]));
+function latestOf(cells: Float64Array, drivers: number, parts: readonly number[]): Float64Array {
+  return new Float64Array(drivers).map((_, driver) => {
+    const greatest = Math.max(...parts.map((part) => cells[2 * (PARTS * driver + part)]));
     return greatest === 0 ? Number.NaN : greatest % CODES;
-  }
+  });
 }

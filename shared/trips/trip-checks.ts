@@ -54,7 +54,7 @@ export function checkTrips(raw: RawBlock, layout: TripLayout, roster: Roster): C
   }
 
   for (const [row, fault] of malformed) reject(row, undefined, fault);
-  const days = new Int32Array(rows);
+  const days = new Uint16Array(rows);
   let outside = 0;
   if (time !== undefined) {
     const times = columns[time] as NumberColumn;
@@ -83,9 +83,10 @@ function placeInWindows(
   times: Float64Array,
   { current, previous }: Windows,
   drivers: Int32Array,
-  days: Int32Array,
+  days: Uint16Array,
 ): number {
-  const [first, last] = [previous[0], current[1]];
+  const first = previous[0];
+  const last = current[1];
   let outside = 0;
   for (let row = 0; row < times.length; row++) {
     if (times[row] >= first && times[row] <= last) days[row] = times[row] - first;

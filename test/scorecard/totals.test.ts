@@ -5,7 +5,7 @@ import { dayOfIso, isoDay } from '../../shared/table/times/days.ts';
 import { utf8Texts } from '../../shared/table/utf8-texts.ts';
 import { markRepeats } from '../../shared/trips/repeats.ts';
 import { NO_DRIVER, NO_SUCH_DRIVER, plainHashes, Roster } from '../../shared/trips/roster.ts';
-import { recordLayout, sortByDriver, TripRecords } from '../../shared/trips/sorted-trips.ts';
+import { sortByDriver, tripsIn } from '../../shared/trips/sorted-trips.ts';
 import { Totals } from '../../shared/trips/totals.ts';
 import { lastDayIn, PART, partsByDay, windowsEnding } from '../../shared/trips/windows.ts';
 
@@ -14,16 +14,16 @@ function totalsOf(blocks) {
   const batches = blocks.map((trips) => {
     const columns = {
       drivers: Int32Array.from(trips, ({ driver }) => driver),
-      days: new Int32Array(trips.length),
+      days: new Uint16Array(trips.length),
       values: [Float64Array.from(trips, ({ km }) => km)],
       keys: plainHashes(utf8Texts(trips.map(({ id }) => id))),
     };
-    const { bytes, offsets } = sortByDriver(columns, 0);
-    return { records: new TripRecords(bytes, recordLayout(1, true)), offsets, marks: new Uint8Array(trips.length) };
+    const { bytes, layout } = sortByDriver(columns, 0);
+    return { trips: tripsIn(bytes, layout), offsets: layout.offsets, marks: new Uint8Array(trips.length) };
   });
   markRepeats(batches);
   const totals = new Totals(['sum'], 0, 3);
-  for (const { records, marks } of batches) totals.add(records, marks, Uint8Array.of(PART.firstHalf));
+  for (const { trips, marks } of batches) totals.add(trips, marks, Uint8Array.of(PART.firstHalf));
   return [...totals.column(0, 'current')];
 }
 

@@ -1,3 +1,4 @@
+import { timesEach } from '../../numeric/vectors.ts';
 import type { TermLayout } from './encoding.ts';
 
 /** A category's index for each row, or a number's columns. */
@@ -42,12 +43,6 @@ function multiplied(earlier: readonly Product[], factors: readonly Float64Array[
     for (let k = 0; k < factors.length; k++)
       products.push({ offset: offset + k * stride, values: values ? timesEach(values, factors[k]) : factors[k] });
   }
-  return products;
-}
-
-function timesEach(values: Float64Array, factors: Float64Array): Float64Array {
-  const products = new Float64Array(values.length);
-  for (let i = 0; i < values.length; i++) products[i] = values[i] * factors[i];
   return products;
 }
 

@@ -20,7 +20,7 @@ import { readDriverIds, writeRoster } from './roster-files.ts';
 /** Every task that sorts trips holds the table of all the drivers' ids: at this many, 400 MB. */
 const MAX_DRIVERS = 10_000_000;
 /** A task that sorts trips first loads that table, so it is given several blocks. */
-const BLOCKS_PER_SHARD = 4;
+const BLOCKS_PER_SHARD = 8;
 
 /**
  * Settles the windows and the list of drivers, and describes the table that totalling will make: a row for each

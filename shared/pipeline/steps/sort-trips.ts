@@ -3,7 +3,7 @@ import { type Counts, mergeCounts } from '../../numeric/counts.ts';
 import type { ObjectStore } from '../../storage/object-store.ts';
 import { unpackBlock } from '../../table/raw-block.ts';
 import { countDistances } from '../../trips/distance-limit.ts';
-import { rangeShift, sortByDriver } from '../../trips/sorted-trips.ts';
+import { type RecordLayout, rangeShift, sortByDriver } from '../../trips/sorted-trips.ts';
 import { checkTrips } from '../../trips/trip-checks.ts';
 import type { ShardInput } from '../contract.ts';
 import { rejectedLines } from '../rejections.ts';
@@ -16,7 +16,7 @@ import { Workspace } from '../workspace/workspace.ts';
 export async function sortTrips(store: ObjectStore, { work, shard }: ShardInput): Promise<void> {
   const space = new Workspace(store, work);
   const [trips, roster] = await Promise.all([space.get('trips'), readRoster(space)]);
-  const offsets: number[][] = [];
+  const layouts: RecordLayout[] = [];
   let distances: Counts = [];
   let rejections: RejectionCount[] = [];
   let outside = 0;
@@ -28,10 +28,10 @@ export async function sortTrips(store: ObjectStore, { work, shard }: ShardInput)
       space.write('sorted', entry.index, [sorted.bytes]),
       space.write('rejected', `trips-${entry.index}`, rejectedLines({ entry, ids: checked.ids }, checked.rejections)),
     ]);
-    offsets.push([...sorted.offsets]);
+    layouts.push(sorted.layout);
     distances = mergeCounts([...distances, ...countDistances(checked.values[0], checked.drivers)]);
     rejections = countRejections([...rejections, ...checked.rejections]);
     outside += checked.outside;
   }
-  await space.put('sorted', { offsets, distances, rejections, outside }, shard);
+  await space.put('sorted', { offsets: layouts as never, distances, rejections, outside }, shard);
 }

@@ -8,9 +8,17 @@ import type { ColumnFormat } from '../../table/schema/formats.ts';
 import type { Fault } from '../../table/types.ts';
 import { textAt } from '../../table/utf8-texts.ts';
 import { distanceLimit } from '../../trips/distance-limit.ts';
-import { type MarkedRecords, markRepeats, REPEAT_REASONS } from '../../trips/repeats.ts';
+import { type MarkedTrips, markRepeats, REPEAT_REASONS } from '../../trips/repeats.ts';
 import { isMissingId, plainId } from '../../trips/roster.ts';
-import { MARK, markRecords, rangeShift, recordLayout, TripRecords, WORD } from '../../trips/sorted-trips.ts';
+import {
+  bytesOfRanges,
+  MARK,
+  markTrips,
+  type RecordLayout,
+  rangeShift,
+  type SortedTrips,
+  tripsIn,
+} from '../../trips/sorted-trips.ts';
 import { Totals } from '../../trips/totals.ts';
 import { PART } from '../../trips/windows.ts';
 import type { ShardInput } from '../contract.ts';
@@ -39,7 +47,7 @@ export async function totalTrips(store: ObjectStore, { work, shard }: ShardInput
   const totaller = new Totaller(
     space,
     trips,
-    sorted.flatMap(({ offsets }) => offsets),
+    sorted.flatMap(({ offsets }) => offsets as never),
     longest,
   );
 
@@ -67,8 +75,17 @@ export async function totalTrips(store: ObjectStore, { work, shard }: ShardInput
   await space.put('totalled', record, shard);
 }
 
-interface Batch extends MarkedRecords {
+interface Batch extends MarkedTrips {
+  readonly trips: SortedTrips;
   readonly entry: BlockEntry;
+}
+
+const countIn = ({ offsets }: RecordLayout, from: number, to: number): number => offsets[to] - offsets[from];
+
+function rejectedPlaces(marks: Uint8Array): number[] {
+  const places: number[] = [];
+  for (let i = 0; i < marks.length; i++) if (marks[i] === MARK.absurd || marks[i] === MARK.repeated) places.push(i);
+  return places;
 }
 
 /** Reads the sorted trips of some drivers from every block. */
@@ -76,14 +93,14 @@ class Totaller {
   rejections: RejectionCount[] = [];
   private readonly space: Workspace;
   private readonly trips: TripSchema;
-  /** For each block of trips, where each range of drivers starts. */
-  private readonly offsets: readonly (readonly number[])[];
+  /** One for each block of trips. */
+  private readonly layouts: readonly RecordLayout[];
   private readonly longest?: number;
 
-  constructor(space: Workspace, trips: TripSchema, offsets: readonly (readonly number[])[], longest?: number) {
+  constructor(space: Workspace, trips: TripSchema, layouts: readonly RecordLayout[], longest?: number) {
     this.space = space;
     this.trips = trips;
-    this.offsets = offsets;
+    this.layouts = layouts;
     this.longest = longest;
   }
 
@@ -91,7 +108,7 @@ class Totaller {
   async *fill(totals: Totals, drivers: BlockEntry, ids: RawIds): AsyncGenerator<Uint8Array> {
     const partOfDay = Uint8Array.from(this.trips.partOfDay);
     for await (const batch of this.batches(drivers)) {
-      totals.add(batch.records, batch.marks, partOfDay);
+      totals.add(batch.trips, batch.marks, partOfDay);
       const rejected = this.rejectedIn(batch);
       if (rejected.length === 0) continue;
       this.rejections = countRejections([...this.rejections, ...rejected]);
@@ -103,17 +120,16 @@ class Totaller {
   }
 
   private async *batches({ rowsBefore, rows }: BlockEntry): AsyncGenerator<Batch> {
-    const { summaries, tripId, shards } = this.trips;
-    const layout = recordLayout(summaries.length, tripId !== undefined);
+    const { tripId, shards } = this.trips;
     const shift = rangeShift(this.trips.drivers);
     const wanted = { first: rowsBefore, end: rowsBefore + rows, longest: this.longest ?? Infinity };
     for (const [from, to] of this.groups(rowsBefore >> shift, ((wanted.end - 1) >> shift) + 1)) {
-      const filled = shards.flat().filter(({ index }) => this.offsets[index][to] > this.offsets[index][from]);
+      const filled = shards.flat().filter(({ index }) => countIn(this.layouts[index], from, to) > 0);
       const loaded = readAhead(filled, async (entry): Promise<Batch> => {
-        const [start, end] = [from, to].map((range) => 8 * layout.size * this.offsets[entry.index][range]);
-        const records = new TripRecords(await this.space.read('sorted', entry.index, [start, end]), layout);
-        const offsets = this.offsets[entry.index].slice(from, to + 1).map((offset, _, [first]) => offset - first);
-        return { entry, records, offsets, marks: markRecords(records, wanted) };
+        const layout = this.layouts[entry.index];
+        const trips = tripsIn(await this.space.read('sorted', entry.index, bytesOfRanges(layout, from, to)), layout);
+        const offsets = layout.offsets.slice(from, to + 1).map((offset) => offset - layout.offsets[from]);
+        return { entry, trips, offsets, marks: markTrips(trips, wanted) };
       });
       if (tripId === undefined) {
         yield* loaded;
@@ -129,27 +145,26 @@ class Totaller {
   /** Cuts some ranges of drivers into groups that are read together. Without trip ids nothing is held, so one will do. */
   private *groups(first: number, end: number): Generator<[from: number, to: number]> {
     const most = this.trips.tripId === undefined ? Infinity : TRIPS_AT_ONCE;
-    const tripsIn = (from: number, to: number): number => sum(this.offsets.map((own) => own[to] - own[from]));
+    const allIn = (from: number, to: number): number => sum(this.layouts.map((own) => countIn(own, from, to)));
     for (let from = first, to = first + 1; from < end; from = to++) {
-      while (to < end && tripsIn(from, to + 1) <= most) to++;
+      while (to < end && allIn(from, to + 1) <= most) to++;
       yield [from, to];
     }
   }
 
-  private rejectedIn({ records, marks }: Batch): (Rejection & { readonly driver: number })[] {
+  private rejectedIn({ trips, marks }: Batch): (Rejection & { readonly driver: number })[] {
     const { requests, tripId = 0, windows } = this.trips;
     const rejected = [];
-    for (let i = 0; i < marks.length; i++) {
-      if (marks[i] !== MARK.absurd && marks[i] !== MARK.repeated) continue;
+    for (const i of rejectedPlaces(marks)) {
       const fault =
         marks[i] === MARK.absurd
-          ? { column: requests[0].name, value: String(records.distance(i)), reason: 'an absurd distance' }
+          ? { column: requests[0].name, value: String(trips.values[0][i]), reason: 'an absurd distance' }
           : {
               column: requests[tripId].name,
               value: '',
               reason: windows ? REPEAT_REASONS.trip : REPEAT_REASONS.driver,
             };
-      rejected.push({ ...fault, row: records.word(i, WORD.row), driver: records.word(i, WORD.driver) });
+      rejected.push({ ...fault, row: trips.rows[i], driver: trips.drivers[i] });
     }
     return rejected.sort((a, b) => a.row - b.row);
   }

@@ -1,39 +1,35 @@
 import type { Cells } from '../../model/encoding/cells.ts';
-import { pack, unpack } from '../../table/packed.ts';
+import { type NarrowArray, type Narrowed, narrowed, widened } from '../../numeric/narrowing.ts';
+import { type PackedArray, pack, unpack } from '../../table/packed.ts';
 
-type StoredLabels = { readonly keys: readonly string[]; readonly labels: readonly string[] } | null;
+type Header = { readonly keys: readonly string[]; readonly labels: readonly string[] } | Pick<Narrowed, 'scale'>;
 
-/** Small whole numbers are stored narrow, as every fit reads them again. */
-function narrowed(values: Float64Array | Int32Array): Float64Array | Int32Array | Uint16Array | Uint8Array {
-  let bits = 0;
-  for (let i = 0; i < values.length; i++) {
-    if ((values[i] & 0xffff) !== values[i]) return values;
-    bits |= values[i];
-  }
-  return bits < 256 ? new Uint8Array(values) : new Uint16Array(values);
-}
-
-/** `note` is any JSON that should travel with the columns. */
+/** Columns are stored narrow, as every round of a fit reads them again. `note` is any JSON that should travel with them. */
 export function packCells(columns: readonly Cells[], note: unknown): Uint8Array[] {
-  const header = columns.map(
-    (cells): StoredLabels => (cells.kind === 'label' ? { keys: cells.keys, labels: cells.labels } : null),
-  );
-  return pack(
-    { header, note },
-    columns.map((cells) => narrowed(cells.kind === 'label' ? cells.codes : cells.values)),
-  );
+  const arrays: PackedArray[] = [];
+  const header = columns.map((cells): Header => {
+    if (cells.kind === 'label') {
+      const { codes, keys, labels } = cells;
+      arrays.push(keys.length < 2 ** 7 ? new Int8Array(codes) : keys.length < 2 ** 15 ? new Int16Array(codes) : codes);
+      return { keys, labels };
+    }
+    const { array, scale } = narrowed(cells.values);
+    arrays.push(array);
+    return { scale };
+  });
+  return pack({ header, note }, arrays);
 }
 
 export function unpackCells<Note>(bytes: Uint8Array): { columns: Cells[]; note: Note } {
   const {
     header: { header, note },
     arrays,
-  } = unpack<{ header: StoredLabels[]; note: Note }>(bytes);
-  const columns = header.map((labels, k): Cells => {
-    const stored = arrays[k] as ArrayLike<number>;
-    if (labels)
-      return { kind: 'label', ...labels, codes: stored instanceof Int32Array ? stored : new Int32Array(stored) };
-    return { kind: 'number', values: stored instanceof Float64Array ? stored : new Float64Array(stored) };
-  });
+  } = unpack<{ header: Header[]; note: Note }>(bytes);
+  const columns = header.map(
+    (own, k): Cells =>
+      'keys' in own
+        ? { kind: 'label', ...own, codes: new Int32Array(arrays[k] as ArrayLike<number>) }
+        : { kind: 'number', values: widened({ array: arrays[k] as NarrowArray, scale: own.scale }) },
+  );
   return { columns, note };
 }

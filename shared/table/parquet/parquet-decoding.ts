@@ -2,10 +2,9 @@ import type { ColumnMetaData, Compressors } from 'hyparquet';
 import type { parquetHeader } from 'hyparquet/src/column.js';
 import { decompressPage, readDataPage } from 'hyparquet/src/datapage.js';
 import { readVarInt } from 'hyparquet/src/thrift.js';
-import type { Cell } from '../decoded-cells.ts';
-import { cellCount, type DecodedCells } from '../decoded-cells.ts';
+import { type Cell, cellCount, type DecodedCells } from '../decoded-cells.ts';
 import type { Utf8Texts } from '../types.ts';
-import { copyBytes, viewOf } from '../utf8-texts.ts';
+import { fromPrefixed, viewOf } from '../utf8-texts.ts';
 import { readRuns } from './parquet-runs.ts';
 import { isRawText, logicalValues, type Values, type WantedField } from './parquet-values.ts';
 
@@ -65,35 +64,11 @@ function presentCount(count: number, defined?: Int32Array): number {
 
 /** Each row's place in a dictionary, whose last place stands for a blank. */
 function dictionaryCodes(data: Uint8Array, count: number, blank: number, defined?: Int32Array): Int32Array {
-  const codes = readRuns(data.subarray(1), data[0], count);
-  for (let i = 0; i < count; i++) if (codes[i] >= blank) throw new Error('value outside the dictionary');
+  const codes = readRuns(data.subarray(1), data[0], count, blank);
   if (!defined) return codes;
   const spread = new Int32Array(defined.length);
   for (let i = 0, next = 0; i < spread.length; i++) spread[i] = defined[i] ? codes[next++] : blank;
   return spread;
-}
-
-function lookUp(codes: Int32Array, dictionary: Float64Array): Float64Array {
-  const numbers = new Float64Array(codes.length);
-  for (let i = 0; i < codes.length; i++) numbers[i] = dictionary[codes[i]];
-  return numbers;
-}
-
-/** PLAIN strings, each after its length, as one run of bytes. */
-function plainTexts(data: Uint8Array, count: number, defined?: Int32Array): Utf8Texts {
-  const view = viewOf(data);
-  const bytes = new Uint8Array(data.length);
-  const target = viewOf(bytes);
-  const offsets = new Uint32Array(count + 1);
-  for (let row = 0, from = 0, to = 0; row < count; offsets[++row] = to) {
-    if (defined && !defined[row]) continue;
-    const length = view.getUint32(from, true);
-    if (from + 4 + length > data.length) throw new Error('text runs past its page');
-    copyBytes(view, from + 4, target, to, length);
-    from += 4 + length;
-    to += length;
-  }
-  return { bytes, offsets };
 }
 
 function plainValues(chunk: Chunk, data: Uint8Array, count: number, encoding: ValuesHeader['encoding']): Values {
@@ -118,7 +93,7 @@ export function usesDictionary(header: PageHeader): boolean {
 function valuesOf(chunk: Chunk, data: Uint8Array, header: ValuesHeader, defined?: Int32Array): Dictionary {
   const { num_values: count, encoding } = header;
   if (encoding === 'PLAIN' && chunk.meta.type === 'BYTE_ARRAY' && isRawText(chunk))
-    return plainTexts(data, count, defined);
+    return fromPrefixed(data, count, defined);
   const present = presentCount(count, defined);
   if (present === 0) return new Float64Array(count).fill(Number.NaN);
   const values = plainValues(chunk, data, present, encoding);
@@ -138,5 +113,5 @@ export function decodePage(chunk: Chunk, header: PageHeader, bytes: Uint8Array, 
   const defined = definedRows(levels, values.num_values);
   if (!usesDictionary(header)) return valuesOf(chunk, data, values, defined);
   const codes = dictionaryCodes(data, presentCount(values.num_values, defined), cellCount(dictionary) - 1, defined);
-  return dictionary instanceof Float64Array ? lookUp(codes, dictionary) : { codes, dictionary };
+  return { codes, dictionary };
 }

@@ -4,9 +4,10 @@ import { writeRleBitPackedHybrid } from 'hyparquet-writer/src/encoding.js';
 import { writeMetadata } from 'hyparquet-writer/src/metadata.js';
 import { snappyCompressor } from 'hysnappy';
 import { placesOutside } from '../../numeric/column-sweeps.ts';
+import { bytesOf } from '../../numeric/lending.ts';
 import { rowCount } from '../csv/csv-writer.ts';
-import type { CodedTexts, OutputColumn, OutputValues, Utf8Texts } from '../types.ts';
-import { copyBytes, viewOf } from '../utf8-texts.ts';
+import type { CodedTexts, OutputColumn, OutputValues } from '../types.ts';
+import { toPrefixed } from '../utf8-texts.ts';
 
 // The library's own writer visits every value several times. A typed array already is a PLAIN page, so pages are laid
 // out here, and the library writes their headers, their runs and the footer.
@@ -26,8 +27,6 @@ interface Page {
 }
 
 const MAGIC = new TextEncoder().encode('PAR1');
-const bytesOf = (array: ArrayBufferView): Uint8Array =>
-  new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
 
 /** A buffer's search is several times as fast as a typed array's. */
 const hasGaps = (defined: Uint8Array): boolean => Buffer.from(defined.buffer).includes(0);
@@ -48,23 +47,6 @@ function doublesPage(values: Float64Array): Page {
     return { defined: allDefined(values.length), data: bytesOf(values) };
   const defined = Uint8Array.from(values, (value) => Number(!Number.isNaN(value)));
   return { defined, data: bytesOf(values.filter((value) => !Number.isNaN(value))) };
-}
-
-function utf8Page({ bytes, offsets }: Utf8Texts): Page {
-  const defined = new Uint8Array(offsets.length - 1);
-  const data = new Uint8Array(bytes.length + 4 * defined.length);
-  const source = viewOf(bytes);
-  const target = viewOf(data);
-  let end = 0;
-  for (let row = 0; row < defined.length; row++) {
-    const length = offsets[row + 1] - offsets[row];
-    if (length === 0) continue;
-    defined[row] = 1;
-    target.setUint32(end, length, true);
-    copyBytes(source, offsets[row], target, end + 4, length);
-    end += 4 + length;
-  }
-  return { defined, data: data.subarray(0, end) };
 }
 
 function stringsPage(texts: readonly (string | null)[]): Page {
@@ -126,7 +108,7 @@ function pageOf(values: OutputValues): Page {
       values.defined,
     );
   if ('codes' in values) return codedPage(values);
-  return 'offsets' in values ? utf8Page(values) : stringsPage(values);
+  return 'offsets' in values ? toPrefixed(values) : stringsPage(values);
 }
 
 function definitionLevels(defined: Uint8Array): Uint8Array {

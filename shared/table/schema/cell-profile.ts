@@ -1,4 +1,4 @@
-import { extremesOf, placesOutside } from '../../numeric/column-sweeps.ts';
+import { surveyOf } from '../../numeric/column-sweeps.ts';
 import { type Counts, mergeCounts } from '../../numeric/counts.ts';
 import { LIMITS } from '../limits.ts';
 import { tidy } from '../names.ts';
@@ -69,10 +69,10 @@ function countCells({ values, shapes, texts }: RawCells, profile: ColumnProfile)
   const byShape = new Int32Array(profile.shapes.length);
   const byText = new Int32Array(texts.length);
   const shaped = shapes.length > 0 ? countShapes(values, shapes, byShape, byText) : 0;
-  profile.largest = shapes.length > 0 ? largestBare(values, shapes) : Math.max(extremesOf(values).max, 0);
-  const blanks = placesOutside(values, -Infinity, Infinity).length;
+  const { extremes, zeros, blanks } = surveyOf(values);
+  profile.largest = shapes.length > 0 ? largestBare(values, shapes) : Math.max(extremes.max, 0);
   // The value of a text is its index, so the first text reads as 0.
-  profile.bareZeros = countZeros(values) - (byText[0] ?? 0);
+  profile.bareZeros = zeros - (byText[0] ?? 0);
   byShape[Shape.Plain] = values.length - shaped - blanks;
   profile.shapes = [...byShape];
   return byText;
@@ -95,13 +95,6 @@ function largestBare(values: Float64Array, shapes: Uint8Array): number {
   for (let row = 0; row < shapes.length; row++)
     if (values[row] > largest && shapeIn(shapes[row]) < Shape.Text) largest = values[row];
   return largest;
-}
-
-function countZeros(values: Float64Array): number {
-  let zeros = 0;
-  // A sum, as in a column of zeros and ones a branch is mispredicted half the time.
-  for (let row = 0; row < values.length; row++) zeros += +(values[row] === 0);
-  return zeros;
 }
 
 function profileCells(cells: RawCells, request: ColumnRequest): ColumnProfile {

@@ -1,32 +1,9 @@
-import { mix } from '../../numeric/hash.ts';
 import type { IdType } from '../raw-block.ts';
 import type { IdColumn, Utf8Texts } from '../types.ts';
-import { takeTexts, textAt, viewOf } from '../utf8-texts.ts';
+import { takeTexts, textAt, textHashes } from '../utf8-texts.ts';
 
 const MINUS = 45;
 const ZERO = 48;
-
-/** Four bytes at a time, and then the rest one by one. */
-function hashes({ bytes, offsets }: Utf8Texts): Uint32Array {
-  const words = new Uint32Array(2 * (offsets.length - 1));
-  const view = viewOf(bytes);
-  for (let row = 0; row < offsets.length - 1; row++) {
-    const end = offsets[row + 1];
-    let a = mix(end - offsets[row] + 1);
-    let b = 0x2545f491;
-    for (let i = offsets[row]; i < end; ) {
-      let word = 0;
-      if (i + 4 <= end) word = view.getInt32(i, true);
-      else for (let j = i; j < end; j++) word = (word << 8) | bytes[j];
-      i += 4;
-      a = mix(a ^ word);
-      b = (Math.imul(b ^ (b >>> 13), 0x85ebca77) + a) | 0;
-    }
-    words[2 * row] = mix(a ^ mix(b));
-    words[2 * row + 1] = mix(b);
-  }
-  return words;
-}
 
 /** Parses into the two halves of each integer, which spares a BigInt per row. */
 function integers({ bytes, offsets }: Utf8Texts, rows: Int32Array): Int32Array {
@@ -60,7 +37,7 @@ export function idColumn(ids: Utf8Texts, type: IdType): IdColumn {
   return {
     kind: 'id',
     textAt: (row) => textAt(ids, row),
-    hashes: () => hashes(ids),
+    hashes: () => textHashes(ids),
     take(rows) {
       if (type === 'text') return takeTexts(ids, rows);
       const halves = integers(ids, rows);

@@ -1,4 +1,5 @@
 import { InputError } from '../../errors.ts';
+import { extremesOf } from '../../numeric/column-sweeps.ts';
 import { type Counts, countsIn, mergeCounts } from '../../numeric/counts.ts';
 import { type RawCells, rawText, Shape } from '../raw-block.ts';
 import type { NumberColumn } from '../types.ts';
@@ -50,9 +51,14 @@ export function inferTimeFormat(counts: Counts, subject: string): TimeFormat {
 
 /** The column's values are days. */
 export function timeColumn(cells: RawCells, { order }: TimeFormat): NumberColumn {
-  const { values, shapes } = cells;
+  const arePlain = cells.shapes.length === 0 && extremesOf(cells.values).max < READING;
+  const values = arePlain ? cells.values : daysIn(cells, order);
+  return { kind: 'number', values, faultAt: (row) => ({ value: rawText(cells, row), reason: 'a bad time' }) };
+}
+
+function daysIn({ values, shapes }: RawCells, order: TimeFormat['order']): Float64Array {
   const days = new Float64Array(values.length);
   for (let row = 0; row < days.length; row++)
     days[row] = shapes.length > 0 && shapes[row] === Shape.Text ? Number.NaN : dayIn(values[row], order);
-  return { kind: 'number', values: days, faultAt: (row) => ({ value: rawText(cells, row), reason: 'a bad time' }) };
+  return days;
 }

@@ -1,7 +1,6 @@
 import { InputError } from '../../errors.ts';
 import { type ColumnBuilder, cellText } from '../column-builders.ts';
-import type { Cell } from '../decoded-cells.ts';
-import { cellAt, cellCount, type DecodedCells } from '../decoded-cells.ts';
+import { type Cell, cellAt, cellCount, type DecodedCells, numbersIn } from '../decoded-cells.ts';
 import { quoted } from '../names.ts';
 import { type RawCells, Shape } from '../raw-block.ts';
 import type { ColumnRequest } from '../types.ts';
@@ -35,7 +34,8 @@ export class TimesBuilder implements ColumnBuilder {
 
   /** With `isWallClock`, numbers are the milliseconds of a local clock, and not instants. */
   addAll(cells: DecodedCells, isWallClock = false): void {
-    if (cells instanceof Float64Array) for (let i = 0; i < cells.length; i++) this.addNumber(cells[i], isWallClock);
+    const numbers = numbersIn(cells);
+    if (numbers) for (let i = 0; i < numbers.length; i++) this.addNumber(numbers[i], isWallClock);
     else for (let i = 0; i < cellCount(cells); i++) this.add(cellAt(cells, i));
   }
 
