@@ -103,3 +103,47 @@ export function absorb(values: usize, count: i32, hashes: usize, out: usize): vo
     store<u64>(out + at, stirred((load<u64>(hashes + at) + 0x632be5ab) ^ select<u64>(bits, 0, bits << 1 !== 0)));
   }
 }
+
+/** Writes how many of the edges each value has reached. */
+export function bin(values: usize, count: i32, edges: usize, edgeCount: i32, out: usize): void {
+  for (let k = 0; k < count; k++) {
+    const value = load<f64>(values + (k << 3));
+    let reached = 0;
+    for (let edge = 0; edge < edgeCount; edge++) reached += i32(value >= load<f64>(edges + (edge << 3)));
+    store<i32>(out + (k << 2), reached);
+  }
+}
+
+/** A byte of a double's bits, turned so that they order as the doubles do. */
+function digitOf(bits: i64, shift: i64): usize {
+  return usize((bits ^ ((bits >> 63) | i64.MIN_VALUE)) >>> shift) & 255;
+}
+
+/** A radix sort of values that are not NaN, a byte at a time. `counts` is room for 256 integers. */
+export function sort(values: usize, count: i32, counts: usize, out: usize): void {
+  const size = usize(count) << 3;
+  let from = values;
+  let to = out;
+  for (let shift: i64 = 0; shift < 64; shift += 8) {
+    memory.fill(counts, 0, 1024);
+    for (let at = from; at < from + size; at += 8) {
+      const own = counts + (digitOf(load<i64>(at), shift) << 2);
+      store<usize>(own, load<usize>(own) + 8);
+    }
+    if (load<usize>(counts + (digitOf(load<i64>(from), shift) << 2)) === size) continue;
+    for (let own = counts, start = to; own < counts + 1024; own += 4) {
+      const length = load<usize>(own);
+      store<usize>(own, start);
+      start += length;
+    }
+    for (let at = from; at < from + size; at += 8) {
+      const bits = load<i64>(at);
+      const next = counts + (digitOf(bits, shift) << 2);
+      store<i64>(load<usize>(next), bits);
+      store<usize>(next, load<usize>(next) + 8);
+    }
+    to = from;
+    from = from === values ? out : values;
+  }
+  memory.copy(out, from, size);
+}

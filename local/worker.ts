@@ -2,7 +2,7 @@ import type { MessagePort } from 'node:worker_threads';
 import type { RunInput } from '../shared/pipeline/contract.ts';
 import { runStep, type StepName } from '../shared/pipeline/step-runner.ts';
 import { folderStore } from '../shared/storage/folder-store.ts';
-import { type SharedBlobs, withBlobs } from './shared-blobs.ts';
+import { type Places, type SharedBlobs, withBlobs } from './shared-blobs.ts';
 
 export interface WorkerTask {
   readonly step: StepName;
@@ -14,12 +14,15 @@ export interface WorkerTask {
 
 /** An error goes back as plain data, as one that is thrown loses its name and code between threads. */
 export type WorkerReply =
-  { readonly output: unknown; readonly blobs: SharedBlobs } | { readonly failure: Partial<NodeJS.ErrnoException> };
+  { readonly output: unknown; readonly added: Places } | { readonly failure: Partial<NodeJS.ErrnoException> };
 
 export default async function runTask({ step, input, blobs, progress }: WorkerTask): Promise<WorkerReply> {
   try {
-    const output = await runStep(withBlobs(folderStore(), blobs), step, input, (share) => progress?.postMessage(share));
-    return { output, blobs };
+    const added: Places = new Map();
+    const output = await runStep(withBlobs(folderStore(), blobs, added), step, input, (share) =>
+      progress?.postMessage(share),
+    );
+    return { output, added };
   } catch (error) {
     const { name, message, stack, code, path } = error as NodeJS.ErrnoException;
     return { failure: { name, message, stack, code, path } };

@@ -14,7 +14,7 @@ import type { WorkerReply, WorkerTask } from './worker.ts';
 
 /** Under this much input, starting threads takes longer than they save. */
 const SMALL_INPUT_BYTES = 2 ** 20;
-/** An input that will mostly fit in this is worked on in memory. */
+/** An input that will mostly fit in this is worked on in memory. A larger one has an eighth, for its small records. */
 const SHARED_BYTES = 2 ** 28;
 
 export interface Workers extends Pick<Flow, 'run' | 'workers'> {
@@ -24,7 +24,7 @@ export interface Workers extends Pick<Flow, 'run' | 'workers'> {
 }
 
 export async function openWorkers(inputBytes: number, { threads, evidence }: Options): Promise<Workers> {
-  const blobs = sharedBlobs(inputBytes < SHARED_BYTES / 2 ? SHARED_BYTES : 0);
+  const blobs = sharedBlobs(inputBytes < SHARED_BYTES / 2 ? SHARED_BYTES : SHARED_BYTES / 8);
   const store = withBlobs(folderStore(), blobs);
   const isSmall = inputBytes < SMALL_INPUT_BYTES && threads === undefined;
   const workers = threads ?? (isSmall ? 1 : availableParallelism());
@@ -49,7 +49,7 @@ export async function openWorkers(inputBytes: number, { threads, evidence }: Opt
     const reply = await runOn(await start(), { step, input, blobs }, onShare);
     if ('failure' in reply)
       throw Object.assign(reply.failure.name === 'InputError' ? new InputError() : new Error(), reply.failure);
-    for (const [key, bytes] of reply.blobs.byKey) blobs.byKey.set(key, bytes);
+    for (const [key, place] of reply.added) blobs.places.set(key, place);
     return reply.output;
   };
   return { store, run, workers, close };

@@ -1,7 +1,8 @@
-import type { Cells, LabelCells } from '../model/encoding/cells.ts';
+import { type Cells, type LabelCells, takeCodes } from '../model/encoding/cells.ts';
 import { categoryFinder } from '../model/encoding/encoder.ts';
 import { type CategoryVariable, codedCategories, THIN_CATEGORY } from '../model/encoding/encoding.ts';
-import { countUpTo, Selection } from '../numeric/order-statistics.ts';
+import { ascending, binsOf } from '../numeric/column-sweeps.ts';
+import { countUpTo } from '../numeric/order-statistics.ts';
 import { significant } from '../wording.ts';
 import { asLabels, MAX_VALUES } from './groups.ts';
 
@@ -10,19 +11,20 @@ const CUTS = [0.03, 0.2, 0.4, 0.6, 0.8, 0.97];
 
 /** Cuts a covariate's values into ranges, fewer where they tie, or gives each of a few whole values its own. */
 export function rangesOf(values: Float64Array, shares = CUTS): { cells: LabelCells; isDiscrete: boolean } {
-  const distinct = new Set<number>();
-  for (let i = 0; i < values.length && distinct.size <= MAX_VALUES; i++) distinct.add(values[i]);
-  if (distinct.size <= MAX_VALUES && [...distinct].every(Number.isInteger))
-    return { cells: { kind: 'label', ...asLabels(values) }, isDiscrete: true };
-  const ranked = new Selection(values.slice());
+  const sorted = ascending(values);
+  /** The least value over one. */
+  const after = (value: number): number => sorted[countUpTo(sorted, value)] ?? Infinity;
+  const distinct: number[] = [];
+  for (let next = sorted[0]; next < Infinity && distinct.length <= MAX_VALUES; next = after(next)) distinct.push(next);
+  if (distinct.length <= MAX_VALUES && distinct.every(Number.isInteger)) {
+    const own = asLabels(Float64Array.from(distinct));
+    const codes = takeCodes(own.codes, binsOf(values, distinct.slice(1)));
+    return { cells: { kind: 'label', ...own, codes }, isDiscrete: true };
+  }
   // The least value cannot start a second range, so the next one does.
-  let second = Infinity;
-  for (let i = 0, least = ranked.at(0); i < values.length; i++)
-    if (values[i] > least && values[i] < second) second = values[i];
-  const cuts = shares.map((share) => Math.max(ranked.at(Math.floor(share * values.length)), second));
+  const cuts = shares.map((share) => Math.max(sorted[Math.floor(share * values.length)], after(sorted[0])));
   const starts = [...new Set(cuts)].filter(Number.isFinite);
-  const codes = new Int32Array(values.length);
-  for (const start of starts) for (let i = 0; i < values.length; i++) codes[i] += +(values[i] >= start);
+  const codes = binsOf(values, starts);
   const texts = starts.map((start) => significant(start));
   const labels = [
     texts.length > 0 ? `under ${texts[0]}` : 'all',

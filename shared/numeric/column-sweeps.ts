@@ -54,3 +54,20 @@ export function absorbInto(hashes: Int32Array, values: Float64Array): void {
 export function lookUp(list: Float64Array, places: Int32Array, out: Float64Array): void {
   borrowing(WASM).take(list, places, places.length, into(out));
 }
+
+/** For each value, how many of the ascending edges it has reached. */
+export function binsOf(values: Float64Array, edges: readonly number[]): Int32Array {
+  const bins = new Int32Array(values.length);
+  inRuns(values, (run, first) => {
+    const own = bins.subarray(first, first + run.length);
+    borrowing(WASM).bin(run, run.length, Float64Array.from(edges), edges.length, into(own));
+  });
+  return bins;
+}
+
+/** A sorted copy of values that are not NaN. Several times as fast as a typed array's own `sort`. */
+export function ascending(values: Float64Array): Float64Array {
+  const sorted = new Float64Array(values.length);
+  borrowing(WASM).sort(values, values.length, new Int32Array(256), into(sorted));
+  return sorted;
+}

@@ -22,7 +22,7 @@ type Borrowing<Functions> = {
 type Call = (...values: number[]) => number;
 
 /** A kernel may read and write this far past an array's end. */
-const SLACK_BYTES = 16;
+const SLACK_BYTES = 32;
 
 let desk: { readonly arena: Arena; room: Slab<Uint8Array> } | undefined;
 const borrowers = new Map<string, unknown>();

@@ -1,7 +1,17 @@
+let counting: Int32Array = new Int32Array();
+
 export function allRows(length: number): Int32Array {
-  const rows = new Int32Array(length);
-  for (let row = 0; row < length; row++) rows[row] = row;
-  return rows;
+  // Copying a list that is there is quicker than counting again.
+  if (length > counting.length) counting = rowsWhere(length, () => true);
+  return counting.slice(0, length);
+}
+
+/** The indices below `length`, but for some distinct ones. */
+export function rowsBut(length: number, skipped: readonly number[]): Int32Array {
+  const rows = allRows(length);
+  const gaps = Int32Array.from(skipped).sort();
+  for (let k = 0; k < gaps.length; k++) rows.copyWithin(gaps[k] - k, gaps[k] + 1, gaps[k + 1] ?? length);
+  return rows.subarray(0, length - gaps.length);
 }
 
 /** The indices below `length` that pass a test. */

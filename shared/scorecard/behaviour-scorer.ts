@@ -3,8 +3,8 @@ import { takeValues } from '../model/encoding/cells.ts';
 import { type ByRole, type Observations, observationsOf, takeObservations } from '../model/encoding/observations.ts';
 import { BatchScorer, type ScoredBatch } from '../model/scoring/batch-scorer.ts';
 import { KEPT } from '../model/scoring/drivers.ts';
-import { sum } from '../numeric/vectors.ts';
-import { normalScore } from './normal-scores.ts';
+import { plusScaled, sum } from '../numeric/vectors.ts';
+import { normalScoresOf } from './normal-scores.ts';
 import { type Means, sharesOf } from './overall.ts';
 import type { Scorecard } from './scorecard.ts';
 import { type CardRows, distancesIn, type Screening, screen } from './screening.ts';
@@ -39,22 +39,23 @@ export class BehaviourScorer {
   measure(drivers: CardRows, isReported = false): Measured {
     const screening = screen(this.rules, drivers, this.minimumDistance);
     const { accepted } = screening;
-    const means = new Float64Array(accepted.length);
-    const isSpotless = new Uint8Array(accepted.length).fill(1);
     const behaviours = this.scorers.map((scorer, k): ScoredBehaviour => {
       const rows = takeObservations(observationsOf(drivers.cells[k]), accepted);
       const batch = scorer.score(rows, isReported ? KEPT : [], isReported, true);
-      const { under, upTo } = sharesOf(batch.standings);
-      const z = new Float64Array(accepted.length);
-      for (let i = 0; i < z.length; i++) {
-        z[i] = normalScore(under[i], upTo[i]);
-        means[i] += this.shares[k] * z[i];
-        if (rows.response[i] > 0) isSpotless[i] = 0;
-      }
-      return { rows, batch, z };
+      return { rows, batch, z: normalScoresOf(sharesOf(batch.standings)) };
     });
+    const isSpotless = new Uint8Array(accepted.length).fill(1);
+    let means: Float64Array = new Float64Array(accepted.length);
+    for (const [k, { rows, z }] of behaviours.entries()) {
+      means = plusScaled(means, this.shares[k], z);
+      clearActive(isSpotless, rows.response);
+    }
     return { ...screening, behaviours, distances: takeValues(distancesIn(drivers), accepted), means, isSpotless };
   }
+}
+
+function clearActive(isSpotless: Uint8Array, responses: Float64Array): void {
+  for (let i = 0; i < responses.length; i++) isSpotless[i] &= +(responses[i] <= 0);
 }
 
 /** For each of some rows, its place among the accepted ones, or -1. */

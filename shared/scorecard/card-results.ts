@@ -3,9 +3,24 @@ import { byRole } from '../model/encoding/observations.ts';
 import { type RejectedDriver, type ScoredDriver, scoredDriver } from '../model/scoring/drivers.ts';
 import { looseKey } from '../table/names.ts';
 import { recordReader } from '../table/records.ts';
-import { CardScorer, type Verdict } from './card-scorer.ts';
+import { CardScorer, type ScoredCard } from './card-scorer.ts';
+import { CHANGES, type Change } from './credibility.ts';
 import type { Scorecard } from './scorecard.ts';
 import { type CardRows, distancesIn } from './screening.ts';
+
+/** What a scorecard says of one driver as a whole. Without credibility there is no habit, and no change. */
+interface Verdict {
+  readonly score: number;
+  /** The expected long-run percentile, and a 90% interval for it. */
+  readonly habit?: number;
+  readonly habitLow?: number;
+  readonly habitHigh?: number;
+  readonly credibility?: number;
+  /** The behaviours that raise the score most, of those scored over 50. */
+  readonly reasons: readonly string[];
+  readonly previousScore?: number;
+  readonly change?: Change;
+}
 
 export interface ScorecardDriver extends Verdict {
   readonly id?: string;
@@ -29,13 +44,25 @@ export interface CardDrivers {
   idAt(row: number): string | undefined;
 }
 
+function verdictAt(card: Scorecard, scored: ScoredCard, k: number): Verdict {
+  const { standings, habits = {}, previousScores, changes, reasons } = scored;
+  return {
+    score: standings.score[k],
+    ...Object.fromEntries(Object.entries<ArrayLike<number>>(habits).map(([name, values]) => [name, values[k]])),
+    previousScore: previousScores[k] < 0 ? undefined : previousScores[k],
+    change: CHANGES[changes[k]],
+    reasons: reasons.flatMap((places) => card.behaviours[places[k]]?.column ?? []),
+  };
+}
+
 /** One result for each row. */
 export function cardResults(
   scorer: CardScorer,
   { current, previous, idAt }: CardDrivers,
   explains: boolean,
 ): ScorecardResult[] {
-  const { accepted, tooLittle, rejections, verdicts, behaviours } = scorer.score(current, previous);
+  const scoredCard = scorer.score(current, previous);
+  const { accepted, tooLittle, rejections, behaviours } = scoredCard;
   const distances = distancesIn(current);
   const parts = behaviours.map(({ rows, batch }, b) => {
     const batchScorer = scorer.behaviours.scorers[b];
@@ -55,7 +82,7 @@ export function cardResults(
       id: idAt(row),
       status: 'scored',
       distance: distances[row],
-      ...verdicts[k],
+      ...verdictAt(scorer.card, scoredCard, k),
       behaviours: Object.fromEntries(own),
     };
   }

@@ -1,5 +1,6 @@
-import { BehaviourScorer, type Measured, placesAmong } from './behaviour-scorer.ts';
-import { type Change, changeOf, type Habit, habitOf, type Measurement } from './credibility.ts';
+import { takeCodes } from '../model/encoding/cells.ts';
+import { BehaviourScorer, type Measured, placesAmong, type ScoredBehaviour } from './behaviour-scorer.ts';
+import { changesOf, type Habits, habitsOf } from './credibility.ts';
 import { OverallRanker, type Ranks } from './overall.ts';
 import type { Scorecard } from './scorecard.ts';
 import type { CardRows } from './screening.ts';
@@ -9,23 +10,17 @@ export const MOST_REASONS = 2;
 
 export type RankedPeriod = Measured & Ranks;
 
-/** What a scorecard says of one driver as a whole. Without credibility there is no habit, and no change. */
-export interface Verdict extends Partial<Habit> {
-  readonly score: number;
-  /** The behaviours that raise the score most, of those scored over 50. */
-  readonly reasons: readonly string[];
-  readonly previousScore?: number;
-  readonly change?: Change;
-}
-
+/** Each array has one value for each accepted row, and -1 for none. Without credibility there is no habit, and no change. */
 export interface ScoredCard extends RankedPeriod {
-  /** One for each accepted row. */
-  readonly verdicts: readonly Verdict[];
+  readonly habits?: Habits;
+  readonly previousScores: Int32Array;
+  /** Places among CHANGES. */
+  readonly changes: Int32Array;
+  /** The places of the behaviours that raise the score most, of those scored over 50: the first reason, then the second. */
+  readonly reasons: readonly Int32Array[];
   /** Those that any behaviour raised. */
   readonly flags: Int32Array;
 }
-
-const measurementAt = ({ z, distances }: RankedPeriod, k: number): Measurement => ({ z: z[k], distance: distances[k] });
 
 /** Gives drivers all that a scorecard has to say of each. The batch and the scorer of single drivers both use it. */
 export class CardScorer {
@@ -45,10 +40,8 @@ export class CardScorer {
     const { score } = ranks.standings;
     const own = measured.behaviours.map(({ batch }) => batch.standings.score);
     // One behaviour is its own percentile. With more, a score over 50 must have a behaviour over 50 to show for it.
-    for (let k = 0; k < score.length; k++) {
-      if (own.length === 1) score[k] = own[0][k];
-      else if (score[k] > MEDIAN && own.every((scores) => scores[k] <= MEDIAN)) score[k] = MEDIAN;
-    }
+    if (own.length === 1) score.set(own[0]);
+    else holdToMedian(score, own);
     return { ...measured, ...ranks };
   }
 
@@ -57,33 +50,56 @@ export class CardScorer {
     const curve = this.card.credibility;
     const current = this.rank(drivers, true);
     const previous = before && this.rank(before);
-    const places = previous && placesAmong(previous, drivers.rows);
-    const verdicts = Array.from(current.accepted, (row, k): Verdict => {
-      const place = places?.[row] ?? -1;
-      const [now, then] = [
-        measurementAt(current, k),
-        previous && place >= 0 ? measurementAt(previous, place) : undefined,
-      ];
-      return {
-        score: current.standings.score[k],
-        ...(curve && habitOf(curve, now)),
-        previousScore: then && previous?.standings.score[place],
-        change: curve && previous && changeOf(curve, now, then),
-        reasons: this.reasonsAt(current, k),
-      };
-    });
-    const flags = current.accepted.map((_, k) =>
-      current.behaviours.reduce((bits, { batch }) => bits | batch.flags[k], 0),
-    );
-    return { ...current, verdicts, flags };
+    const none = new Int32Array(current.accepted.length).fill(-1);
+    const places = previous ? takeCodes(placesAmong(previous, drivers.rows), current.accepted) : none;
+    const flags = new Int32Array(none.length);
+    for (const { batch } of current.behaviours) addFlags(flags, batch.flags);
+    return {
+      ...current,
+      habits: curve && habitsOf(curve, current),
+      previousScores: previous ? takeCodes(previous.standings.score, places) : none,
+      changes: curve && previous ? changesOf(curve, current, previous, places) : none,
+      reasons: this.reasonsOf(current),
+      flags,
+    };
   }
 
-  private reasonsAt({ behaviours }: Measured, k: number): string[] {
-    return this.card.behaviours
-      .map(({ column, weight }, b) => ({ column, push: weight * behaviours[b].z[k] }))
-      .filter((_, b) => behaviours[b].batch.standings.score[k] > MEDIAN)
-      .sort((a, b) => b.push - a.push)
-      .slice(0, MOST_REASONS)
-      .map(({ column }) => column);
+  private reasonsOf({ behaviours, accepted }: Measured): Int32Array[] {
+    const pushes = behaviours.map((own, b) => pushesOf(own, this.card.behaviours[b].weight));
+    return Array.from({ length: MOST_REASONS }, () => takeStrongest(pushes, accepted.length));
   }
+}
+
+function holdToMedian(score: Int32Array, own: readonly Int32Array[]): void {
+  for (let k = 0; k < score.length; k++) {
+    let highest = 0;
+    for (let b = 0; b < own.length; b++) highest = Math.max(highest, own[b][k]);
+    if (highest <= MEDIAN && score[k] > MEDIAN) score[k] = MEDIAN;
+  }
+}
+
+function addFlags(flags: Int32Array, more: Int32Array): void {
+  for (let k = 0; k < flags.length; k++) flags[k] |= more[k];
+}
+
+/** How far a behaviour raises each driver's score, or -Infinity where it is no reason. */
+function pushesOf({ z, batch }: ScoredBehaviour, weight: number): Float64Array {
+  const { score } = batch.standings;
+  const pushes = new Float64Array(z.length);
+  for (let k = 0; k < z.length; k++) pushes[k] = score[k] > MEDIAN ? weight * z[k] : -Infinity;
+  return pushes;
+}
+
+/** Each driver's strongest push, which is then struck out. */
+function takeStrongest(pushes: readonly Float64Array[], drivers: number): Int32Array {
+  const strongest = new Int32Array(drivers).fill(-1);
+  for (let k = 0; k < drivers; k++) {
+    for (let b = 0, most = -Infinity; b < pushes.length; b++) {
+      if (pushes[b][k] <= most) continue;
+      most = pushes[b][k];
+      strongest[k] = b;
+    }
+    if (strongest[k] >= 0) pushes[strongest[k]][k] = -Infinity;
+  }
+  return strongest;
 }

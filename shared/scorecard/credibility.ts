@@ -1,8 +1,10 @@
 import * as z from 'zod';
+import { mapped } from '../config/transforms.ts';
+import type { Derivatives } from '../model/fitting/credibility.ts';
 import { logistic } from '../numeric/logistic.ts';
 import { Z_90 } from '../numeric/normal.ts';
-import { sum } from '../numeric/vectors.ts';
-import { normalCdf, percentileAt } from './normal-scores.ts';
+import { dot, plusScaled, sum, timesEach } from '../numeric/vectors.ts';
+import { percentileOf } from './normal-scores.ts';
 
 // A window's normal score is `sqrt(c) h + sqrt(1 - c) e`: h is the driver's lasting habit, e is chance, and both are
 // standard normal. The credibility c grows with distance.
@@ -17,16 +19,16 @@ export const credibilityAt = ({ halfDistance, power }: CredibilityCurve, distanc
 export const distanceFor = ({ halfDistance, power }: CredibilityCurve, credibility: number): number =>
   halfDistance * (credibility / (1 - credibility)) ** (1 / power);
 
-/** A normal score over some distance. */
-export interface Measurement {
-  readonly z: number;
-  readonly distance: number;
+/** Some drivers' normal scores, each over some distance. */
+export interface Measurements {
+  readonly z: Float64Array;
+  readonly distances: Float64Array;
 }
 
-/** One driver, measured in two halves of a window. */
-export type Halves = readonly [Measurement, Measurement];
+/** The same drivers, measured in two halves of a window. */
+export type Halves = readonly [Measurements, Measurements];
 
-export const distanceOf = ([first, second]: Halves): number => first.distance + second.distance;
+export const distancesOf = ([first, second]: Halves): Float64Array => plusScaled(first.distances, 1, second.distances);
 
 /**
  * A half's odds of habit to chance are the whole's, times its share of the distance to this power. Spearman and Brown
@@ -51,40 +53,22 @@ const MOST_ROUNDS = 100;
  * Fits the curve by maximum likelihood, the halves being bivariate normal with the correlation `sqrt(c1 c2)`. This
  * counts all the noise that there is, where a Poisson law would miss that events cluster by day.
  */
-export function fitCredibility(pairs: readonly Halves[]): CredibilityCurve {
-  const logs = Float64Array.from(pairs, (halves) => Math.log(distanceOf(halves)));
-  const handicaps = pairs.flatMap((halves) =>
-    halves.map(({ distance }) => SPLIT_POWER * Math.log(distance / distanceOf(halves))),
-  );
+export function fitCredibility(halves: Halves): CredibilityCurve {
+  const logs = mapped(distancesOf(halves), Math.log);
   const centre = sum(logs) / logs.length;
+  const centred = mapped(logs, (log) => log - centre);
+  const handicaps = halves.map(({ distances }) =>
+    mapped(plusScaled(mapped(distances, Math.log), -1, logs), (logShare) => SPLIT_POWER * logShare),
+  );
+  const precision = LOG_POWER_PRIOR.spread ** -2;
   let [logOdds, logPower] = [0, LOG_POWER_PRIOR.mean];
   // Fisher scoring, for the log odds of c at the typical distance and the log of the power.
   for (let round = 0; round < MOST_ROUNDS; round++) {
-    const power = Math.exp(logPower);
-    const precision = LOG_POWER_PRIOR.spread ** -2;
-    let [byOdds, byPower, oddsOdds, oddsPower, powerPower] = [
-      0,
-      precision * (LOG_POWER_PRIOR.mean - logPower),
-      1e-9,
-      0,
-      precision,
-    ];
-    for (let i = 0; i < pairs.length; i++) {
-      const [first, second] = pairs[i];
-      const x = power * (logs[i] - centre);
-      const [c1, c2] = [logistic(logOdds + x + handicaps[2 * i]), logistic(logOdds + x + handicaps[2 * i + 1])];
-      const [z1, z2, rho] = [first.z, second.z, Math.sqrt(c1 * c2)];
-      const scale = (1 - rho * rho) ** -2;
-      const slope = scale * (rho * (1 - rho * rho - z1 * z1 - z2 * z2) + (1 + rho * rho) * z1 * z2);
-      const information = scale * (1 + rho * rho);
-      const rhoByOdds = (rho * (2 - c1 - c2)) / 2;
-      const rhoByPower = rhoByOdds * x;
-      byOdds += slope * rhoByOdds;
-      byPower += slope * rhoByPower;
-      oddsOdds += information * rhoByOdds ** 2;
-      oddsPower += information * rhoByOdds * rhoByPower;
-      powerPower += information * rhoByPower ** 2;
-    }
+    const x = plusScaled(new Float64Array(logs.length), Math.exp(logPower), centred);
+    const { slopes, informations } = byLogOdds(halves, handicaps, x, logOdds);
+    const [byOdds, byPower] = [sum(slopes), dot(slopes, x) + precision * (LOG_POWER_PRIOR.mean - logPower)];
+    const [oddsOdds, oddsPower] = [sum(informations) + 1e-9, dot(informations, x)];
+    const powerPower = dot(timesEach(informations, x), x) + precision;
     const determinant = oddsOdds * powerPower - oddsPower ** 2;
     const oddsStep = (powerPower * byOdds - oddsPower * byPower) / determinant;
     const powerStep = (oddsOdds * byPower - oddsPower * byOdds) / determinant;
@@ -100,34 +84,72 @@ export function fitCredibility(pairs: readonly Halves[]): CredibilityCurve {
   return { halfDistance: rounded(Math.exp(centre - logOdds / power)), power: rounded(power) };
 }
 
-export interface Habit {
-  /** The expected long-run percentile, and a 90% interval for it. */
-  readonly habit: number;
-  readonly habitLow: number;
-  readonly habitHigh: number;
-  readonly credibility: number;
+/** The derivatives of each driver's log-likelihood by the log odds of c, which are `logOdds + x` over the whole window. */
+function byLogOdds(halves: Halves, handicaps: readonly Float64Array[], x: Float64Array, logOdds: number): Derivatives {
+  const slopes = new Float64Array(x.length);
+  const informations = new Float64Array(x.length);
+  for (let i = 0; i < x.length; i++) {
+    const c1 = logistic(logOdds + x[i] + handicaps[0][i]);
+    const c2 = logistic(logOdds + x[i] + handicaps[1][i]);
+    const z1 = halves[0].z[i];
+    const z2 = halves[1].z[i];
+    const rho = Math.sqrt(c1 * c2);
+    const scale = 1 / ((1 - rho * rho) * (1 - rho * rho));
+    const rhoByOdds = (rho * (2 - c1 - c2)) / 2;
+    slopes[i] = rhoByOdds * scale * (rho * (1 - rho * rho - z1 * z1 - z2 * z2) + (1 + rho * rho) * z1 * z2);
+    informations[i] = rhoByOdds * rhoByOdds * scale * (1 + rho * rho);
+  }
+  return { slopes, informations };
 }
 
-export function habitOf(curve: CredibilityCurve, { z, distance }: Measurement): Habit {
-  const credibility = credibilityAt(curve, distance);
-  const [mean, reach] = [Math.sqrt(credibility) * z, Z_90 * Math.sqrt(1 - credibility)];
-  return {
-    habit: percentileAt(normalCdf(mean / Math.sqrt(2 - credibility))),
-    habitLow: percentileAt(normalCdf(mean - reach)),
-    habitHigh: percentileAt(normalCdf(mean + reach)),
-    credibility: Math.round(1000 * credibility) / 1000,
-  };
+export interface Habits {
+  /** The expected long-run percentile, and a 90% interval for it. */
+  readonly habit: Int32Array;
+  readonly habitLow: Int32Array;
+  readonly habitHigh: Int32Array;
+  readonly credibility: Float64Array;
+}
+
+export function habitsOf(curve: CredibilityCurve, { z, distances }: Measurements): Habits {
+  const habit = new Int32Array(z.length);
+  const habitLow = new Int32Array(z.length);
+  const habitHigh = new Int32Array(z.length);
+  const credibility = new Float64Array(z.length);
+  for (let k = 0; k < z.length; k++) {
+    const own = credibilityAt(curve, distances[k]);
+    const mean = Math.sqrt(own) * z[k];
+    const reach = Z_90 * Math.sqrt(1 - own);
+    habit[k] = percentileOf(mean / Math.sqrt(2 - own));
+    habitLow[k] = percentileOf(mean - reach);
+    habitHigh[k] = percentileOf(mean + reach);
+    credibility[k] = Math.round(1000 * own) / 1000;
+  }
+  return { habit, habitLow, habitHigh, credibility };
 }
 
 export const CHANGES = ['better', 'steady', 'worse', 'new'] as const;
 export type Change = (typeof CHANGES)[number];
+const [BETTER, STEADY, WORSE, NEW] = CHANGES.keys();
 
 /** One unchanged driver in twenty moves by more standard errors than this. Normal noise would give 1.96, but careful drivers' scores rest on fewer events. */
 const CHANCE = 2.05;
 
-export function changeOf(curve: CredibilityCurve, now: Measurement, before?: Measurement): Change {
-  if (!before) return 'new';
-  const correlation = Math.sqrt(credibilityAt(curve, now.distance) * credibilityAt(curve, before.distance));
-  const move = (now.z - before.z) / Math.sqrt(2 - 2 * correlation);
-  return move > CHANCE ? 'worse' : move < -CHANCE ? 'better' : 'steady';
+/** As places among CHANGES. `places` says where each driver is in `before`, or is -1. */
+export function changesOf(
+  curve: CredibilityCurve,
+  now: Measurements,
+  before: Measurements,
+  places: Int32Array,
+): Int32Array {
+  const changes = new Int32Array(places.length).fill(NEW);
+  for (let k = 0; k < places.length; k++) {
+    const place = places[k];
+    if (place < 0) continue;
+    const correlation = Math.sqrt(
+      credibilityAt(curve, now.distances[k]) * credibilityAt(curve, before.distances[place]),
+    );
+    const move = (now.z[k] - before.z[place]) / Math.sqrt(2 - 2 * correlation);
+    changes[k] = move > CHANCE ? WORSE : move < -CHANCE ? BETTER : STEADY;
+  }
+  return changes;
 }

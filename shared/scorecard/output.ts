@@ -1,9 +1,10 @@
 import type { Behaviour } from '../config/scorecard-options.ts';
-import { takeValues, valuesOf } from '../model/encoding/cells.ts';
+import { takeCodes, takeValues, valuesOf } from '../model/encoding/cells.ts';
 import { FLAG_SETS } from '../model/scoring/batch-scorer.ts';
+import { definedIn } from '../table/gaps.ts';
 import type { OutputColumn, OutputValues } from '../table/types.ts';
 import { placesAmong } from './behaviour-scorer.ts';
-import { MOST_REASONS, type ScoredCard, type Verdict } from './card-scorer.ts';
+import { MOST_REASONS, type ScoredCard } from './card-scorer.ts';
 import { CHANGES } from './credibility.ts';
 import type { Scorecard } from './scorecard.ts';
 import { type CardRows, distancesIn } from './screening.ts';
@@ -22,54 +23,41 @@ export const outputNames = (behaviours: readonly Behaviour[]): string[] => [
 
 /** The scores of some of a block's rows, ascending. Those that were not scored have blanks. */
 export function cardColumns(card: Scorecard, drivers: CardRows, scored: ScoredCard, rows: Int32Array): OutputColumn[] {
-  const all = placesAmong(scored, drivers.rows);
-  const places = rows.map((row) => all[row]);
-  const numbers = (valueAt: (place: number) => number): Float64Array => {
-    const values = new Float64Array(rows.length);
-    for (let k = 0; k < rows.length; k++) values[k] = places[k] < 0 ? Number.NaN : valueAt(places[k]);
-    return values;
-  };
-  const ofVerdicts = (pick: (verdict: Verdict) => number | undefined): Float64Array =>
-    numbers((place) => pick(scored.verdicts[place]) ?? Number.NaN);
-  const labelled = (labels: readonly string[], labelAt: (place: number) => string | undefined): OutputValues => ({
+  const places = takeCodes(placesAmong(scored, drivers.rows), rows);
+  const whole = (values: Int32Array): OutputValues => withGaps(takeCodes(values, places));
+  const labelled = (labels: readonly string[], codes: Int32Array, missing = -1): OutputValues => ({
     labels,
-    codes: places.map((place) => (place < 0 ? -1 : labels.indexOf(labelAt(place) ?? '\0'))),
+    codes: takeCodes(codes, places, missing),
   });
   const names = card.behaviours.map(({ column }) => column);
-
-  const habits: OutputColumn[] = [
-    ...Object.entries(HABIT_COLUMNS).map(([name, key]) => ({
-      name,
-      values: whole(ofVerdicts((verdict) => verdict[key])),
-    })),
-    { name: 'credibility', values: ofVerdicts(({ credibility }) => credibility) },
-    { name: 'previous_score', values: whole(ofVerdicts(({ previousScore }) => previousScore)) },
-    { name: 'change', values: labelled(CHANGES, (place) => scored.verdicts[place].change) },
-  ];
+  const { habits } = scored;
   return [
-    { name: 'status', values: { labels: STATUSES, codes: places.map((place) => Number(place < 0)) } },
-    { name: 'score', values: whole(ofVerdicts(({ score }) => score)) },
-    ...(card.credibility ? habits : []),
-    ...REASON_COLUMNS.map((name, k) => ({
-      name,
-      values: labelled(names, (place) => scored.verdicts[place].reasons[k]),
-    })),
+    { name: 'status', values: labelled(STATUSES, new Int32Array(scored.accepted.length), 1) },
+    { name: 'score', values: whole(scored.standings.score) },
+    ...(habits
+      ? [
+          ...Object.entries(HABIT_COLUMNS).map(([name, key]) => ({ name, values: whole(habits[key]) })),
+          { name: 'credibility', values: numbersAt(habits.credibility, places) },
+          { name: 'previous_score', values: whole(scored.previousScores) },
+          { name: 'change', values: labelled(CHANGES, scored.changes) },
+        ]
+      : []),
+    ...REASON_COLUMNS.map((name, k) => ({ name, values: labelled(names, scored.reasons[k]) })),
     { name: 'distance', values: takeValues(distancesIn(drivers), rows) },
     ...scored.behaviours.flatMap(({ batch: { standings } }, b) => [
       { name: `${names[b]}_observed`, values: takeValues(valuesOf(drivers.cells[b].response), rows) },
-      { name: `${names[b]}_score`, values: whole(numbers((place) => standings.score[place])) },
-      { name: `${names[b]}_peer_median`, values: numbers((place) => standings.quantiles[0][place]) },
+      { name: `${names[b]}_score`, values: whole(standings.score) },
+      { name: `${names[b]}_peer_median`, values: numbersAt(standings.quantiles[0], places) },
     ]),
-    {
-      name: 'flags',
-      values: { labels: FLAG_SETS, codes: places.map((place) => (place < 0 ? 0 : scored.flags[place])) },
-    },
+    { name: 'flags', values: labelled(FLAG_SETS, scored.flags, 0) },
   ];
 }
 
-/** NaN is a blank. */
-function whole(values: Float64Array): OutputValues {
-  const defined = new Uint8Array(values.length);
-  for (let k = 0; k < values.length; k++) defined[k] = Number(!Number.isNaN(values[k]));
-  return { integers: new Int32Array(values), defined };
+function numbersAt(values: Float64Array, places: Int32Array): Float64Array {
+  const numbers = new Float64Array(places.length);
+  for (let k = 0; k < places.length; k++) numbers[k] = places[k] < 0 ? Number.NaN : values[places[k]];
+  return numbers;
 }
+
+/** -1 is a blank. */
+const withGaps = (integers: Int32Array): OutputValues => ({ integers, defined: definedIn(integers) });

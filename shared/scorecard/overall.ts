@@ -1,11 +1,14 @@
 import * as z from 'zod';
 import { LEVEL_COUNT } from '../config/levels.ts';
+import { mapped } from '../config/transforms.ts';
 import { naturalSpline } from '../model/encoding/spline.ts';
+import { fillColumn } from '../model/encoding/term-columns.ts';
 import { QuantileRanker } from '../model/scoring/quantile-ranker.ts';
 import { Standings } from '../model/scoring/standings.ts';
 import { logistic } from '../numeric/logistic.ts';
+import { timesEach } from '../numeric/vectors.ts';
 import type { Design } from '../quantile/whitening.ts';
-import { normalScore, percentileAt, spreadWithTie } from './normal-scores.ts';
+import { normalScoresOf, percentileAt, spreadWithTie } from './normal-scores.ts';
 
 // An average of percentiles is no percentile: it bunches in the middle, and more so at some distances than at others.
 // So the weighted mean of the behaviours' normal scores is ranked again, among drivers who drove as far.
@@ -47,9 +50,8 @@ export function overallDesign(
   const columns = knots.length;
   const x = new Float64Array(columns * means.length).fill(1);
   // Past the distances that were seen, a spline would go on in a line, and the quantiles would cross.
-  const logs = distances.map((distance) => Math.min(Math.max(Math.log(distance), knots[0]), knots[columns - 1]));
-  for (const [j, values] of naturalSpline(knots)(logs).entries())
-    for (let i = 0; i < values.length; i++) x[i * columns + j + 1] = values[i];
+  const logs = mapped(distances, (distance) => Math.min(Math.max(Math.log(distance), knots[0]), knots[columns - 1]));
+  for (const [j, values] of naturalSpline(knots)(logs).entries()) fillColumn(x, columns, j + 1, values);
   return { x, y: means, columns };
 }
 
@@ -66,21 +68,33 @@ export class OverallRanker {
     const { knots, spotless } = this.overall;
     const rows = drivers.means.length;
     const standings = this.ranker.rank(overallDesign(knots, drivers), new Standings(rows, [], false).withShares());
-    const { under, upTo } = sharesOf(standings);
-    const z = new Float64Array(rows);
-    for (let i = 0; i < rows; i++) {
-      const tied = spotless
-        ? Math.min(logistic(spotless[0] + spotless[1] * Math.log(drivers.distances[i])), MOST_TIED)
-        : 0;
-      const share = tied + ((1 - tied) * (under[i] + upTo[i])) / 2;
-      under[i] = drivers.isSpotless[i] ? 0 : share;
-      upTo[i] = drivers.isSpotless[i] ? tied : share;
-      standings.score[i] = percentileAt((under[i] + upTo[i]) / 2);
-      standings.below[i] = Math.min(100 * under[i], LEVEL_COUNT);
-      standings.upTo[i] = Math.min(100 * upTo[i], LEVEL_COUNT);
-      z[i] = normalScore(under[i], upTo[i]) / spreadWithTie(tied);
-    }
-    return { standings, z };
+    const tied = spotless
+      ? mapped(drivers.distances, (distance) =>
+          Math.min(logistic(spotless[0] + spotless[1] * Math.log(distance)), MOST_TIED),
+        )
+      : new Float64Array(rows);
+    placeOverTies(standings, tied, drivers.isSpotless);
+    const z = normalScoresOf(sharesOf(standings));
+    return {
+      standings,
+      z: timesEach(
+        z,
+        mapped(tied, (share) => 1 / spreadWithTie(share)),
+      ),
+    };
+  }
+}
+
+/** From ranks among the drivers who did anything to ranks among all, of whom the share `tied` did nothing. */
+function placeOverTies(standings: Standings, tied: Float64Array, isSpotless: Uint8Array): void {
+  const { under, upTo } = sharesOf(standings);
+  for (let i = 0; i < tied.length; i++) {
+    const share = tied[i] + ((1 - tied[i]) * (under[i] + upTo[i])) / 2;
+    under[i] = isSpotless[i] ? 0 : share;
+    upTo[i] = isSpotless[i] ? tied[i] : share;
+    standings.score[i] = percentileAt((under[i] + upTo[i]) / 2);
+    standings.below[i] = Math.min(100 * under[i], LEVEL_COUNT);
+    standings.upTo[i] = Math.min(100 * upTo[i], LEVEL_COUNT);
   }
 }
 

@@ -1,6 +1,7 @@
 import { type Acceptance, accept, type Rejection, type Rule } from '../model/encoding/acceptance.ts';
 import { type Cells, valuesOf } from '../model/encoding/cells.ts';
 import type { ByRole } from '../model/encoding/observations.ts';
+import { rowsBut } from '../numeric/row-lists.ts';
 import type { Block } from '../table/types.ts';
 
 /** Some drivers over one period. */
@@ -25,13 +26,15 @@ export function screen(rules: readonly ByRole<Rule>[], drivers: CardRows, minimu
     for (const rejection of accept(own, cells[k], rows, malformed).rejections)
       if (!faults.has(rejection.row)) faults.set(rejection.row, rejection);
   }
-  const [accepted, tooLittle, rejections]: [number[], number[], Rejection[]] = [[], [], []];
-  for (let row = 0; row < rows; row++) {
-    const isShort = distances[row] === 0 || (distances[row] > 0 && distances[row] < minimumDistance);
-    const fault = faults.get(row);
-    if (isShort && !malformed.has(row)) tooLittle.push(row);
-    else if (fault) rejections.push(fault);
-    else accepted.push(row);
-  }
-  return { accepted: Int32Array.from(accepted), tooLittle, rejections };
+  const tooLittle = shortRows(distances, minimumDistance).filter((row) => !malformed.has(row));
+  for (const row of tooLittle) faults.delete(row);
+  const rejections = [...faults.values()].sort((a, b) => a.row - b.row);
+  return { accepted: rowsBut(rows, [...tooLittle, ...faults.keys()]), tooLittle, rejections };
+}
+
+function shortRows(distances: Float64Array, minimum: number): number[] {
+  const rows: number[] = [];
+  for (let row = 0; row < distances.length; row++)
+    if (distances[row] === 0 || (distances[row] > 0 && distances[row] < minimum)) rows.push(row);
+  return rows;
 }

@@ -6,7 +6,7 @@ import { scratch } from '../helpers.ts';
 
 it('keeps working arrays in memory until it is full, and everything else on disk', async () => {
   const work = `${scratch()}/`;
-  const store = withBlobs(folderStore(), sharedBlobs(6));
+  const store = withBlobs(folderStore(), sharedBlobs(64));
   const names = ['first.bin', 'second.bin', 'scores.parquet'];
   for (const [k, name] of names.entries())
     await store.write(work + name, [Uint8Array.of(k, 1), Uint8Array.of(2, 3)], { isScratch: k < 2 });

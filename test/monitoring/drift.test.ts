@@ -41,7 +41,7 @@ it('measures gaps as the manual says', () => {
 it('spreads a tied driver evenly over the tie', () => {
   // Two drivers in five are at zero, and the others tie above it.
   const standings = { below: [0, 0, 40, 40, 40], upTo: [39, 39, 99, 99, 99] };
-  const { shares } = sharesOf(countRanks(standings, [0, 1, 2, 3, 4]));
+  const { shares } = sharesOf(countRanks(standings, Int32Array.of(0, 1, 2, 3, 4)));
   expect(shares.map((share) => Math.round(1e6 * share) / 1e4)).toEqual([1, 2, 5, 10, 25, 50, 75, 90, 95, 98, 99]);
 });
 

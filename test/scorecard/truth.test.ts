@@ -1,8 +1,8 @@
 import path from 'node:path';
+import cdf from '@stdlib/stats-base-dists-normal-cdf';
 import { describe, expect, it } from 'vitest';
 import { seededRandom } from '../../shared/numeric/random.ts';
 import { credibilityAt, fitCredibility } from '../../shared/scorecard/credibility.ts';
-import { normalCdf } from '../../shared/scorecard/normal-scores.ts';
 import { simulatedFleet } from '../../shared/simulation/simulated-fleet.ts';
 import { readJson, readScores, scratch, tauscore, writeCsv } from '../helpers.ts';
 import { configFile } from './runs.ts';
@@ -17,7 +17,7 @@ describe('the simulated fleet, scored by the command that sample prints', async 
   const run = tauscore(...stdout.trim().split('tauscore ')[1].split(' ').with(-1, out));
   const truths = simulatedFleet(DRIVERS, 7);
   const rows = (await readScores(out))
-    .map((row, k) => ({ ...row, truth: 100 * normalCdf(truths[k].overall), real: truths[k].change }))
+    .map((row, k) => ({ ...row, truth: 100 * cdf(truths[k].overall, 0, 1), real: truths[k].change }))
     .filter(({ status }) => status === 'scored');
   const bands = [
     [100, 350],

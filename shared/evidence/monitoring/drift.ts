@@ -2,6 +2,7 @@ import { type Observations, takeObservations } from '../../model/encoding/observ
 import type { Model } from '../../model/model.ts';
 import type { Standings } from '../../model/scoring/standings.ts';
 import { unitHash } from '../../numeric/hash.ts';
+import { rowsWhere } from '../../numeric/row-lists.ts';
 import { addLists } from '../calibration.ts';
 import { type ColumnSample, type DriftedColumn, driftedColumns, sampleColumns } from './column-drift.ts';
 import { type RankCounts, type ScoreDrift, scoreDriftOf, sharesOf, tallyRanks } from './score-drift.ts';
@@ -23,8 +24,7 @@ const [COUNTED_ROWS, SAMPLED_ROWS] = [50_000, 5000];
 
 /** For some scored rows of a batch of `batchRows`. */
 export function tallyDrift(model: Model, rows: Observations, standings: Standings, batchRows: number): DriftTally {
-  const counted: number[] = [];
-  for (let row = 0; row < rows.response.length; row++) if (unitHash(row) < COUNTED_ROWS / batchRows) counted.push(row);
+  const counted = rowsWhere(rows.response.length, (row) => unitHash(row) < COUNTED_ROWS / batchRows);
   const sampled = counted.filter((row) => unitHash(row) < SAMPLED_ROWS / batchRows);
   const columns = sampleColumns(takeObservations(rows, sampled));
   return { ranks: tallyRanks(model, rows, standings, counted), columns };

@@ -3,6 +3,7 @@ import type { Observations } from '../../model/encoding/observations.ts';
 import type { Model } from '../../model/model.ts';
 import type { Standings } from '../../model/scoring/standings.ts';
 import type { DriverGroup } from '../../model/stored-evidence.ts';
+import { countsIn } from '../../numeric/counts.ts';
 import { formatFixed, formatPercent } from '../report/numbers.ts';
 import { beyondChance, type Gap, gapBetween, type Shares, widestOf } from './gap.ts';
 
@@ -24,18 +25,28 @@ export interface ScoreDrift {
   readonly message: string;
 }
 
+type Ends = Pick<Standings, 'below' | 'upTo'>;
+/** Either end of a tie is from 0 to 99. */
+const ENDS = 100;
+
 const middle = (...three: [number, number, number]): number => three.sort((a, b) => a - b)[1];
 
 /** A tied row is spread evenly over its tie, so right scores are uniform for any mix of drivers, however many tie. */
-export function countRanks({ below, upTo }: Pick<Standings, 'below' | 'upTo'>, rows: readonly number[]): RankCounts {
+export function countRanks({ below, upTo }: Ends, rows: Int32Array): RankCounts {
   const counts = PERCENTILES.map(() => 0);
-  for (let i = 0; i < rows.length; i++) {
-    const start = below[rows[i]];
-    const width = upTo[rows[i]] + 1 - start;
+  for (const [ends, alike] of countsIn(countEnds(below, upTo, rows))) {
+    const start = Math.floor(ends / ENDS);
+    const width = (ends % ENDS) + 1 - start;
     for (let k = PERCENTILES.length - 1; k >= 0 && PERCENTILES[k] > start; k--)
-      counts[k] += Math.min((PERCENTILES[k] - start) / width, 1);
+      counts[k] += alike * Math.min((PERCENTILES[k] - start) / width, 1);
   }
   return [rows.length, ...counts];
+}
+
+function countEnds(below: Uint8Array, upTo: Uint8Array, rows: Int32Array): Int32Array {
+  const counts = new Int32Array(ENDS * ENDS);
+  for (let i = 0; i < rows.length; i++) counts[ENDS * below[rows[i]] + upTo[rows[i]]]++;
+  return counts;
 }
 
 export const sharesOf = ([rows, ...counts]: RankCounts): Shares => ({
@@ -43,19 +54,25 @@ export const sharesOf = ([rows, ...counts]: RankCounts): Shares => ({
   shares: counts.map((count) => count / (rows || 1)),
 });
 
-export function membersOf(group: DriverGroup, covariates: readonly Cells[], rows: readonly number[]): number[] {
+export function membersOf(group: DriverGroup, covariates: readonly Cells[], rows: Int32Array): Int32Array {
   const { variable, key, from = -Infinity, under = Infinity } = group;
-  if (key === undefined) {
-    const values = valuesOf(covariates[variable]);
-    return rows.filter((row) => values[row] >= from && values[row] < under);
-  }
+  if (key === undefined) return rowsWithin(valuesOf(covariates[variable]), from, under, rows);
   const { codes, keys } = labelsOf(covariates[variable]);
-  const code = keys.indexOf(key);
-  return rows.filter((row) => codes[row] === code);
+  return rowsWithin(codes, keys.indexOf(key), keys.indexOf(key) + 1, rows);
+}
+
+function rowsWithin(values: Float64Array | Int32Array, from: number, under: number, rows: Int32Array): Int32Array {
+  const within = new Int32Array(rows.length + 1);
+  let count = 0;
+  for (let i = 0; i < rows.length; i++) {
+    within[count] = rows[i];
+    count += +(values[rows[i]] >= from) & +(values[rows[i]] < under);
+  }
+  return within.subarray(0, count);
 }
 
 /** The whole batch, then each group. A model of release 0.1.0 has none, and gets the two ends of the ties instead. */
-export function tallyRanks(model: Model, { covariates }: Observations, own: Standings, rows: number[]): RankCounts[] {
+export function tallyRanks(model: Model, { covariates }: Observations, own: Standings, rows: Int32Array): RankCounts[] {
   const groups = model.reference.scores?.groups;
   if (!groups) return [own.upTo, own.below].map((end) => countRanks({ below: end, upTo: end }, rows));
   return [rows, ...groups.map((group) => membersOf(group, covariates, rows))].map((some) => countRanks(own, some));

@@ -1,5 +1,6 @@
-import { countUpTo } from '../../numeric/order-statistics.ts';
-import { sum } from '../../numeric/vectors.ts';
+import { mapped } from '../../config/transforms.ts';
+import { binsOf } from '../../numeric/column-sweeps.ts';
+import { countInto, plusScaled, sum } from '../../numeric/vectors.ts';
 import type { ScoredCard } from '../../scorecard/card-scorer.ts';
 import { CHANGES, type Change } from '../../scorecard/credibility.ts';
 import { addLists } from '../calibration.ts';
@@ -27,24 +28,42 @@ export interface CardTally {
 const zeros = (count: number): number[] => Array<number>(count).fill(0);
 const fifthOf = (score: number): number => Math.floor(((score - 1) * FIFTHS) / 100);
 
-export function tallyCard(bands: readonly number[], { verdicts, distances }: ScoredCard): CardTally {
-  const [drivers, scores, over90, credibility, widths] = Array.from({ length: 5 }, () => zeros(bands.length));
-  const [changes, fifths, movedFar] = [CHANGES.length, FIFTHS ** 2, 1].map(zeros);
-  for (const [k, verdict] of verdicts.entries()) {
-    const { score, previousScore, change, habitLow = 0, habitHigh = 0 } = verdict;
-    const band = countUpTo(bands, distances[k]) - 1;
-    drivers[band]++;
-    scores[band] += score;
-    over90[band] += Number(score > 90);
+export function tallyCard(bands: readonly number[], scored: ScoredCard): CardTally {
+  const { standings, distances, habits, previousScores, changes } = scored;
+  const band = binsOf(distances, bands.slice(1));
+  const byBand = (values?: Float64Array): number[] => [...countInto(new Float64Array(bands.length), band, values)];
+  const scores = new Float64Array(standings.score);
+  const none = zeros(bands.length);
+  return {
+    drivers: byBand(),
+    scores: byBand(scores),
+    over90: byBand(new Float64Array(binsOf(scores, [91]))),
     // In thousandths, so that the sum is exact in any order.
-    credibility[band] += Math.round(1000 * (verdict.credibility ?? 0));
-    widths[band] += habitHigh - habitLow;
-    if (change) changes[CHANGES.indexOf(change)]++;
-    if (previousScore === undefined) continue;
-    fifths[FIFTHS * fifthOf(previousScore) + fifthOf(score)]++;
-    movedFar[0] += Number(Math.abs(score - previousScore) > FAR);
+    credibility: habits ? byBand(mapped(habits.credibility, thousandths)) : none,
+    widths: habits
+      ? byBand(plusScaled(new Float64Array(habits.habitHigh), -1, new Float64Array(habits.habitLow)))
+      : none,
+    ...tallyMoves(standings.score, previousScores, changes),
+  };
+}
+
+const thousandths = (value: number): number => Math.round(1000 * value);
+
+function tallyMoves(
+  scores: Int32Array,
+  previousScores: Int32Array,
+  places: Int32Array,
+): Pick<CardTally, 'changes' | 'fifths' | 'movedFar'> {
+  const changes = zeros(CHANGES.length);
+  const fifths = zeros(FIFTHS ** 2);
+  let movedFar = 0;
+  for (let k = 0; k < scores.length; k++) {
+    if (places[k] >= 0) changes[places[k]]++;
+    if (previousScores[k] < 0) continue;
+    fifths[FIFTHS * fifthOf(previousScores[k]) + fifthOf(scores[k])]++;
+    movedFar += +(Math.abs(scores[k] - previousScores[k]) > FAR);
   }
-  return { drivers, scores, over90, credibility, widths, changes, fifths, movedFar };
+  return { changes, fifths, movedFar: [movedFar] };
 }
 
 export function mergeCardTallies(a: CardTally, b: CardTally): CardTally {

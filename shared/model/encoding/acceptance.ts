@@ -2,6 +2,7 @@ import type { Formula } from '../../config/formula.ts';
 import { TRANSFORMS } from '../../config/transforms.ts';
 import type { Variable } from '../../config/variable.ts';
 import { placesOutside } from '../../numeric/column-sweeps.ts';
+import { rowsBut } from '../../numeric/row-lists.ts';
 import { LARGEST_VALUE } from '../../quantile/whitening.ts';
 import type { Fault } from '../../table/types.ts';
 import type { Cells } from './cells.ts';
@@ -74,17 +75,7 @@ export function accept(
     }
   });
   const rejections = [...found.values()].sort((a, b) => a.row - b.row);
-  return { accepted: rowsBut(rows, Int32Array.from([...rejections.map(({ row }) => row), rows])), rejections };
-}
-
-/** `skipped` is ascending, and ends with the number of rows. */
-function rowsBut(rows: number, skipped: Int32Array): Int32Array {
-  const others = new Int32Array(rows - skipped.length + 1);
-  for (let row = 0, passed = 0; row < rows; row++) {
-    if (skipped[passed] === row) passed++;
-    else others[row - passed] = row;
-  }
-  return others;
+  return { accepted: rowsBut(rows, [...found.keys()]), rejections };
 }
 
 /** The least and the greatest number that a rule allows. */
@@ -96,8 +87,13 @@ export const rangeOf = ({ least, limits: [low, high] = [-LARGEST_VALUE, LARGEST_
 function breaches(rule: Rule, cells: Cells): number[] {
   const { known } = rule;
   if (cells.kind === 'number') return placesOutside(cells.values, ...rangeOf(rule));
-  const { codes } = cells;
-  const allowed = cells.keys.map((key) => known?.has(key) ?? true);
+  return rowsNotAllowed(
+    cells.codes,
+    Uint8Array.from(cells.keys, (key) => Number(known?.has(key) ?? true)),
+  );
+}
+
+function rowsNotAllowed(codes: Int32Array, allowed: Uint8Array): number[] {
   const rows: number[] = [];
   for (let i = 0; i < codes.length; i++) if (codes[i] < 0 || !allowed[codes[i]]) rows.push(i);
   return rows;

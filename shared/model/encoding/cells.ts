@@ -1,4 +1,4 @@
-import { joinArrays, sum } from '../../numeric/vectors.ts';
+import { joinArrays } from '../../numeric/vectors.ts';
 import type { LabelColumn, NumberColumn } from '../../table/types.ts';
 
 export type NumberCells = Pick<NumberColumn, 'kind' | 'values'>;
@@ -25,11 +25,16 @@ export function takeValues(values: Float64Array, rows: ArrayLike<number>): Float
   return taken;
 }
 
+/** A negative place gives `missing`. */
+export function takeCodes(codes: Int32Array, places: ArrayLike<number>, missing = -1): Int32Array {
+  const taken = new Int32Array(places.length);
+  for (let k = 0; k < places.length; k++) taken[k] = places[k] < 0 ? missing : codes[places[k]];
+  return taken;
+}
+
 export function takeCells(cells: Cells, rows: ArrayLike<number>): Cells {
   if (cells.kind === 'number') return { kind: 'number', values: takeValues(cells.values, rows) };
-  const codes = new Int32Array(rows.length);
-  for (let k = 0; k < rows.length; k++) codes[k] = cells.codes[rows[k]];
-  return { kind: 'label', codes, keys: cells.keys, labels: cells.labels };
+  return { kind: 'label', codes: takeCodes(cells.codes, rows), keys: cells.keys, labels: cells.labels };
 }
 
 export function sliceCells(cells: Cells, start: number, end: number): Cells {
@@ -40,20 +45,18 @@ export function sliceCells(cells: Cells, start: number, end: number): Cells {
 /** One column from several of the same kind. */
 export function joinCells(parts: readonly Cells[]): Cells {
   if (parts[0].kind === 'number') return { kind: 'number', values: joinArrays(Float64Array, parts.map(valuesOf)) };
-  const codes = new Int32Array(sum(parts.map(lengthOf)));
-  let at = 0;
   const labels: string[] = [];
   const codeOf = new Map<string, number>();
-  for (const part of parts.map(labelsOf)) {
-    const recoded = part.keys.map((key, k) => {
+  const codes = parts.map(labelsOf).map((part) => {
+    const recoded = Int32Array.from(part.keys, (key, k) => {
       const code = codeOf.get(key) ?? codeOf.size;
       codeOf.set(key, code);
       labels[code] = firstSpelling(labels[code], part.labels[k]);
       return code;
     });
-    for (const code of part.codes) codes[at++] = code < 0 ? -1 : recoded[code];
-  }
-  return { kind: 'label', codes, keys: [...codeOf.keys()], labels };
+    return takeCodes(recoded, part.codes);
+  });
+  return { kind: 'label', codes: joinArrays(Int32Array, codes), keys: [...codeOf.keys()], labels };
 }
 
 /** The spelling that sorts first, so that the one shown does not depend on the order of the rows. */

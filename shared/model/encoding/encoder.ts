@@ -1,12 +1,12 @@
 import { mapped, TRANSFORMS, type TransformName } from '../../config/transforms.ts';
-import { plusScaled } from '../../numeric/vectors.ts';
+import { plusScaled, present } from '../../numeric/vectors.ts';
 import type { Design } from '../../quantile/whitening.ts';
 import { CountLaw } from '../first-stage/count-law.ts';
 import { MassLaw } from '../first-stage/mass-law.ts';
 import type { PeerLaw } from '../first-stage/peer-law.ts';
 import { addShifts, type TermRows, termSums } from '../first-stage/predictors.ts';
 import { BENDS, type Predictor, predictorsOf } from '../first-stage/stage.ts';
-import { type Cells, labelsOf, valuesOf } from './cells.ts';
+import { type Cells, labelsOf, takeCodes, valuesOf } from './cells.ts';
 import {
   type CategoryVariable,
   type EncodedVariable,
@@ -172,18 +172,22 @@ export class Encoder {
 }
 
 /** Moves the rows that are fitted to the front of `x`. */
-function stagedDesign({ x, y: responses, columns, weights: given }: Design, law: PeerLaw, draws?: Uint16Array): Design {
+function stagedDesign({ x, y: responses, columns, weights }: Design, law: PeerLaw, draws?: Uint16Array): Design {
   const y = new Float64Array(responses.length);
-  const weights = given?.slice();
-  let kept = 0;
-  for (let row = 0; row < responses.length; row++) {
-    y[kept] = law.fitted(row, responses[row], draws ? (draws[row] + 0.5) / 2 ** 16 : 0.5);
-    if (Number.isNaN(y[kept])) continue;
-    if (kept < row) x.copyWithin(kept * columns, row * columns, (row + 1) * columns);
-    if (weights) weights[kept] = weights[row];
-    kept++;
+  for (let row = 0; row < y.length; row++)
+    y[row] = law.fitted(row, responses[row], draws ? (draws[row] + 0.5) / 2 ** 16 : 0.5);
+  return { x: keptRows(x, columns, y), y: present(y), columns, weights: weights && keptRows(weights.slice(), 1, y) };
+}
+
+/** Moves the rows whose `y` is not NaN to the front, and returns those. */
+function keptRows(matrix: Float64Array, width: number, y: Float64Array): Float64Array {
+  let end = 0;
+  for (let row = 0; row < y.length; row++) {
+    if (Number.isNaN(y[row])) continue;
+    if (end < row * width) for (let j = 0; j < width; j++) matrix[end + j] = matrix[row * width + j];
+    end += width;
   }
-  return { x: x.subarray(0, kept * columns), y: y.subarray(0, kept), columns, weights: weights?.subarray(0, kept) };
+  return matrix.subarray(0, end);
 }
 
 /** A variable with shifts also leaves each row's own category in `categories`. */
@@ -197,10 +201,10 @@ function coderOf(variable: EncodedVariable, place: number): Coder {
   const indicesOf = categoryFinder(variable);
   const { coded } = variable;
   if (!coded) return indicesOf;
-  const columnOf = new Map(coded.map((index, column) => [index, column]));
+  const columnOf = Int32Array.from(variable.categories, (_, index) => Math.max(coded.indexOf(index), 0));
   return (cells, categories) => {
     categories[place] = indicesOf(cells);
-    return categories[place].map((index) => columnOf.get(index) ?? 0);
+    return takeCodes(columnOf, categories[place], 0);
   };
 }
 
@@ -213,8 +217,6 @@ export function categoryFinder({ categories }: CategoryVariable): (cells: Cells)
     // Every piece of a block has the same keys, which can be thousands. A single driver's one key changes in place.
     if (known?.keys !== keys || keys.length === 1)
       known = { keys, indices: new Int32Array(keys.map((key) => indexOf.get(key) ?? -1)) };
-    const out = new Int32Array(codes.length);
-    for (let i = 0, { indices } = known; i < codes.length; i++) out[i] = indices[codes[i]];
-    return out;
+    return takeCodes(known.indices, codes);
   };
 }

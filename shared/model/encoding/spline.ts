@@ -1,5 +1,4 @@
 import { cholesky, solveCholesky } from '../../numeric/cholesky.ts';
-import { countUpTo } from '../../numeric/order-statistics.ts';
 
 /**
  * A basis of the natural cubic splines on some knots, less the constant. Function k is 1 at knot k + 1 and 0 at the
@@ -28,22 +27,36 @@ export function naturalSpline(knots: readonly number[]): (values: Float64Array) 
     ];
     return { heights, bends };
   });
-  // Past an end the cubic term is dropped: that end has no bend, and the line carries on with the same slope.
-  const cubic = (share: number): number => (share > 0 ? share * share * share : 0) - share;
-
-  return (values) => {
-    const columns = curves.map(() => new Float64Array(values.length));
-    for (let i = 0; i < values.length && last > 0; i++) {
-      const k = Math.min(Math.max(countUpTo(knots, values[i]) - 1, 0), last - 1);
-      const right = (values[i] - knots[k]) / widths[k];
-      const leftBend = (cubic(1 - right) * widths[k] * widths[k]) / 6;
-      const rightBend = (cubic(right) * widths[k] * widths[k]) / 6;
-      for (let j = 0; j < curves.length; j++) {
-        const { heights, bends } = curves[j];
-        columns[j][i] =
-          (1 - right) * heights[k] + right * heights[k + 1] + leftBend * bends[k] + rightBend * bends[k + 1];
-      }
-    }
-    return columns;
+  const spline = {
+    knots: Float64Array.from(knots),
+    heights: Float64Array.from(curves.flatMap(({ heights }) => heights)),
+    bends: Float64Array.from(curves.flatMap(({ bends }) => bends)),
   };
+  return (values) => {
+    const all = valuesOn(spline, values);
+    return curves.map((_, j) => all.subarray(j * values.length, (j + 1) * values.length));
+  };
+}
+
+/** For one function after another, its height and its second derivative at each knot. */
+type Spline = Readonly<Record<'knots' | 'heights' | 'bends', Float64Array>>;
+
+/** Past an end the cubic term is dropped: that end has no bend, and the line carries on with the same slope. */
+const cubic = (share: number): number => (share > 0 ? share * share * share : 0) - share;
+
+/** For one function after another, its value at each point. */
+function valuesOn({ knots, heights, bends }: Spline, points: Float64Array): Float64Array {
+  const last = knots.length - 1;
+  const out = new Float64Array(last * points.length);
+  for (let i = 0; i < points.length && last > 0; i++) {
+    let k = 0;
+    for (let inner = 1; inner < last; inner++) k += +(knots[inner] <= points[i]);
+    const width = knots[k + 1] - knots[k];
+    const right = (points[i] - knots[k]) / width;
+    const leftBend = (cubic(1 - right) * width * width) / 6;
+    const rightBend = (cubic(right) * width * width) / 6;
+    for (let at = k, to = i; at < heights.length; at += knots.length, to += points.length)
+      out[to] = (1 - right) * heights[at] + right * heights[at + 1] + leftBend * bends[at] + rightBend * bends[at + 1];
+  }
+  return out;
 }

@@ -9,39 +9,62 @@ const LONGEST_SUM = 400;
 /** Bounds on the logs of the mean and the size, within which nothing overflows. The largest size is as good as Poisson. */
 const [LOG_MEAN_LIMIT, LEAST_LOG_SIZE, MOST_LOG_SIZE] = [25, -5, 9];
 
+/** Up to this count, the product below cannot overflow, and is quicker than the gamma function. */
+const LONGEST_PRODUCT = 64;
+
+const sizeOf = (logSize: number): number => Math.exp(Math.min(Math.max(logSize, LEAST_LOG_SIZE), MOST_LOG_SIZE));
+
+/** The log of the binomial coefficient `count + size - 1` over `count`. */
+function logWays(count: number, size: number): number {
+  if (count > LONGEST_PRODUCT) return gammaln(count + size) - gammaln(size) - gammaln(count + 1);
+  let rising = 1;
+  let factorial = 1;
+  for (let k = 0; k < count; k++) {
+    rising *= size + k;
+    factorial *= k + 1;
+  }
+  return Math.log(rising / factorial);
+}
+
 export type CountShape = Pick<CountStage, 'size' | 'never'>;
 
 /** A negative binomial, with a chance of never having any. One object serves row after row, as making one for each is slow. */
 export class CountDistribution implements Shares {
   mean = 1;
-  size = 1;
+  size: number;
   never = 0;
-  /** The log of the negative binomial's own chance of 0. */
-  logZero = 0;
   /** Set by `locate`. */
   under = 0;
   upTo = 0;
+  /** Positive until it is asked for. */
+  private knownLogZero = 1;
   private readonly shape: CountShape;
 
   constructor(shape: CountShape) {
     this.shape = shape;
+    this.size = sizeOf(shape.size.intercept);
   }
 
   at(predictor: number): this {
     const { size, never } = this.shape;
     const logMean = Math.min(Math.max(predictor, -LOG_MEAN_LIMIT), LOG_MEAN_LIMIT);
     this.mean = Math.exp(logMean);
-    this.size = Math.exp(Math.min(Math.max(size.intercept + size.slope * logMean, LEAST_LOG_SIZE), MOST_LOG_SIZE));
+    if (size.slope !== 0) this.size = sizeOf(size.intercept + size.slope * logMean);
     this.never = never ? logistic(never.intercept + never.slope * logMean) : 0;
-    this.logZero = -this.size * Math.log1p(this.mean / this.size);
+    this.knownLogZero = 1;
     return this;
+  }
+
+  /** The log of the negative binomial's own chance of 0. */
+  get logZero(): number {
+    if (this.knownLogZero > 0) this.knownLogZero = -this.size * Math.log1p(this.mean / this.size);
+    return this.knownLogZero;
   }
 
   logChance(count: number): number {
     const { mean, size, never, logZero } = this;
     if (count === 0) return never > 0 ? Math.log(never + (1 - never) * Math.exp(logZero)) : logZero;
-    const ways = gammaln(count + size) - gammaln(size) - gammaln(count + 1);
-    return Math.log1p(-never) + ways + logZero - count * Math.log1p(size / mean);
+    return (never > 0 ? Math.log1p(-never) : 0) + logWays(count, size) + logZero - count * Math.log1p(size / mean);
   }
 
   locate(count: number): void {

@@ -1,4 +1,5 @@
 import { cholesky, solveCholesky } from '../../numeric/cholesky.ts';
+import { dot, plusScaled, sum, timesEach } from '../../numeric/vectors.ts';
 import { CountDistribution, type CountShape } from '../first-stage/count-distribution.ts';
 import type { Line } from '../first-stage/stage.ts';
 import { activeChance, isWildCount } from './likelihoods.ts';
@@ -19,16 +20,31 @@ type Counts = Pick<Regression, 'y' | 'predicted' | 'weights'>;
 
 export const shapeRowsOf = ({ y }: Counts): number => Math.min(y.length, SHAPE_ROWS);
 
-/** The sample's order is that of its hashes, so its first rows are a sample too. */
-export function logLikelihood(counts: Counts, shape: CountShape): number {
-  const { y, predicted, weights } = counts;
+/** For each of the sample's first rows. Its order is that of its hashes, so those are a sample too. */
+function logChances(counts: Counts, shape: CountShape): Float64Array {
+  const { y, predicted } = counts;
   const distribution = new CountDistribution(shape);
-  let total = 0;
-  for (let i = 0, rows = shapeRowsOf(counts); i < rows; i++) {
+  const chances = new Float64Array(shapeRowsOf(counts));
+  for (let i = 0; i < chances.length; i++) {
     const { mean } = distribution.at(predicted[i]);
-    total += weights[i] * (isWildCount(y[i], mean) ? WILD_LOG_CHANCE : distribution.logChance(y[i]));
+    chances[i] = isWildCount(y[i], mean) ? WILD_LOG_CHANCE : distribution.logChance(y[i]);
   }
-  return total;
+  return chances;
+}
+
+export const logLikelihood = (counts: Counts, shape: CountShape): number =>
+  dot(logChances(counts, shape), counts.weights);
+
+/** How each row's log chance changes with the log odds of never. */
+function neverScores(counts: Counts, shape: CountShape): Float64Array {
+  const { y, predicted } = counts;
+  const distribution = new CountDistribution(shape);
+  const scores = new Float64Array(shapeRowsOf(counts));
+  for (let i = 0; i < scores.length && shape.never; i++) {
+    const { mean, never } = distribution.at(predicted[i]);
+    if (!isWildCount(y[i], mean)) scores[i] = 1 - activeChance(distribution, y[i]) - never;
+  }
+  return scores;
 }
 
 function moved({ size, never }: CountShape, step: ArrayLike<number>, length: number): CountShape {
@@ -45,25 +61,16 @@ export function improvedShape(
   shape: CountShape,
   { hasSlope }: ShapeFreedom,
 ): { shape: CountShape; gain: number } {
-  const { y, predicted, weights } = counts;
-  const [distribution, nudged] = [shape, moved(shape, [1, 0, 0, 0], NUDGE)].map((own) => new CountDistribution(own));
-  const [gradient, scores, products] = [4, 4, 16].map((length) => new Float64Array(length));
-  let before = 0;
-  for (let i = 0, rows = shapeRowsOf(counts); i < rows; i++) {
-    const { mean, never } = distribution.at(predicted[i]);
-    const isWild = isWildCount(y[i], mean);
-    const logChance = isWild ? WILD_LOG_CHANCE : distribution.logChance(y[i]);
-    before += weights[i] * logChance;
-    if (isWild) continue;
-    scores[0] = (nudged.at(predicted[i]).logChance(y[i]) - logChance) / NUDGE;
-    scores[1] = hasSlope ? scores[0] * predicted[i] : 0;
-    scores[2] = shape.never ? 1 - activeChance(distribution, y[i]) - never : 0;
-    scores[3] = scores[2] * predicted[i];
-    for (let a = 0; a < 4; a++) {
-      gradient[a] += weights[i] * scores[a];
-      for (let b = 0; b <= a; b++) products[4 * a + b] += weights[i] * scores[a] * scores[b];
-    }
-  }
+  const { predicted, weights } = counts;
+  const chances = logChances(counts, shape);
+  const before = dot(chances, weights);
+  const change = plusScaled(logChances(counts, moved(shape, [1, 0, 0, 0], NUDGE)), -1, chances);
+  const none = new Float64Array(chances.length);
+  const [ofSize, ofNever] = [plusScaled(none, 1 / NUDGE, change), neverScores(counts, shape)];
+  const scores = [ofSize, hasSlope ? timesEach(ofSize, predicted) : none, ofNever, timesEach(ofNever, predicted)];
+  const weighted = scores.map((own) => timesEach(own, weights));
+  const gradient = weighted.map(sum);
+  const products = Float64Array.from(weighted.flatMap((own) => scores.map((other) => dot(own, other))));
   const step = solveCholesky(cholesky(products, 4, 1e-10), gradient);
   const longest = Math.min(1, 1.5 / Math.max(...step.map(Math.abs)));
   for (let length = longest; length > longest / 30; length /= 3) {

@@ -1,3 +1,4 @@
+import { ascending } from '../../numeric/column-sweeps.ts';
 import { countUpTo } from '../../numeric/order-statistics.ts';
 import type { Observations } from '../encoding/observations.ts';
 import { countOf } from '../first-stage/stage.ts';
@@ -35,7 +36,7 @@ interface Run {
 const weightOf = (runs: readonly Run[]): number => runs.reduce((total, { weight }) => total + weight, 0);
 
 function runsOf({ response, weights }: Observations): Run[] {
-  const sorted = response.slice().sort();
+  const sorted = ascending(response);
   const runs: Run[] = [];
   for (let start = 0, end = 1; start < sorted.length; start = end++) {
     while (sorted[end] === sorted[start]) end++;

@@ -1,5 +1,8 @@
 import { type Cholesky, cholesky, solveCholesky } from '../../numeric/cholesky.ts';
-import { dot, plusScaled, sum } from '../../numeric/vectors.ts';
+import { borrowing, into } from '../../numeric/lending.ts';
+import { spansOf } from '../../numeric/matrix.ts';
+import { WASM } from '../../numeric/regression.generated.ts';
+import { dot, plusScaled, sum, timesEach } from '../../numeric/vectors.ts';
 import type { Design } from '../../quantile/whitening.ts';
 import { predict, type TermRows, termSums } from '../first-stage/predictors.ts';
 import type { Predictor } from '../first-stage/stage.ts';
@@ -12,12 +15,8 @@ export interface Likelihood {
   readonly stride: number;
 }
 
-/** A design's non-zero entries, row by row, as a factor's columns are nearly all zeros. */
-interface SparseRows {
-  readonly starts: Int32Array;
-  readonly columns: Int32Array;
-  readonly values: Float64Array;
-}
+/** Rows are summed this many at a time. */
+const SPAN_ROWS = 2048;
 
 /** A step from informations that are off by this share is still a good one. */
 const STALE = 0.3;
@@ -33,26 +32,17 @@ export class Regression {
   /** The design's columns that are estimated, and what is subtracted from each. The first is the intercept. */
   private readonly free: readonly number[];
   private readonly centres: readonly number[];
-  private readonly sparse: SparseRows;
   private last?: { readonly informations: Float64Array; readonly factor: Cholesky };
 
   /** `start` has the values at which the columns that are not `free` stay. */
   constructor(rows: TermRows & Pick<Design, 'y' | 'weights'>, start: Predictor, free: readonly number[]) {
-    const { x, columns, y, weights } = rows;
+    const { y, weights } = rows;
     const meanWeight = weights ? sum(weights) / y.length : 1;
     this.rows = rows;
     this.y = y;
     this.weights = weights?.map((weight) => weight / meanWeight) ?? new Float64Array(y.length).fill(1);
     this.free = free;
-    this.centres = free.map((column) => {
-      let [total, zeros] = [0, 0];
-      for (let at = column; at < x.length; at += columns) {
-        total += x[at];
-        zeros += +(x[at] === 0);
-      }
-      return column === 0 || zeros > y.length / 2 ? 0 : total / y.length;
-    });
-    this.sparse = sparseRows(rows, free, this.centres);
+    this.centres = free.map((column) => (column === 0 ? 0 : centreOf(rows, column)));
     this.predictor = start;
     this.predicted = predict(rows, start);
   }
@@ -88,7 +78,7 @@ export class Regression {
   standardErrors(likelihood: Likelihood): number[] {
     const { slopes, informations } = likelihood.derivatives(this.y, this.predicted);
     const bread = this.factored(informations);
-    const meat = this.gram(slopes.map((slope, i) => this.weights[i] * slope * slope));
+    const meat = this.gram(timesEach(timesEach(slopes, slopes), this.weights));
     const size = this.free.length;
     const errors = this.predictor.coefficients.map(() => 0);
     this.free.forEach((column, k) => {
@@ -107,9 +97,8 @@ export class Regression {
   private solved(informations: Float64Array, gradient: Float64Array): Float64Array {
     const { last } = this;
     const ratio = last ? sum(informations) / sum(last.informations) : 0;
-    const isNear = (before: number, i: number): boolean =>
-      Math.abs(informations[i] - ratio * before) <= STALE * ratio * before;
-    if (last?.informations.every(isNear)) return solveCholesky(last.factor, gradient).map((value) => value / ratio);
+    if (last && areInProportion(informations, last.informations, ratio))
+      return solveCholesky(last.factor, gradient).map((value) => value / ratio);
     this.last = { informations, factor: this.factored(informations) };
     return solveCholesky(this.last.factor, gradient);
   }
@@ -121,26 +110,28 @@ export class Regression {
 
   /** The lower triangle of the weighted sum of `factor * row row'`. */
   private gram(factors: Float64Array): Float64Array {
-    const { starts, columns, values } = this.sparse;
-    const size = this.free.length;
-    const gram = new Float64Array(size * size);
-    for (let i = 0; i < factors.length; i++) {
-      const factor = this.weights[i] * factors[i];
-      if (factor === 0) continue;
-      for (let a = starts[i], first = a, end = starts[i + 1]; a < end; a++) {
-        const scaled = factor * values[a];
-        for (let b = first, line = columns[a] * size; b <= a; b++) gram[line + columns[b]] += scaled * values[b];
-      }
-    }
-    return gram;
+    const { free } = this;
+    const line = this.rows.columns + 1;
+    const lower = this.summed('sumSquares', factors, line * this.rows.columns);
+    return Float64Array.from(free.flatMap((i) => free.map((j) => lower[Math.max(i, j) * line + Math.min(i, j)])));
   }
 
   private rowSum(factors: Float64Array): Float64Array {
-    const { starts, columns, values } = this.sparse;
-    const total = new Float64Array(this.free.length);
-    for (let i = 0, a = 0; i < factors.length; i++) {
-      const factor = this.weights[i] * factors[i];
-      for (const end = starts[i + 1]; a < end; a++) total[columns[a]] += factor * values[a];
+    const total = this.summed('sumRows', factors, this.rows.columns);
+    return Float64Array.from(this.free, (column) => total[column]);
+  }
+
+  /** Adds up what a kernel makes of each span of the centred rows. */
+  private summed(kernel: 'sumRows' | 'sumSquares', factors: Float64Array, size: number): Float64Array {
+    const { x, columns, rows } = this.rows;
+    const [centres, own] = [columns, size].map((length) => new Float64Array(length));
+    for (const [k, column] of this.free.entries()) centres[column] = this.centres[k];
+    const weighted = timesEach(factors, this.weights);
+    let total: Float64Array = new Float64Array(size);
+    for (const { first, count } of spansOf(rows, SPAN_ROWS)) {
+      const span = x.subarray(first * columns, (first + count) * columns);
+      borrowing(WASM)[kernel](span, count, columns, centres, weighted.subarray(first, first + count), into(own));
+      total = plusScaled(total, 1, own);
     }
     return total;
   }
@@ -153,26 +144,21 @@ export class Regression {
   }
 }
 
-function sparseRows(
-  { x, columns: width, rows }: TermRows,
-  free: readonly number[],
-  centres: readonly number[],
-): SparseRows {
-  const starts = new Int32Array(rows + 1);
-  // Memory that is never touched costs nothing.
-  const columns = new Int32Array(rows * free.length);
-  const values = new Float64Array(rows * free.length);
-  let count = 0;
-  for (let i = 0; i < rows; i++) {
-    for (let k = 0; k < free.length; k++) {
-      const value = x[i * width + free[k]] - centres[k];
-      if (value === 0) continue;
-      columns[count] = k;
-      values[count++] = value;
-    }
-    starts[i + 1] = count;
+/** A column's mean, or 0 where it is mostly zeros, which then cost nothing. */
+function centreOf({ x, columns, rows }: TermRows, column: number): number {
+  let total = 0;
+  let zeros = 0;
+  for (let at = column; at < x.length; at += columns) {
+    total += x[at];
+    zeros += +(x[at] === 0);
   }
-  return { starts, columns, values };
+  return zeros > rows / 2 ? 0 : total / rows;
+}
+
+function areInProportion(now: Float64Array, before: Float64Array, ratio: number): boolean {
+  for (let i = 0; i < now.length; i++)
+    if (!(Math.abs(now[i] - ratio * before[i]) <= STALE * ratio * before[i])) return false;
+  return true;
 }
 
 /** The predictor with its k-th shifts brought up to date. `movement` is their mean squared change, in standard errors. */

@@ -1,5 +1,6 @@
 import { decileOf, LEVEL_COUNT, PERCENTILES } from '../../config/levels.ts';
 import type { Floats } from '../../numeric/arena.ts';
+import type { Span } from '../../numeric/matrix.ts';
 import { Z_90 } from '../../numeric/normal.ts';
 import { RowProjector } from '../../numeric/row-projector.ts';
 import { labelsOf, valuesOf } from '../encoding/cells.ts';
@@ -110,22 +111,23 @@ export class BatchScorer {
     });
   }
 
-  private bound({ x, y, categories }: EncodedRows, { standings, flags, interval }: ScoredBatch, first: number): void {
-    if (!this.leverage || !interval) return;
+  private bound({ x, y, categories }: EncodedRows, batch: ScoredBatch, first: number): void {
+    if (!this.leverage) return;
     const { projector, squares, allowances } = this.leverage;
     const spans = projector.spans(y.length);
     for (let k = 0; k < spans.length; k++) {
+      const { count } = spans[k];
       projector.project(x, spans[k]);
-      const leverages = projector.out.squaredLengths({ first: 0, count: spans[k].count }, squares);
-      for (let i = 0, row = first + spans[k].first; i < spans[k].count; i++, row++) {
-        const score = standings.score[row];
-        let leverage = flags[row] & THIN ? Infinity : leverages[i];
-        for (const { variable, leverages: own } of this.shiftLeverages)
-          leverage += own[categories[variable][row - first] + 1];
-        writeInterval(interval, row, score, leverage, allowances[score]);
-      }
+      const leverages = projector.out.squaredLengths({ first: 0, count }, squares);
+      for (const { variable, leverages: own } of this.shiftLeverages)
+        addShiftLeverages(leverages, own, categories[variable], spans[k]);
+      writeIntervals(batch, first + spans[k].first, count, leverages, allowances);
     }
   }
+}
+
+function addShiftLeverages(leverages: Float64Array, own: Float64Array, indices: Int32Array, span: Span): void {
+  for (let i = 0; i < span.count; i++) leverages[i] += own[indices[span.first + i] + 1];
 }
 
 /** What the error of a category's shift adds to a row's leverage. The first entry is for a category not seen in training. */
@@ -143,17 +145,30 @@ export function shiftLeveragesOf({ variables, shifts, stage }: Encoding): ShiftL
 }
 
 /** Wilson's interval for a share among `1 / leverage` peers, widened by the allowance for interpolation error. */
-function writeInterval({ low, high }: Interval, row: number, score: number, leverage: number, allowance: number): void {
-  const spread = Z_SQUARED * leverage;
-  const shrink = 1 / (1 + spread);
-  const centre = (score + 50 * spread) * shrink;
-  const reach = Math.sqrt(spread * (score * (100 - score) + 2500 * spread) + (1 + spread) * allowance) * shrink;
-  const hasPeers = reach < Infinity;
-  // The whole scores within reach, and always the two next door, which rounding alone can give.
-  low[row] = hasPeers ? Math.max(Math.min(Math.ceil(centre - reach) | 0, score - 1), 1) : 1;
-  high[row] = hasPeers ? Math.min(Math.max((centre + reach) | 0, score + 1), LEVEL_COUNT) : LEVEL_COUNT;
+function writeIntervals(
+  { standings, flags, interval }: ScoredBatch,
+  first: number,
+  count: number,
+  leverages: Float64Array,
+  allowances: Float64Array,
+): void {
+  if (!interval) return;
+  const scores = standings.score;
+  const { low, high } = interval;
+  for (let i = 0, row = first; i < count; i++, row++) {
+    const score = scores[row];
+    const spread = Z_SQUARED * leverages[i];
+    const shrink = 1 / (1 + spread);
+    const centre = (score + 50 * spread) * shrink;
+    const reach =
+      Math.sqrt(spread * (score * (100 - score) + 2500 * spread) + (1 + spread) * allowances[score]) * shrink;
+    const hasPeers = reach < Infinity && !(flags[row] & THIN);
+    // The whole scores within reach, and always the two next door, which rounding alone can give.
+    low[row] = hasPeers ? Math.max(Math.min(Math.ceil(centre - reach) | 0, score - 1), 1) : 1;
+    high[row] = hasPeers ? Math.min(Math.max((centre + reach) | 0, score + 1), LEVEL_COUNT) : LEVEL_COUNT;
+  }
 }
 
 function flagOutside(flags: Int32Array, values: Float64Array, min: number, max: number, flag: number): void {
-  for (let i = 0; i < flags.length; i++) if (values[i] < min || values[i] > max) flags[i] |= flag;
+  for (let i = 0; i < flags.length; i++) flags[i] |= flag * (+(values[i] < min) | +(values[i] > max));
 }

@@ -8,7 +8,7 @@ import { RowProjector } from '../../numeric/row-projector.ts';
 import type { Design } from '../../quantile/whitening.ts';
 import type { EncodedRows } from '../encoding/encoder.ts';
 import type { Encoding } from '../encoding/encoding.ts';
-import type { Shares } from '../first-stage/peer-law.ts';
+import type { PeerLaw, Shares } from '../first-stage/peer-law.ts';
 import { QuantileCurve } from '../first-stage/quantile-curve.ts';
 import type { Model } from '../model.ts';
 import { Standings } from './standings.ts';
@@ -41,6 +41,14 @@ export const midrankOf = ({ under, upTo }: Shares): number =>
   Math.min(Math.max(Math.round(50 * (under + upTo)), 1), LEVEL_COUNT);
 
 const levelsUpTo = (share: number): number => Math.min(Math.floor(100 * share), LEVEL_COUNT);
+
+function copyPlaces(places: Int32Array, count: number, { score, below, upTo }: Standings, first: number): void {
+  for (let k = 0; k < count; k++) {
+    score[first + k] = places[3 * k];
+    below[first + k] = places[3 * k + 1];
+    upTo[first + k] = places[3 * k + 2];
+  }
+}
 
 /** Scores rows against 99 planes. The rule for a model with no first stage is in kernels/ranking.ts. */
 export class QuantileRanker {
@@ -155,23 +163,42 @@ export class QuantileRanker {
   }
 
   private unload(design: RankedRows, span: Span, standings: Standings, first: number): void {
-    const { score, below, upTo, kept, quantiles, shares: wanted } = standings;
-    const { law, y } = design;
+    const { kept, quantiles, shares } = standings;
+    if (design.law) this.locate(design.law, design.y, span, standings, first);
+    else copyPlaces(this.places.values, span.count, standings, first + span.first);
+    if (shares && !design.law) this.findShares(design.y, span, shares, first);
+    for (let n = 0; n < kept.length; n++) this.findQuantiles(design, span, kept[n], quantiles[n], first);
+  }
+
+  private locate(law: PeerLaw, y: Float64Array, span: Span, standings: Standings, first: number): void {
+    const { score, below, upTo, shares: wanted } = standings;
     const { shares } = this;
-    const places = this.places.values;
     const sorted = this.predictor.out.cells.values;
     for (let k = 0, row = span.first, to = first + row; k < span.count; k++, row++, to++) {
-      const curve = this.curveAt(sorted, k * LEVEL_COUNT);
-      law?.locate(row, y[row], curve, shares);
-      score[to] = law ? midrankOf(shares) : places[3 * k];
-      below[to] = law ? levelsUpTo(shares.under) : places[3 * k + 1];
-      upTo[to] = law ? levelsUpTo(shares.upTo) : places[3 * k + 2];
-      for (let n = 0; n < kept.length; n++) quantiles[n][to] = this.peerQuantile(design, row, kept[n], curve);
+      law.locate(row, y[row], this.curveAt(sorted, k * LEVEL_COUNT), shares);
+      score[to] = midrankOf(shares);
+      below[to] = levelsUpTo(shares.under);
+      upTo[to] = levelsUpTo(shares.upTo);
       if (!wanted) continue;
-      const isAtBound = y[row] <= this.bounds.values[k] + this.rule.tolerance;
-      wanted.under[to] = law ? shares.under : isAtBound ? 0 : curve.shareUnder(y[row]);
-      wanted.upTo[to] = law ? shares.upTo : curve.shareUpTo(y[row]);
+      wanted.under[to] = shares.under;
+      wanted.upTo[to] = shares.upTo;
     }
+  }
+
+  private findShares(y: Float64Array, span: Span, wanted: NonNullable<Standings['shares']>, first: number): void {
+    const sorted = this.predictor.out.cells.values;
+    const bounds = this.bounds.values;
+    for (let k = 0, row = span.first; k < span.count; k++, row++) {
+      const curve = this.curveAt(sorted, k * LEVEL_COUNT);
+      wanted.under[first + row] = y[row] <= bounds[k] + this.rule.tolerance ? 0 : curve.shareUnder(y[row]);
+      wanted.upTo[first + row] = curve.shareUpTo(y[row]);
+    }
+  }
+
+  private findQuantiles(design: RankedRows, span: Span, percentile: number, out: Float64Array, first: number): void {
+    const sorted = this.predictor.out.cells.values;
+    for (let k = 0, row = span.first; k < span.count; k++, row++)
+      out[first + row] = this.peerQuantile(design, row, percentile, this.curveAt(sorted, k * LEVEL_COUNT));
   }
 
   private curveAt(values: Float64Array, start: number): QuantileCurve {

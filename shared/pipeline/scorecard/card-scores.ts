@@ -1,4 +1,5 @@
 import { tallyCard } from '../../evidence/scorecard/card-tally.ts';
+import { rowsBut } from '../../numeric/row-lists.ts';
 import { CardScorer } from '../../scorecard/card-scorer.ts';
 import { cardColumns } from '../../scorecard/output.ts';
 import type { Scorecard } from '../../scorecard/scorecard.ts';
@@ -16,7 +17,10 @@ export function cardBlockScorer(run: Run, inputs: Inputs, card: Scorecard): Bloc
     const { accepted, rejections } = scored;
     const absent = absentRows(run.plan, inputs, typed);
     const tooLittle = scored.tooLittle.filter((row) => !absent.has(row));
-    const written = Int32Array.from([...accepted, ...tooLittle]).sort();
+    const written = rowsBut(typed.block.rows, [
+      ...rejections.map(({ row }) => row),
+      ...scored.tooLittle.filter((row) => absent.has(row)),
+    ]);
 
     const reported = reportedRows(run, typed, models[0], accepted);
     const behaviours = scored.behaviours.map(({ rows, batch }, k) => ({

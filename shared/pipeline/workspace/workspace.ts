@@ -29,7 +29,7 @@ export class Shelf<Records, Arrays extends string> {
     record: Records[Name],
     part: string | number = 0,
   ): Promise<void> {
-    return this.store.write(`${this.prefix}${name}-${part}.json`, JSON.stringify(record));
+    return this.store.write(`${this.prefix}${name}-${part}.json`, JSON.stringify(record), { isScratch: true });
   }
 
   read(name: Arrays, part: string | number, range?: readonly [number, number]): Promise<Uint8Array> {

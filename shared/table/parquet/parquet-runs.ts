@@ -1,5 +1,5 @@
 import { borrowing, into } from '../../numeric/lending.ts';
-import { WASM } from '../../numeric/runs.generated.ts';
+import { WASM } from '../../numeric/pages.generated.ts';
 
 /** A value and the bits before it in its first byte must fit in one word. A page's dictionary never needs more. */
 const MOST_BITS = 25;

@@ -26,6 +26,9 @@ import { daysOfGroup, isWallClock } from './parquet-times.ts';
 const MAX_PIECES_PER_GROUP = 16;
 const TAIL_BYTES = 2 ** 16;
 
+/** One task after another reads pieces of the same file, whose footer can take as long to decode as a piece. */
+let latest: { readonly footer: Uint8Array; readonly metadata: FileMetaData } | undefined;
+
 async function readFooter(source: ByteSource): Promise<FileMetaData> {
   const tailOf = (length: number) => source.read(Math.max(source.size - length, 0), source.size);
   const tail = await tailOf(TAIL_BYTES);
@@ -38,7 +41,9 @@ async function readFooter(source: ByteSource): Promise<FileMetaData> {
     );
   }
   const footer = length > tail.length ? await tailOf(length) : tail;
-  return decoding(source, 'Parquet', () => parquetMetadata(footer, { geoparquet: false }));
+  if (!latest || Buffer.compare(footer, latest.footer) !== 0)
+    latest = { footer, metadata: decoding(source, 'Parquet', () => parquetMetadata(footer, { geoparquet: false })) };
+  return latest.metadata;
 }
 
 function checkRowCounts(source: ByteSource, { row_groups: groups, num_rows: total }: FileMetaData): void {

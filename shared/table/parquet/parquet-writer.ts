@@ -1,16 +1,16 @@
 import { ByteWriter } from 'hyparquet-writer/src/bytewriter.js';
 import { writePageHeader } from 'hyparquet-writer/src/datapage.js';
-import { writeRleBitPackedHybrid } from 'hyparquet-writer/src/encoding.js';
 import { writeMetadata } from 'hyparquet-writer/src/metadata.js';
 import { snappyCompressor } from 'hysnappy';
-import { placesOutside } from '../../numeric/column-sweeps.ts';
-import { bytesOf } from '../../numeric/lending.ts';
+import { borrowing, bytesOf, into } from '../../numeric/lending.ts';
+import { WASM } from '../../numeric/pages.generated.ts';
 import { rowCount } from '../csv/csv-writer.ts';
+import { definedIn, hasGaps, withoutGaps } from '../gaps.ts';
 import type { CodedTexts, OutputColumn, OutputValues } from '../types.ts';
 import { toPrefixed } from '../utf8-texts.ts';
 
 // The library's own writer visits every value several times. A typed array already is a PLAIN page, so pages are laid
-// out here, and the library writes their headers, their runs and the footer.
+// out here, and the library writes their headers and the footer.
 
 // The writer depends on another version of hyparquet than the reader, so its types are taken from it.
 type Metadata = Parameters<typeof writeMetadata>[1];
@@ -28,9 +28,6 @@ interface Page {
 
 const MAGIC = new TextEncoder().encode('PAR1');
 
-/** A buffer's search is several times as fast as a typed array's. */
-const hasGaps = (defined: Uint8Array): boolean => Buffer.from(defined.buffer).includes(0);
-
 function schemaElement({ name, values }: OutputColumn): SchemaElement {
   if ('integers' in values) return schemaElement({ name, values: values.integers });
   const element = { name, repetition_type: 'OPTIONAL' } as const;
@@ -43,10 +40,8 @@ function schemaElement({ name, values }: OutputColumn): SchemaElement {
 const allDefined = (rows: number): Uint8Array => new Uint8Array(rows).fill(1);
 
 function doublesPage(values: Float64Array): Page {
-  if (placesOutside(values, -Infinity, Infinity).length === 0)
-    return { defined: allDefined(values.length), data: bytesOf(values) };
-  const defined = Uint8Array.from(values, (value) => Number(!Number.isNaN(value)));
-  return { defined, data: bytesOf(values.filter((value) => !Number.isNaN(value))) };
+  const defined = definedIn(values);
+  return { defined, data: bytesOf(withoutGaps(values, defined)) };
 }
 
 function stringsPage(texts: readonly (string | null)[]): Page {
@@ -62,28 +57,28 @@ function stringsPage(texts: readonly (string | null)[]): Page {
   return { defined, data: data.subarray(0, end) };
 }
 
-function definedCodes(codes: Int32Array): Uint8Array {
-  const defined = new Uint8Array(codes.length);
-  for (let i = 0; i < codes.length; i++) defined[i] = codes[i] < 0 ? 0 : 1;
-  return defined;
+/** One bit-packed run, which goes in groups of 8 values. */
+function appendPacked(writer: ByteWriter, count: number, packed: Uint8Array): void {
+  writer.appendVarInt(2 * Math.ceil(count / 8) + 1);
+  writer.appendBytes(packed);
 }
 
-/** At a width of whole bytes, one bit-packed run is a typed array, in groups of 8. */
-function packedCodes(codes: Int32Array, distinct: number): Uint8Array {
-  const packed = new (distinct <= 256 ? Uint8Array : Uint16Array)(8 * Math.ceil(codes.length / 8));
-  packed.set(codes);
+/** Codes at a width of whole bytes, and every bit that any of them has. */
+function packedCodes(codes: Int32Array, distinct: number): { data: Uint8Array; bits: number } {
+  const width = distinct <= 256 ? 1 : 2;
+  const packed = new Uint8Array(8 * width * Math.ceil(codes.length / 8));
+  const bits = borrowing(WASM).packBytes(codes, codes.length, width, into(packed));
   const writer = new ByteWriter();
-  writer.appendUint8(8 * packed.BYTES_PER_ELEMENT);
-  writer.appendVarInt(packed.length / 4 + 1);
-  writer.appendBytes(bytesOf(packed));
-  return writer.getBytes();
+  writer.appendUint8(8 * width);
+  appendPacked(writer, codes.length, packed);
+  return { data: writer.getBytes(), bits };
 }
 
 function codedPage({ codes, labels }: CodedTexts): Page {
-  const defined = definedCodes(codes);
+  const defined = definedIn(codes);
   if (!defined.includes(1)) return { defined, data: new Uint8Array() };
   if (labels.length > 2 ** 16) return stringsPage(Array.from(codes, (code) => labels[code] ?? null));
-  const data = packedCodes(hasGaps(defined) ? codes.filter((code) => code >= 0) : codes, labels.length);
+  const { data } = packedCodes(withoutGaps(codes, defined), labels.length);
   return { defined, data, dictionary: { count: labels.length, data: stringsPage(labels).data } };
 }
 
@@ -93,20 +88,15 @@ const SMALL_INTEGERS = Int32Array.from({ length: 128 }, (_, value) => value);
 function integersPage(values: Int32Array | BigInt64Array, defined = allDefined(values.length)): Page {
   const count = SMALL_INTEGERS.length;
   if (values instanceof BigInt64Array || values.length < 2 * count) return { defined, data: bytesOf(values) };
-  let bits = 0;
-  for (let i = 0; i < values.length; i++) bits |= values[i];
+  const { data, bits } = packedCodes(values, count);
   if (bits >>> 0 >= count) return { defined, data: bytesOf(values) };
-  return { defined, data: packedCodes(values, count), dictionary: { count, data: bytesOf(SMALL_INTEGERS) } };
+  return { defined, data, dictionary: { count, data: bytesOf(SMALL_INTEGERS) } };
 }
 
 function pageOf(values: OutputValues): Page {
   if (values instanceof Float64Array) return doublesPage(values);
   if (ArrayBuffer.isView(values)) return integersPage(values);
-  if ('defined' in values)
-    return integersPage(
-      values.integers.filter((_, row) => values.defined[row]),
-      values.defined,
-    );
+  if ('defined' in values) return integersPage(withoutGaps(values.integers, values.defined), values.defined);
   if ('codes' in values) return codedPage(values);
   return 'offsets' in values ? toPrefixed(values) : stringsPage(values);
 }
@@ -114,8 +104,11 @@ function pageOf(values: OutputValues): Page {
 function definitionLevels(defined: Uint8Array): Uint8Array {
   const writer = new ByteWriter();
   writer.appendUint32(0);
-  if (hasGaps(defined)) writeRleBitPackedHybrid(writer, defined, 1);
-  else {
+  if (hasGaps(defined)) {
+    const packed = new Uint8Array(Math.ceil(defined.length / 8));
+    borrowing(WASM).packBits(defined, defined.length, into(packed));
+    appendPacked(writer, defined.length, packed);
+  } else {
     // One run of ones.
     writer.appendVarInt(2 * defined.length);
     writer.appendUint8(1);
