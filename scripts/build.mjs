@@ -5,12 +5,9 @@ import { writeNotices } from './notices.mjs';
 
 rmSync('dist', { recursive: true, force: true });
 await import('./build-kernels.mjs');
-await bundle({
-  entryPoints: { cli: 'cli/main.ts', worker: 'local/worker.ts', index: 'index.ts' },
-  outdir: 'dist',
-  splitting: true,
-  external: ['tinypool'],
-});
+// Each is split on its own, as sharing chunks would cut them into several times as many files to load.
+for (const entryPoints of [{ cli: 'cli/main.ts' }, { worker: 'local/worker.ts' }, { index: 'index.ts' }])
+  await bundle({ entryPoints, outdir: 'dist', splitting: true, external: ['tinypool'] });
 await bundle({
   entryPoints: ['shared/scorecard/scorer.ts'],
   outdir: 'dist',

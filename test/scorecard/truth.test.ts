@@ -90,11 +90,10 @@ it('gives one middling score to all who did nothing, where that is most drivers'
 it('keeps credibility within bounds where the halves have nothing in common, or everything', () => {
   const random = seededRandom(1);
   const fitted = (shared) => {
-    const pairs = Array.from({ length: 2000 }, () => {
-      const [habit, distance] = [random.normal(), 200 * Math.exp(random.normal())];
-      return [0, 1].map(() => ({ z: shared ? habit : random.normal(), distance }));
-    });
-    return credibilityAt(fitCredibility(pairs), 400);
+    const habits = Float64Array.from({ length: 2000 }, () => random.normal());
+    const distances = habits.map(() => 200 * Math.exp(random.normal()));
+    const halves = [0, 1].map(() => ({ z: shared ? habits : habits.map(() => random.normal()), distances }));
+    return credibilityAt(fitCredibility(halves), 400);
   };
   expect(fitted(false)).toBeLessThan(0.1);
   expect(fitted(true)).toBeGreaterThan(0.99);
