@@ -24,7 +24,7 @@ type Usage = Omit<RunUsage, 'wallSeconds'>;
 type Amount = Exclude<keyof StepUsage, 'name' | 'gigabytes'>;
 
 const mostInvocations = ({ name }: StepUsage): number =>
-  ({ gatherSample: MOST_SCANS, scan: USUAL_ROUNDS * MOST_SCANS })[name] ?? MAX_SHARDS;
+  ({ surveyRows: MOST_SCANS, countIds: MOST_SCANS, scan: USUAL_ROUNDS * MOST_SCANS })[name] ?? MAX_SHARDS;
 
 /** Follows the line through two measured runs. An amount that fell between them, by noise, is taken as level. */
 export function projected(small: Usage, large: Usage, rows: number): Usage {

@@ -86,8 +86,8 @@ export const ROLES = {
   sortTrips: { ...STEP, description: "Checks one shard's trips, and sorts them by driver" },
   totalTrips: { ...STEP, description: "Totals the trips of one shard's drivers, and joins their table" },
   filterRows: { ...STEP, description: "Checks and samples one shard's rows" },
-  drawSample: { ...STEP, description: 'Draws the keys of the audit sample' },
-  gatherSample: { ...STEP, description: "Gathers some shards' rows of the audit sample" },
+  planSurvey: { ...STEP, description: 'Lists the tasks of the next survey of the book' },
+  surveyRows: { ...STEP, description: "Answers each model's question for some shards' rows" },
   chooseAnchors: { ...STEP, description: "Encodes one model's terms, audits, and places its anchors" },
   planRound: { ...STEP, description: 'Lists the tasks of the next round of the fit' },
   scan: { ...STEP, description: "Reads some shards' rows for every anchor" },
@@ -95,6 +95,7 @@ export const ROLES = {
   reduce: { ...STEP, description: 'Interpolates to 99 levels' },
   combine: { ...STEP, description: "Fits a scorecard's overall score and credibility" },
   score: { ...STEP, description: 'Scores one shard' },
+  countIds: { ...STEP, description: 'Counts the repeats in one range of ids' },
   summarise: { ...STEP, description: 'Writes the metrics and the report' },
   register: {
     ...CLERK,

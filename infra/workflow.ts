@@ -98,10 +98,13 @@ export class Workflow extends Construct {
 
   private inOrder(stages: readonly Stage[], rest: sfn.IChainable): sfn.IChainable {
     const states = stages.map((stage) => this.stage(stage));
-    return stages.reduceRight<sfn.IChainable>((next, { each, backTo }, k) => {
+    return stages.reduceRight<sfn.IChainable>((next, { backTo }, k) => {
       if (!backTo) return states[k].next(next);
-      const earlier = states[stages.findIndex(({ step }) => step === backTo)];
-      const loop = new sfn.Choice(this, `Back to ${backTo}?`).when(Condition.isPresent(`$.${each}[0]`), earlier);
+      const earlier = states[stages.findIndex(({ step }) => step === backTo.step)];
+      const loop = new sfn.Choice(this, `Back to ${backTo.step}?`).when(
+        Condition.isPresent(`$.${backTo.after}[0]`),
+        earlier,
+      );
       return states[k].next(loop.otherwise(next));
     }, rest);
   }

@@ -40,35 +40,55 @@ export type ShardTask = z.infer<typeof ShardTask>;
 export const ShardInput = RunInput.extend(ShardTask.shape);
 export type ShardInput = z.infer<typeof ShardInput>;
 
-/** One of the run's models, and whether other tasks have gathered its audit sample. */
-const ModelTask = z.object({ model: z.int().nonnegative(), isGathered: z.boolean() });
+const RoundNumber = z.int().nonnegative();
+
+/** One of the run's models. */
+const ModelTask = z.object({ model: z.int().nonnegative() });
 export type ModelTask = z.infer<typeof ModelTask>;
 export const ModelInput = RunInput.extend(ModelTask.shape);
 export type ModelInput = z.infer<typeof ModelInput>;
 
-/** What `drawSample` returns. */
-export interface SamplingTasks {
-  readonly gathers: readonly ShardTask[];
-  readonly models: readonly ModelTask[];
-}
+/** A part of the book, and the models that have a question for it in this round. */
+const SurveyTask = ShardTask.extend({ round: RoundNumber, models: z.array(ModelTask.shape.model) });
+export type SurveyTask = z.infer<typeof SurveyTask>;
+export const SurveyInput = RunInput.extend(SurveyTask.shape);
+export type SurveyInput = z.infer<typeof SurveyInput>;
+
+/** A model whose anchors are still to be chosen, after a round's survey. */
+const AuditTask = ModelTask.extend({ round: RoundNumber });
+export type AuditTask = z.infer<typeof AuditTask>;
+export const AuditInput = RunInput.extend(AuditTask.shape);
+export type AuditInput = z.infer<typeof AuditInput>;
+
+/** What `planSurvey` returns. `models` are all of the run's. */
+const SurveyRound = z.object({
+  round: RoundNumber,
+  surveys: z.array(SurveyTask),
+  audits: z.array(AuditTask),
+  models: z.array(ModelTask),
+});
+export type SurveyRound = z.infer<typeof SurveyRound>;
+/** `surveying` is the round before, if there was one. */
+export const SurveyPlanInput = RunInput.extend({ surveying: SurveyRound.optional() });
+export type SurveyPlanInput = z.infer<typeof SurveyPlanInput>;
 
 /** Some anchors of one of the run's models, in one round of the fit. */
 const FitTask = z.object({
   model: z.int().nonnegative(),
-  round: z.int().nonnegative(),
+  round: RoundNumber,
   percentiles: z.array(z.int().min(1).max(99)).min(1),
 });
 export type FitTask = z.infer<typeof FitTask>;
 export const FitInput = RunInput.extend(FitTask.shape);
 export type FitInput = z.infer<typeof FitInput>;
 
-const ScanTask = ShardTask.extend({ round: FitTask.shape.round });
+const ScanTask = ShardTask.extend({ round: RoundNumber });
 export type ScanTask = z.infer<typeof ScanTask>;
 export const ScanInput = RunInput.extend(ScanTask.shape);
 export type ScanInput = z.infer<typeof ScanInput>;
 
 /** What `planRound` returns. There are no scans where the audit holds every row. */
-const Round = z.object({ round: FitTask.shape.round, scans: z.array(ScanTask), fits: z.array(FitTask) });
+const Round = z.object({ round: RoundNumber, scans: z.array(ScanTask), fits: z.array(FitTask) });
 export type Round = z.infer<typeof Round>;
 /** `fitting` is the round before, if there was one. */
 export const RoundInput = RunInput.extend({ fitting: Round.optional() });
@@ -88,7 +108,8 @@ export interface DealtTasks {
 /** A long step tells this what share of its work is done. */
 export type OnShare = (share: number) => void;
 
-export const MAX_SHARDS = 200;
+/** As many as the state machine's history has room for, and a whole number for each scan. */
+export const MAX_SHARDS = 160;
 /** Of trips, and of the drivers that they are joined to. Such a run has more steps, and its history no more room. */
 export const MAX_JOINED_SHARDS = 80;
 

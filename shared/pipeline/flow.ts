@@ -28,7 +28,8 @@ export async function runFlow(flow: Flow, input: PlanInput, last?: StepName): Pr
       flow.run(stage, { work: input.work, ...item }, stages.slice(k + 1), onShare);
     const [result] = await runEach(flow, stage.label, items, run);
     if (stage.lists) lists[stage.lists] = result;
-    k = stage.backTo && items.length > 0 ? stages.findIndex(({ step }) => step === stage.backTo) : k + 1;
+    const { backTo } = stage;
+    k = backTo && listAt(backTo.after).length > 0 ? stages.findIndex(({ step }) => step === backTo.step) : k + 1;
   }
 }
 

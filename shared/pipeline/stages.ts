@@ -1,4 +1,4 @@
-import type { FitTask, ModelTask, ScanTask, ShardTask, Task } from './contract.ts';
+import type { AuditTask, FitTask, ModelTask, ScanTask, ShardTask, SurveyTask, Task } from './contract.ts';
 import type { StepName } from './step-runner.ts';
 
 const SHARD = ['shard'] satisfies (keyof ShardTask)[];
@@ -10,8 +10,10 @@ export const TASK_LISTS = {
   'dealt.tripShards': SHARD,
   'dealt.joinShards': SHARD,
   'dealt.scorecards': [],
-  'sampling.gathers': SHARD,
-  'sampling.models': ['model', 'isGathered'] satisfies (keyof ModelTask)[],
+  'dealt.idRanges': SHARD,
+  'surveying.surveys': ['round', 'shard', 'models'] satisfies (keyof SurveyTask)[],
+  'surveying.audits': ['model', 'round'] satisfies (keyof AuditTask)[],
+  'surveying.models': ['model'] satisfies (keyof ModelTask)[],
   'fitting.scans': ['round', 'shard'] satisfies (keyof ScanTask)[],
   'fitting.fits': ['model', 'round', 'percentiles'] satisfies (keyof FitTask)[],
 };
@@ -24,9 +26,9 @@ export interface Stage {
   /** The step runs once for each item of this list. Without one it runs once. */
   readonly each?: TaskList;
   /** The step returns this list, or these lists, for later stages. */
-  readonly lists?: TaskList | 'dealt' | 'sampling' | 'fitting';
-  /** Unless the list that it ran over was empty, the stages are gone through again from this earlier one. */
-  readonly backTo?: StepName;
+  readonly lists?: TaskList | 'dealt' | 'surveying' | 'fitting';
+  /** Unless the list `after` was empty, the stages are gone through again from this earlier step. */
+  readonly backTo?: { readonly step: StepName; readonly after: TaskList };
   /** It takes less time than handing it to another thread would. */
   readonly isBrief?: true;
   /** With many coefficients it can take seconds, however few the rows. */
@@ -57,17 +59,36 @@ export const PHASES: readonly Phase[] = [
     skippedBy: 'score',
     stages: [
       { step: 'filterRows', label: 'Checking', each: 'dealt.shards' },
-      { step: 'drawSample', label: 'Sampling', lists: 'sampling' },
-      { step: 'gatherSample', label: 'Sampling', each: 'sampling.gathers' },
-      { step: 'chooseAnchors', label: 'Choosing anchors', each: 'sampling.models', canBeLong: true },
+      { step: 'planSurvey', label: 'Surveying', lists: 'surveying', isBrief: true },
+      { step: 'surveyRows', label: 'Surveying', each: 'surveying.surveys' },
+      {
+        step: 'chooseAnchors',
+        label: 'Choosing anchors',
+        each: 'surveying.audits',
+        backTo: { step: 'planSurvey', after: 'surveying.surveys' },
+        canBeLong: true,
+      },
       { step: 'planRound', label: 'Fitting', lists: 'fitting', isBrief: true },
       { step: 'scan', label: 'Fitting', each: 'fitting.scans' },
-      { step: 'fit', label: 'Fitting', each: 'fitting.fits', backTo: 'planRound', canBeLong: true },
-      { step: 'reduce', label: 'Validating', each: 'sampling.models', canBeLong: true },
+      {
+        step: 'fit',
+        label: 'Fitting',
+        each: 'fitting.fits',
+        backTo: { step: 'planRound', after: 'fitting.fits' },
+        canBeLong: true,
+      },
+      { step: 'reduce', label: 'Validating', each: 'surveying.models', canBeLong: true },
       { step: 'combine', label: 'Combining', each: 'dealt.scorecards' },
     ],
   },
-  { name: 'scoring', skippedBy: 'fit', stages: [{ step: 'score', label: 'Scoring', each: 'dealt.shards' }] },
+  {
+    name: 'scoring',
+    skippedBy: 'fit',
+    stages: [
+      { step: 'score', label: 'Scoring', each: 'dealt.shards' },
+      { step: 'countIds', label: 'Counting ids', each: 'dealt.idRanges' },
+    ],
+  },
   { name: 'reporting', stages: [{ step: 'summarise', label: 'Writing the report', isBrief: true }] },
 ];
 

@@ -2,30 +2,30 @@ import type { ObjectStore } from '../storage/object-store.ts';
 import type { OnShare, RunInput } from './contract.ts';
 import { chooseAnchors } from './steps/choose-anchors.ts';
 import { combine } from './steps/combine.ts';
-import { drawSample } from './steps/draw-sample.ts';
+import { countIds, inferSchemaAndIdRanges } from './steps/count-ids.ts';
 import { filterRows } from './steps/filter-rows.ts';
 import { fit } from './steps/fit.ts';
-import { gatherSample } from './steps/gather-sample.ts';
-import { inferSchema } from './steps/infer-schema.ts';
 import { parse } from './steps/parse.ts';
 import { plan } from './steps/plan.ts';
 import { planRound } from './steps/plan-round.ts';
+import { planSurvey } from './steps/plan-survey.ts';
 import { reduce } from './steps/reduce.ts';
 import { scan } from './steps/scan.ts';
 import { score } from './steps/score.ts';
 import { sortTrips } from './steps/sort-trips.ts';
 import { summarise } from './steps/summarise.ts';
+import { surveyRows } from './steps/survey-rows.ts';
 import { totalTrips } from './steps/total-trips.ts';
 
 const STEPS = {
   plan,
   parse,
-  inferSchema,
+  inferSchema: inferSchemaAndIdRanges,
   sortTrips,
   totalTrips,
   filterRows,
-  drawSample,
-  gatherSample,
+  planSurvey,
+  surveyRows,
   chooseAnchors,
   planRound,
   scan,
@@ -33,6 +33,7 @@ const STEPS = {
   reduce,
   combine,
   score,
+  countIds,
   summarise,
 };
 

@@ -2,7 +2,7 @@
 export const SCORECARD_STEPS = ['sortTrips', 'totalTrips', 'combine'];
 
 /** These write only for a book of several shards. */
-export const SHARDED_STEPS = ['drawSample', 'gatherSample', 'scan'];
+export const SHARDED_STEPS = ['planSurvey', 'surveyRows', 'scan', 'countIds'];
 
 /** One place in the code that writes: a function, an operation, and the kind of key. */
 function placeOf({ caller, operation, key }) {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { readJson } from '../../shared/storage/object-store.ts';
-import { csv, parquet } from './books.ts';
+import { csv, csvOf, drivers, parquet } from './books.ts';
 import { localRun, localScores } from './command-line.ts';
 import { tasksOf } from './emulator/interpreter.ts';
 import { checkedStack, eventsOf, fittedPortfolio, portfolioWith } from './harness.ts';
@@ -45,15 +45,20 @@ test('every function, killed before and after each of its writes, loses and doub
   expect(victims).toEqual(new Set(functions.flatMap((name) => [`kill-before ${name}`, `kill-after ${name}`])));
 });
 
-test("so do the steps of a large book's fit", async () => {
-  const book = { 'a.parquet': parquet(70_000, 3), 'b.parquet': parquet(70_000, 4) };
+test("so do the steps of a large book's fit, which a wild value has surveyed several times", async () => {
+  const wild = csvOf(drivers(10, 5).map((driver, i) => (i === 0 ? { ...driver, P_urban: 9_999_999 } : driver)));
+  const book = { 'a.parquet': parquet(125_000, 3), 'b.parquet': parquet(125_000, 4), 'c.csv': wild };
+  const steps = [...SHARDED_STEPS, 'chooseAnchors'];
   const tried = new Set();
   const kill = killer(tried);
-  stack.intercept = (call) => (SHARDED_STEPS.includes(call.caller) ? kill(call) : undefined);
-  const { version } = await (await fittedPortfolio(stack, 'large', book, OPTIONS)).current();
-  const { coefficients } = await readJson(stack.bucket, `models/large/${version}/model.json`);
+  stack.intercept = (call) => (steps.includes(call.caller) ? kill(call) : undefined);
+  const portfolio = await fittedPortfolio(stack, 'large', book, OPTIONS);
+  const { version } = await portfolio.current();
+  const { coefficients, training } = await readJson(stack.bucket, `models/large/${version}/model.json`);
   const expected = JSON.parse(Buffer.from((await localRun(book, OPTIONS)).model).toString()).coefficients;
   expect(coefficients).toEqual(expected.map((level) => level.map((value) => expect.closeTo(value, 8))));
+  expect(training).toMatchObject({ rejected: 1, repeated: 0 });
+  expect(await portfolio.night()).toMatchObject({ state: 'succeeded', rows: { scored: 250_009 } });
   const victims = new Set([...tried].map((each) => each.split(' ', 2).join(' ')));
-  expect(victims).toEqual(new Set(SHARDED_STEPS.flatMap((name) => [`kill-before ${name}`, `kill-after ${name}`])));
+  expect(victims).toEqual(new Set(steps.flatMap((name) => [`kill-before ${name}`, `kill-after ${name}`])));
 });

@@ -97,7 +97,7 @@ describe('a refit through the API', () => {
     const portfolio = await fittedPortfolio(stack, 'sharded', book, options);
     const [run] = await portfolio.runs();
     const firstRound = (name) => invocationsOf(stack, name, run.id).filter(({ event }) => !event.round);
-    expect(['gatherSample', 'scan', 'fit'].map((name) => firstRound(name).length)).toEqual([2, 2, 5]);
+    expect(['surveyRows', 'scan', 'fit'].map((name) => firstRound(name).length)).toEqual([2, 2, 5]);
     const model = await stack.bucket.read(`models/sharded/${run.modelVersion}/model.json`);
     expect(await localScores(book, model)).toEqual((await localRun(book, options)).scores);
   });

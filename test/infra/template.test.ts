@@ -2,8 +2,9 @@ import { describe, expect, test } from 'vitest';
 import { MAX_BEHAVIOURS } from '../../shared/config/scorecard-options.ts';
 import { MAX_JOINED_SHARDS, MAX_SHARDS, shardTasks } from '../../shared/pipeline/contract.ts';
 import { fitTasks } from '../../shared/pipeline/fit-tasks.ts';
-import { byScan } from '../../shared/pipeline/scan-tasks.ts';
+import { byScan, MOST_SCANS } from '../../shared/pipeline/scan-tasks.ts';
 import { plan } from '../../shared/pipeline/steps/plan.ts';
+import { mostSurveys } from '../../shared/pipeline/surveys/surveyor.ts';
 import { CONFIG, csv } from '../cloud/books.ts';
 import { interpret, newUsage, tasksOf } from '../cloud/emulator/interpreter.ts';
 import { namedError, nameOf } from '../cloud/emulator/lambdas.ts';
@@ -156,19 +157,28 @@ describe('the state machine', () => {
   const MOST_ROUNDS = 6;
 
   /** A night that refits and then scores, with the most shards and single anchors that any input can have. */
-  async function largestRun(throttles, behaviours = 0) {
+  async function largestRun(throttles, behaviours = 0, surveys = 1) {
     const run = `${'x'.repeat(32)}--drop-${'y'.repeat(33)}`;
     const tasks = ['fit', 'score'];
     const shards = shardTasks(behaviours ? MAX_JOINED_SHARDS : MAX_SHARDS);
-    const models = Array.from({ length: behaviours || 1 }, (_, model) => ({ model, isGathered: true }));
+    const models = Array.from({ length: behaviours || 1 }, (_, model) => ({ model }));
     const dealt = behaviours
       ? { shards, tripShards: shards, joinShards: shards, scorecards: [{}] }
       : { shards, tripShards: [], joinShards: [], scorecards: [] };
     const results = {
       prepare: () => ({ run, work: `work/${run}/1/`, task: tasks.shift() }),
       plan: () => (behaviours ? shardTasks(MAX_SHARDS * 1.2) : shards),
-      inferSchema: () => dealt,
-      drawSample: () => ({ gathers: shardTasks(byScan(shards).length), models }),
+      inferSchema: () => ({ ...dealt, idRanges: tasks.length === 0 ? shardTasks(MOST_SCANS) : [] }),
+      planSurvey: ({ surveying }) => {
+        const round = surveying ? surveying.round + 1 : 0;
+        if (round === surveys) return { round, surveys: [], audits: [], models };
+        return {
+          round,
+          surveys: byScan(shards).map((_, shard) => ({ round, shard, models: [...models.keys()] })),
+          audits: models.map(({ model }) => ({ model, round })),
+          models,
+        };
+      },
       planRound: ({ fitting }) => {
         const round = fitting ? fitting.round + 1 : 0;
         if (round === MOST_ROUNDS) return { round, scans: [], fits: [] };
@@ -204,10 +214,13 @@ describe('the state machine', () => {
     },
   );
 
-  test("stays within AWS's limits on the largest scorecard, with every task throttled twice", async () => {
-    const { historyEvents, largestPayload } = await largestRun(2, MAX_BEHAVIOURS);
-    expect(historyEvents).toBeGreaterThan(1200 * 13);
-    expect(historyEvents).toBeLessThan(25_000);
-    expect(largestPayload).toBeLessThan(MAX_PAYLOAD);
-  });
+  test.each([0, 2, 4, 10, MAX_BEHAVIOURS])(
+    "stays within AWS's limits with %i behaviours and the most surveys, with every task throttled twice",
+    async (behaviours) => {
+      const { historyEvents, largestPayload } = await largestRun(2, behaviours, mostSurveys(behaviours || 1));
+      expect(historyEvents).toBeGreaterThan(1200 * 13);
+      expect(historyEvents).toBeLessThan(25_000);
+      expect(largestPayload).toBeLessThan(MAX_PAYLOAD);
+    },
+  );
 });

@@ -1,32 +1,13 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { seededRandom } from '../../shared/numeric/random.ts';
 import { fitQuantiles } from '../../shared/quantile/fit-quantiles.ts';
-import { encodeTable } from '../../shared/table/write.ts';
 import { drivers, FORMULA, readCsv, readJson, readScores, scratch, shuffled, tauscore } from '../helpers.ts';
 import { lossOf } from '../quantile/truths.ts';
+import { writeBook } from './books.ts';
 
 // Past the audit's 50,000 rows, and past one block's 131,072.
 const ROWS = 200_000;
-
-/** Files of the given sizes, which hold the book in order. */
-function write(book, sizes = [book.length], format = 'parquet') {
-  const folder = scratch('book');
-  fs.mkdirSync(folder);
-  let first = 0;
-  sizes.forEach((size, k) => {
-    const part = book.slice(first, first + size);
-    const column = (name) => ({
-      name,
-      values:
-        typeof part[0][name] === 'string' ? part.map((row) => row[name]) : Float64Array.from(part, (row) => row[name]),
-    });
-    fs.writeFileSync(path.join(folder, `part-${k}.${format}`), encodeTable(Object.keys(part[0]).map(column), format));
-    first += size;
-  });
-  return folder;
-}
 
 async function run(folder, formula, ...flags) {
   const out = scratch();
@@ -52,7 +33,7 @@ describe.each([
 ])('%s drivers', (_, make) => {
   const book = make().map((driver, place) => ({ ...driver, place }));
   const mixed = shuffled(book);
-  const [whole, split] = [write(book), write(mixed, [130_000, 7, 69_993], 'csv')];
+  const [whole, split] = [writeBook(book), writeBook(mixed, [130_000, 7, 69_993], 'csv')];
   let exact;
 
   it.each([[['--id', 'driver']], [[]]])(
@@ -79,7 +60,7 @@ it('finds what only the last shard holds: a category, the smallest response, a c
   Object.assign(book.at(-2), { speeding: 1e-3 });
   for (const driver of book.slice(-5, -2)) Object.assign(driver, { towing: 1, speeding: 1000 * driver.speeding });
   const { out, model } = await run(
-    write(book, [150_000, 50_000]),
+    writeBook(book, [150_000, 50_000]),
     `${FORMULA} + towing + rural`,
     '--method',
     'plain',
@@ -123,6 +104,6 @@ it('finds what only the last shard holds: a category, the smallest response, a c
 
 it('scores a response that is constant on all but a few rows, which the sample may miss', async () => {
   const book = drivers(ROWS, 3).map((driver, i) => ({ ...driver, speeding: i === 77 ? 5 : 0 }));
-  const { scores } = await run(write(book), 'speeding ~ urban', '--id', 'driver');
+  const { scores } = await run(writeBook(book), 'speeding ~ urban', '--id', 'driver');
   expect(scores.filter((score) => score !== 50)).toEqual([99]);
 });

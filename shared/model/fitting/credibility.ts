@@ -15,14 +15,17 @@ export interface FittedShifts extends Shifts {
 
 const SCORING_STEPS = 30;
 
+/** `CategorySums` as plain data. */
+export type CategoryTotals = Pick<CategorySums, 'slopes' | 'informations' | 'spreads' | 'squares' | 'rows'>;
+
 /** What some rows say of each category of one variable, beyond its present shift. */
 export class CategorySums {
-  private readonly slopes: Float64Array;
-  private readonly informations: Float64Array;
+  readonly slopes: Float64Array;
+  readonly informations: Float64Array;
   /** With the weights squared, for the variance of a weighted mean. */
-  private readonly spreads: Float64Array;
-  private squares = 0;
-  private rows = 0;
+  readonly spreads: Float64Array;
+  squares = 0;
+  rows = 0;
 
   constructor(categories: number) {
     this.slopes = new Float64Array(categories);
@@ -40,6 +43,13 @@ export class CategorySums {
       this.rows += +(informations[i] > 0);
     }
     return this;
+  }
+
+  merge(other: CategoryTotals): void {
+    for (const field of ['slopes', 'informations', 'spreads'] as const)
+      for (let k = 0; k < this[field].length; k++) this[field][k] += other[field][k];
+    this.squares += other.squares;
+    this.rows += other.rows;
   }
 
   /**

@@ -2,12 +2,11 @@ import { median } from '../../numeric/order-statistics.ts';
 import { norm, plusScaled, present, sum } from '../../numeric/vectors.ts';
 import type { Observations } from '../encoding/observations.ts';
 import { AMOUNT_SCALES } from '../first-stage/amount-scales.ts';
-import { type Mass, type MassStage, SCALE_NAMES, type Shifts } from '../first-stage/stage.ts';
+import { type Mass, type MassStage, type Predictor, SCALE_NAMES } from '../first-stage/stage.ts';
 import { BINARY, huber } from './likelihoods.ts';
 import type { PileUps } from './pile-ups.ts';
 import type { Outcome, PredictorFitter } from './predictor-fit.ts';
 import { type Regression, settle } from './regression.ts';
-import type { Influence } from './training-encoder.ts';
 
 /** A normal variable's standard deviation is this many times its median distance from its centre. */
 const SPREADS_PER_DEVIATION = 1.4826;
@@ -29,14 +28,21 @@ function robustFit(fitter: PredictorFitter, outcome: Outcome): { regression: Reg
   return { regression, spread };
 }
 
-/** The shifts to take from a smooth outcome before the anchors are fitted to it. */
-export async function fitShifts(
-  fitter: PredictorFitter,
-  outcome: Outcome,
-): Promise<{ shifts: Shifts[]; influence: Influence }> {
+export interface Smooth {
+  readonly predictor: Predictor;
+  readonly spread: number;
+}
+
+/** Its shifts are taken from a smooth outcome before the anchors are fitted to it. */
+export function fitSmooth(fitter: PredictorFitter, outcome: Outcome): Smooth {
   const { regression, spread } = robustFit(fitter, outcome);
-  const { predictor, gains } = await fitter.onAllRows(regression.predictor, outcome, huber(spread));
-  return { shifts: predictor.shifts, influence: { gains, smooth: { coefficients: predictor.coefficients, spread } } };
+  return { predictor: regression.predictor, spread };
+}
+
+/** Whether a row is at the floor, or whether one that is not is at the cap. */
+export function atMass({ floor = -Infinity, cap = Infinity }: PileUps, end: 'floor' | 'cap'): Outcome {
+  if (end === 'floor') return (responses) => responses.map((y) => Number(y <= floor));
+  return (responses) => responses.map((y) => (y <= floor ? Number.NaN : Number(y >= cap)));
 }
 
 /** The rows strictly between the floor and the cap, on a scale. */
@@ -77,22 +83,20 @@ function likeliestScale(
 }
 
 /** The chance of the floor and of the cap, and the scale for the rows between them. */
-export async function fitMasses(fitter: PredictorFitter, sample: Observations, pileUps: PileUps): Promise<MassStage> {
-  const { floor, cap } = pileUps;
-  const origin = floor ?? 0;
+export function fitMasses(fitter: PredictorFitter, sample: Observations, pileUps: PileUps): MassStage {
+  const origin = pileUps.floor ?? 0;
   const between = amountsBetween(pileUps, 'identity', origin);
-  async function massAt(value: number, outcome: Outcome): Promise<Mass> {
-    const regression = fitter.start(outcome, 0);
+  function massAt(end: 'floor' | 'cap'): Mass | undefined {
+    const value = pileUps[end];
+    if (value === undefined) return undefined;
+    const regression = fitter.start(atMass(pileUps, end), 0);
     settle(() => regression.step(BINARY));
-    const { predictor: chance } = await fitter.onAllRows(regression.predictor, outcome, BINARY);
-    return { value, chance, knots: fitter.knotsOn(chance, between) };
+    return { value, chance: regression.predictor, knots: fitter.knotsOn(regression.predictor, between) };
   }
-  const isAtCap = (y: number): number => (y <= (floor ?? -Infinity) ? Number.NaN : Number(y >= (cap ?? Infinity)));
   return {
     kind: 'masses',
-    floor:
-      floor === undefined ? undefined : await massAt(floor, (responses) => responses.map((y) => Number(y <= floor))),
-    cap: cap === undefined ? undefined : await massAt(cap, (responses) => responses.map(isAtCap)),
+    floor: massAt('floor'),
+    cap: massAt('cap'),
     scale: likeliestScale(fitter, between(sample.response, sample.response), pileUps, origin),
     origin,
   };

@@ -7,7 +7,6 @@ import { counting } from './likelihoods.ts';
 import type { PileUps } from './pile-ups.ts';
 import type { Outcome, PredictorFitter } from './predictor-fit.ts';
 import { type Regression, SETTLED, settle } from './regression.ts';
-import type { Influence } from './training-encoder.ts';
 
 /** The shape has settled when a step adds less than this to its log-likelihood. */
 const SETTLED_GAIN = 0.1;
@@ -30,16 +29,21 @@ function refit(regression: Regression, start: Omit<CountFit, 'logLikelihood'>): 
   return { ...start, shape, predictor: regression.predictor, logLikelihood: logLikelihood(regression, shape) };
 }
 
+export const countsOn =
+  (grid: Pick<CountStage, 'least' | 'step' | 'cap'>): Outcome =>
+  (responses) =>
+    responses.map((y) => Math.round(countOf(grid, y)));
+
 /**
  * A negative binomial with a log link. Its size may vary with its mean, and some drivers may never have any, where
  * Schwarz's criterion says that the data shows it.
  */
-export async function fitCounts(
+export function fitCounts(
   fitter: PredictorFitter,
   sample: Observations,
   { floor: least = 0, step = 1, cap }: PileUps,
-): Promise<{ stage: CountStage; influence: Influence }> {
-  const counts: Outcome = (responses) => responses.map((y) => Math.round(countOf({ least, step, cap }, y)));
+): CountStage {
+  const counts = countsOn({ least, step, cap });
   // The mean of the logs is hardly moved by a wild count, and is near enough to start from.
   const start = Math.expm1(sum(counts(sample.response, sample.response).map(Math.log1p)) / sample.response.length);
   const regression = fitter.start(counts, Math.log(start), true);
@@ -57,16 +61,14 @@ export async function fitCounts(
   const likelihood = counting(shape);
   regression.moveTo(predictor);
   settle(() => regression.step(likelihood));
-  const { predictor: mean, gains } = await fitter.onAllRows(regression.predictor, counts, likelihood);
-  const stage: CountStage = {
+  return {
     kind: 'count',
     least,
     step,
     cap,
-    mean,
+    mean: regression.predictor,
     standardErrors: regression.standardErrors(likelihood),
     ...shape,
     knots: fitter.knotsOn(regression.predictor, counts),
   };
-  return { stage, influence: { gains } };
 }

@@ -2,11 +2,10 @@ import { methodOf } from '../../config/options.ts';
 import { InputError } from '../../errors.ts';
 import { countRejections } from '../../evidence/rejection-counts.ts';
 import { encodingOf, mergeAllCensuses, withinLimit, withKnots } from '../../model/encoding/census.ts';
-import type { Encoder } from '../../model/encoding/encoder.ts';
 import { type EncodedVariable, type Encoding, layoutOf } from '../../model/encoding/encoding.ts';
-import { Relations } from '../../model/encoding/relations.ts';
 import { wideFactorOf } from '../../model/encoding/wide-factor.ts';
-import { adapted } from '../../model/fitting/adapt.ts';
+import { adapted, finished } from '../../model/fitting/adapt.ts';
+import { withBookShifts } from '../../model/fitting/book-shifts.ts';
 import { withThinCategoriesPooled } from '../../model/fitting/thin-categories.ts';
 import { type TrainingEncoding, trainingEncoder } from '../../model/fitting/training-encoder.ts';
 import { wildLimits } from '../../model/fitting/wild-values.ts';
@@ -16,20 +15,39 @@ import { type Frame, frameOf } from '../../quantile/frame.ts';
 import type { Design } from '../../quantile/whitening.ts';
 import { withSplines } from '../../scorecard/formulas.ts';
 import { counted, whole } from '../../wording.ts';
-import type { FilteredShard, FitPlan } from '../workspace/records.ts';
-import { fittedBlocks, type TrainingBlock, trainingBlocks } from '../workspace/training.ts';
-import type { ModelSpace, Workspace } from '../workspace/workspace.ts';
-import { chancePicker, drawKeys } from './chance-picker.ts';
-import { copyDrawer, hasRepeatedKeys, keyDraws } from './draws.ts';
-import { gatheredParts, storedPicker } from './gathering.ts';
-import { filterShard, type ModelJob, RowFilter } from './row-filter.ts';
-import { AUDIT_ROWS, BY_CHANCE, type Picker, SamplePool } from './sample-pool.ts';
+import { writeCopyDraws } from '../surveys/copies.ts';
+import { EXCEPTIONS_SURVEY } from '../surveys/exceptions.ts';
+import {
+  type AnchorRows,
+  BETWEEN_SURVEY,
+  countBetween,
+  mergeAnchorRows,
+  SHIFTS_SURVEY,
+} from '../surveys/first-stage.ts';
+import { drawSample } from '../surveys/sampling.ts';
+import { Surveyor } from '../surveys/surveyor.ts';
+import { TAMING_SURVEY } from '../surveys/taming.ts';
+import { checksumOf } from '../workspace/key-files.ts';
+import type { Draws, FilteredShard, FitPlan, ModelJob, TrainingSet } from '../workspace/records.ts';
+import type { TrainingBlock } from '../workspace/training.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { CopyCounter, hasRepeatedKeys, keyDraws, twinsIn } from './draws.ts';
+import { AUDIT_ROWS, type Picked, sampleOf } from './picked-rows.ts';
 
-export interface AuditSample extends Pick<FitPlan, 'encoding' | 'influence' | 'frame' | 'rows' | 'draws'> {
+/** What each shard holds, without the parts that only the sampling needs. */
+type ShardCounts = Omit<FilteredShard, 'censuses' | 'keyFile'>;
+
+interface Drawn extends Pick<FitPlan, 'encoding' | 'repeatedIds' | 'keysChecksum'> {
+  readonly set: TrainingSet;
+  readonly filtered: readonly ShardCounts[];
+  readonly sample: Picked;
+}
+
+export interface AuditSample extends Omit<Drawn, 'sample'>, Pick<FitPlan, 'influence' | 'frame' | 'draws'> {
   readonly block: TrainingBlock;
-  /** What the anchors are fitted to. */
+  /** What the anchors are fitted to: of the sample, and of the book. */
   readonly design: Design;
-  readonly filtered: readonly FilteredShard[];
+  readonly fitted: AnchorRows;
   /** Whether it holds every training row. */
   readonly isWhole: boolean;
 }
@@ -43,24 +61,12 @@ export function droppedIn({ dependencies }: Frame): Model['dropped'] {
   }));
 }
 
-interface Drawn {
-  readonly space: ModelSpace;
-  readonly filtered: readonly FilteredShard[];
-  readonly rows: number;
-  readonly encoding: Encoding;
-  readonly pool: SamplePool;
-}
-
-async function gather(pool: SamplePool, blocks: AsyncIterable<TrainingBlock>, picker: Picker): Promise<number> {
-  let found = 0;
-  for await (const block of blocks) found += pool.add(block, picker);
-  return found;
-}
+const rowsIn = (filtered: readonly ShardCounts[]): number => sum(filtered.map(({ rows }) => rows));
 
 /** The encoding as far as the shards' counts settle it: without its splines' inner knots, or any first stage. */
-export function countedEncoding({ plan, model }: ModelJob, filtered: readonly FilteredShard[]): Encoding {
+function countedEncoding({ plan, model }: ModelJob, filtered: readonly FilteredShard[]): Encoding {
   const formula = plan.formulas[model];
-  const rows = sum(filtered.map((shard) => shard.rows));
+  const rows = rowsIn(filtered);
   if (rows <= formula.terms.length + 1) throw tooFewRows(rows, formula.terms.length + 1, filtered);
   const censuses = mergeAllCensuses(filtered.map((shard) => shard.censuses));
   const written = encodingOf(
@@ -71,25 +77,27 @@ export function countedEncoding({ plan, model }: ModelJob, filtered: readonly Fi
   return withinLimit(methodOf(plan.options) === 'auto' ? withThinCategoriesPooled(written) : written);
 }
 
-/** Up to 50,000 training rows, chosen by their own hashes, that show every category that has a column. */
-async function draw(space: ModelSpace, job: ModelJob, isGathered = false): Promise<Drawn> {
-  const { plan, schema } = job;
-  const filtered = await space.getEach('filtered', schema.shards.keys());
-  const rows = sum(filtered.map((shard) => shard.rows));
-  const encoding = countedEncoding(job, filtered);
-  const pool = new SamplePool();
-  if (isGathered) await gather(pool, gatheredParts(space, schema), await storedPicker(space, plan));
-  else {
-    const keys = rows > AUDIT_ROWS ? await drawKeys(space, encoding, filtered) : undefined;
-    const picker: Picker = keys ? chancePicker(keys, plan, encoding, rows) : (_, reasons) => reasons.fill(BY_CHANCE);
-    await gather(pool, trainingBlocks(space, schema), picker);
-  }
-  return { space, filtered, rows, encoding, pool };
+function draw(surveyor: Surveyor, set: TrainingSet): Promise<Drawn> {
+  const { run, job } = surveyor;
+  return surveyor.once(async () => {
+    // The shards' lists of categories can be long, so a later round does not read them again.
+    const { keyFiles, ...counted } = await surveyor.once(async () => {
+      const shards = await run.ofModel(job.model, set).getEach('filtered', job.schema.shards.keys());
+      return {
+        encoding: countedEncoding(job, shards),
+        filtered: shards.map(({ rows, weight, rejections, hash }) => ({ rows, weight, rejections, hash })),
+        keyFiles: shards.map(({ keyFile }) => keyFile),
+      };
+    });
+    const drawn = await drawSample(surveyor, set, counted.encoding, keyFiles);
+    return { ...counted, ...drawn, set, keysChecksum: checksumOf(keyFiles) };
+  });
 }
 
 /** Gives the covariates their limits. If any row is past them, the book is filtered and sampled again without it. */
-async function tamed(run: Workspace, job: ModelJob, first: Drawn): Promise<{ drawn: Drawn; rows: FitPlan['rows'] }> {
-  const limits = wildLimits(first.encoding, first.pool.sample().rows, first.rows);
+async function drawTamed(surveyor: Surveyor): Promise<Drawn> {
+  const first = await draw(surveyor, 'all');
+  const limits = await surveyor.once(() => wildLimits(first.encoding, first.sample.rows, rowsIn(first.filtered)));
   const limited = (drawn: Drawn): Drawn => {
     const variables = drawn.encoding.variables.map((variable, k) =>
       variable.kind === 'number' ? { ...variable, limits: limits[k] } : variable,
@@ -101,46 +109,71 @@ async function tamed(run: Workspace, job: ModelJob, first: Drawn): Promise<{ dra
     variable.kind === 'number' &&
     !!variable.limits &&
     (variable.min < variable.limits[0] || variable.max > variable.limits[1]);
-  if (!encoding.variables.some(isWild)) return { drawn: { ...first, encoding }, rows: 'all' };
-  const space = run.ofModel(job.model, 'tame');
-  for (const shard of job.schema.shards.keys())
-    await filterShard(run, job.schema, shard, [new RowFilter(space, job, encoding)]);
-  return { drawn: limited(await draw(space, job)), rows: 'tame' };
+  if (!encoding.variables.some(isWild)) return { ...first, encoding };
+  await surveyor.ask(TAMING_SURVEY, encoding);
+  return limited(await draw(surveyor, 'tame'));
+}
+
+/** The encoding with its knots and, under `auto`, whatever the data calls for. */
+async function fittedEncoding(surveyor: Surveyor, drawn: Drawn, isAuto: boolean): Promise<TrainingEncoding> {
+  const { set, sample, filtered } = drawn;
+  const rows = rowsIn(filtered);
+  const knotted = withKnots(drawn.encoding, sample.rows);
+  if (rows <= layoutOf(knotted).columns) throw tooFewRows(rows, layoutOf(knotted).columns, filtered);
+  if (!isAuto) return { encoding: knotted };
+  const sampled = await surveyor.once(() => adapted(knotted, sample.rows));
+  if (rows <= AUDIT_ROWS) return finished(sampled);
+  return finished(await withBookShifts(sampled, (question) => surveyor.ask(SHIFTS_SURVEY, { ...question, set })));
+}
+
+async function countAnchorRows(
+  surveyor: Surveyor,
+  { set, sample, filtered }: Drawn,
+  { stage }: Encoding,
+): Promise<AnchorRows> {
+  if (stage?.kind !== 'masses')
+    return mergeAnchorRows(filtered.map(({ rows, weight }) => ({ anchorRows: rows, weight })));
+  if (rowsIn(filtered) <= AUDIT_ROWS) return countBetween(stage, sample.rows);
+  return mergeAnchorRows(await surveyor.ask(BETWEEN_SURVEY, { set, stage }));
+}
+
+function withDraws({ rows, keys, hashes }: TrainingBlock, draws?: Draws): TrainingBlock {
+  const points = draws && (draws === 'copyDraws' ? new CopyCounter(twinsIn(hashes)).draws(hashes) : keyDraws(keys));
+  return { rows: { ...rows, draws: points }, keys, hashes };
 }
 
 /** Fixes a model's encoding, with any first stage, on a sample that also shows every independent column. */
-export async function auditSample(run: Workspace, job: ModelJob, isGathered = false): Promise<AuditSample> {
-  const { plan, schema } = job;
-  const isAuto = methodOf(plan.options) === 'auto';
-  const first = await draw(run.ofModel(job.model), job, isGathered);
-  const { drawn, rows } = isAuto ? await tamed(run, job, first) : { drawn: first, rows: 'all' as const };
-  const { space, filtered, pool } = drawn;
-  const isWhole = drawn.rows <= AUDIT_ROWS;
-  let block = pool.sample();
-  const knotted = withKnots(drawn.encoding, block.rows);
-  if (drawn.rows <= layoutOf(knotted).columns) throw tooFewRows(drawn.rows, layoutOf(knotted).columns, filtered);
-  const blocks = isWhole ? undefined : () => fittedBlocks(space, schema);
-  const training: TrainingEncoding = isAuto
-    ? await adapted(knotted, { sample: block.rows, blocks })
-    : { encoding: knotted };
+export async function surveyedSample(surveyor: Surveyor): Promise<AuditSample> {
+  const isAuto = methodOf(surveyor.job.plan.options) === 'auto';
+  const drawn = await surveyor.once(() => (isAuto ? drawTamed(surveyor) : draw(surveyor, 'all')));
+  const training = await surveyor.once(() => fittedEncoding(surveyor, drawn, isAuto));
+  const { encoding } = training;
+  const fitted = await countAnchorRows(surveyor, drawn, encoding);
+  const { set } = drawn;
+  let { sample } = drawn;
+  const draws = encoding.stage?.kind !== 'count' ? undefined : hasRepeatedKeys(sample) ? 'copyDraws' : 'keyDraws';
+  if (draws === 'copyDraws') await writeCopyDraws(surveyor, set, sample);
+
+  const isWhole = rowsIn(drawn.filtered) <= AUDIT_ROWS;
   const encoder = trainingEncoder(training);
-  const draws =
-    training.encoding.stage?.kind !== 'count' ? undefined : hasRepeatedKeys(block) ? 'copyDraws' : 'keyDraws';
-  for (let round = 1; ; round++) {
-    const drawnPoints = draws && (draws === 'copyDraws' ? copyDrawer(block)(block.hashes) : keyDraws(block.keys));
-    block = { ...block, rows: { ...block.rows, draws: drawnPoints } };
+  for (let search = 1; ; search++) {
+    const block = withDraws(sample, draws);
     const design = encoder.anchorDesign(block.rows);
-    const frame = frameOf(design, wideFactorOf(training.encoding));
+    const frame = frameOf(design, wideFactorOf(encoding));
     const isDoubtful = !isWhole && (frame.dependencies.length > 0 || frame.responseScale === 0);
-    if (
-      !isDoubtful ||
-      (await gather(pool, trainingBlocks(space, schema), exceptionPicker(encoder, frame, round))) === 0
-    )
-      return { ...training, block, design, frame, filtered, rows, draws, isWhole };
-    if (round > encoder.columns) throw new Error('The audit sample did not settle which columns are redundant.');
-    block = pool.sample();
+    const exceptions = isDoubtful
+      ? await surveyor.ask(EXCEPTIONS_SURVEY, { set, training, frame, dropped: droppedIn(frame), search })
+      : [];
+    if (exceptions.every(({ reasons }) => reasons.length === 0))
+      return { ...drawn, ...training, block, design, fitted, frame, draws, isWhole };
+    if (search > encoder.columns) throw new Error('The audit sample did not settle which columns are redundant.');
+    sample = sampleOf([sample, ...exceptions]);
   }
 }
+
+/** The same, reading every row on this thread. */
+export const auditSample = (run: Workspace, job: ModelJob): Promise<AuditSample> =>
+  surveyedSample(new Surveyor(run, job));
 
 function refuseIdAsCovariate({ variables }: Encoding, rows: number): void {
   const unique = variables.find((variable) => variable.kind === 'category' && variable.categories.length > 0.9 * rows);
@@ -151,7 +184,7 @@ function refuseIdAsCovariate({ variables }: Encoding, rows: number): void {
   );
 }
 
-function tooFewRows(rows: number, coefficients: number, filtered: readonly FilteredShard[]): InputError {
+function tooFewRows(rows: number, coefficients: number, filtered: readonly ShardCounts[]): InputError {
   const [commonest] = countRejections(filtered.flatMap((shard) => shard.rejections));
   const cause = commonest
     ? ` ${counted(commonest.rows, 'row')} went for one reason: ${commonest.column || 'row'}: ${commonest.reason}.`
@@ -159,19 +192,4 @@ function tooFewRows(rows: number, coefficients: number, filtered: readonly Filte
   return new InputError(
     `There are too few usable rows: ${whole(rows)}, for ${counted(coefficients, 'coefficient')}.${cause} Give more rows, or fewer terms.`,
   );
-}
-
-/** Picks the rows that show a column, or the response, to vary where the sample says that it does not. */
-function exceptionPicker(encoder: Encoder, frame: Frame, round: number): Picker {
-  const relations = new Relations(droppedIn(frame), frame.centre);
-  const firstReason = -round * (encoder.columns + 1);
-  return ({ rows }, reasons) => {
-    for (const piece of encoder.pieces(rows)) {
-      const fittedAt = (row: number): number => piece.law?.fitted(row, piece.y[row], 0.5) ?? piece.y[row];
-      for (let i = 0; i < piece.y.length && frame.responseScale === 0; i++)
-        if (Math.abs(fittedAt(i) - frame.responseCentre) > 0) reasons[piece.first + i] = firstReason - 1;
-      for (const { row, relation } of relations.brokenIn(piece))
-        if (!Number.isNaN(fittedAt(row))) reasons[piece.first + row] = firstReason + relation;
-    }
-  };
 }

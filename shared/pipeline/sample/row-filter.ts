@@ -11,17 +11,10 @@ import { acceptBlock, rejectedLines } from '../rejections.ts';
 import { cardRowsAt } from '../scorecard/card-blocks.ts';
 import { type TypedBlock, typedBlocks } from '../workspace/blocks.ts';
 import { takeKeys, writeKeys } from '../workspace/key-files.ts';
-import type { InputSchema, Plan } from '../workspace/records.ts';
+import type { InputSchema, ModelJob, Plan } from '../workspace/records.ts';
 import { driverRowsAt, takeDriverRows, writeDraws, writeTraining } from '../workspace/training.ts';
 import type { ModelSpace, Workspace } from '../workspace/workspace.ts';
 import { keyDraws } from './draws.ts';
-
-/** One of a run's models. */
-export interface ModelJob {
-  readonly plan: Plan;
-  readonly schema: InputSchema;
-  readonly model: number;
-}
 
 /** Reads a shard once, for all the filters. */
 export async function filterShard(
@@ -87,8 +80,8 @@ export class RowFilter {
 
   async finish(shard: number): Promise<void> {
     const { space, rows, weight, rejections, hash } = this;
-    const keyOffsets = await writeKeys(space, 'keys', shard, this.keys);
+    const keyFile = await writeKeys(space, 'keys', shard, this.keys);
     const censuses = mergeAllCensuses(this.censuses);
-    await space.put('filtered', { rows, weight, rejections, censuses, hash: [hash[0], hash[1]], keyOffsets }, shard);
+    await space.put('filtered', { rows, weight, rejections, censuses, hash: [hash[0], hash[1]], keyFile }, shard);
   }
 }

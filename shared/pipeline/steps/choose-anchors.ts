@@ -1,53 +1,55 @@
 import { parseAnchorChoice } from '../../config/anchor-choice.ts';
 import { countRejections } from '../../evidence/rejection-counts.ts';
 import { Audit } from '../../model/anchors/audit.ts';
-import type { Observations } from '../../model/encoding/observations.ts';
-import { isFitted, type MassStage } from '../../model/first-stage/stage.ts';
 import { scoreRuleOf } from '../../model/scoring/quantile-ranker.ts';
 import { toHex } from '../../numeric/hash.ts';
 import { sum } from '../../numeric/vectors.ts';
 import type { ObjectStore } from '../../storage/object-store.ts';
-import type { ModelInput, OnShare } from '../contract.ts';
-import { auditSample } from '../sample/audit-sample.ts';
-import { copyDrawer } from '../sample/draws.ts';
+import type { AuditInput, OnShare } from '../contract.ts';
+import { type AuditSample, surveyedSample } from '../sample/audit-sample.ts';
 import { byScan } from '../scan-tasks.ts';
-import type { FitPlan, InputSchema } from '../workspace/records.ts';
-import { fittedBlocks, readTraining, type TrainingBlock, writeDraws, writeTraining } from '../workspace/training.ts';
+import { Surveyor, surveyTaskCount } from '../surveys/surveyor.ts';
+import type { ModelJob } from '../workspace/records.ts';
+import { writeDraws, writeTraining } from '../workspace/training.ts';
 import { type ModelSpace, Workspace } from '../workspace/workspace.ts';
 
-/** Fixes one model's encoding and frame, fits every level on its audit sample, and chooses its anchors. */
+/**
+ * Fixes one model's encoding and frame, fits every level on its audit sample, and chooses its anchors. If that needs
+ * another survey of the book, it leaves the question instead.
+ */
 export async function chooseAnchors(
   store: ObjectStore,
-  { work, model, isGathered }: ModelInput,
+  { work, model, round }: AuditInput,
   onShare?: OnShare,
 ): Promise<void> {
   const run = new Workspace(store, work);
   const [plan, schema] = await Promise.all([run.get('plan'), run.get('schema')]);
   const job = { plan, schema, model };
-  const { block, encoding, influence, design, frame, filtered, rows, draws, isWhole } = await auditSample(
-    run,
-    job,
-    isGathered,
-  );
-  const [space, training] = [run.ofModel(model), run.ofModel(model, rows)];
+  const space = run.ofModel(model);
+  const sample = await Surveyor.resume(run, job, round + 1, surveyedSample);
+  if (sample) await planFit(space, job, sample, onShare);
+  if (surveyTaskCount(schema) > 0) await space.put('planning', { isDone: sample !== undefined }, round);
+}
+
+async function planFit(
+  space: ModelSpace,
+  { plan, schema }: ModelJob,
+  sample: AuditSample,
+  onShare?: OnShare,
+): Promise<void> {
+  const { block, encoding, influence, design, frame, filtered, fitted, draws, isWhole } = sample;
   const { options } = plan;
   const audit = new Audit(design, frame, scoreRuleOf(encoding, options.scoreRule), isWhole, onShare);
   const { anchors, error } = audit.choose(parseAnchorChoice(options.anchors), options.interpolation);
 
   const rejections = countRejections(filtered.flatMap((shard) => shard.rejections));
-  const all = {
-    anchorRows: sum(filtered.map((shard) => shard.rows)),
-    weight: sum(filtered.map(({ weight }) => weight)),
-  };
-  const fitted =
-    encoding.stage?.kind === 'masses' ? await countBetween(encoding.stage, fittedBlocks(training, schema)) : all;
-  const shardRows = byScan(filtered.map((shard) => (shard.rows * fitted.anchorRows) / all.anchorRows)).map((own) =>
+  const rows = sum(filtered.map((shard) => shard.rows));
+  const shardRows = byScan(filtered.map((shard) => (shard.rows * fitted.anchorRows) / rows)).map((own) =>
     Math.ceil(sum(own)),
   );
-  if (draws === 'copyDraws') await writeCopyDraws(training, schema, block);
   const rejected = sum(rejections.map((reason) => reason.rows));
   // A scorecard's models never see the drivers who drove too little.
-  const read = plan.columns.card ? all.anchorRows + rejected : schema.rows;
+  const read = plan.columns.card ? rows + rejected : schema.rows;
   await Promise.all([
     writeTraining(space, 'sample', block),
     draws && block.rows.draws && writeDraws(space, draws, 'sample', block.rows.draws),
@@ -62,34 +64,14 @@ export async function chooseAnchors(
       scale: audit.scales[options.interpolation],
       interpolation: error,
       tolerance: audit.rule.tolerance,
-      training: { read, rejected, rows: all.anchorRows },
+      training: { read, rejected, rows },
       rejections,
-      rows,
+      rows: sample.set,
       draws,
       ...fitted,
       dataHash: toHex(...[0, 1].map((word) => sum(filtered.map(({ hash }) => hash[word])))),
+      repeatedIds: sample.repeatedIds,
+      keysChecksum: sample.keysChecksum,
     }),
   ]);
-}
-
-async function writeCopyDraws(space: ModelSpace, { shards }: InputSchema, sample: TrainingBlock): Promise<void> {
-  const drawsOf = copyDrawer(sample);
-  for (const { index } of shards.flat())
-    await writeDraws(space, 'copyDraws', index, drawsOf((await readTraining(space, index)).hashes));
-}
-
-/** The rows that are at neither the floor nor the cap. */
-async function countBetween(
-  stage: MassStage,
-  blocks: AsyncIterable<Observations>,
-): Promise<Pick<FitPlan, 'anchorRows' | 'weight'>> {
-  let [anchorRows, weight] = [0, 0];
-  for await (const { response, weights } of blocks) {
-    for (let row = 0; row < response.length; row++) {
-      if (!isFitted(stage, response[row])) continue;
-      anchorRows++;
-      weight += weights ? weights[row] : 1;
-    }
-  }
-  return { anchorRows, weight };
 }

@@ -20,10 +20,8 @@ import type { ObjectStore } from '../../storage/object-store.ts';
 import type { ModelInput } from '../contract.ts';
 import { groupReader } from '../reported-groups.ts';
 import { droppedIn } from '../sample/audit-sample.ts';
-import type { ModelJob } from '../sample/row-filter.ts';
-import { countRepeats } from '../workspace/key-files.ts';
 import { writeModelFiles } from '../workspace/model-files.ts';
-import type { AnchorFit, FitPlan, InputSchema, Plan, Repeats } from '../workspace/records.ts';
+import type { AnchorFit, FitPlan, ModelJob, Plan } from '../workspace/records.ts';
 import { type DriverRows, observationsAt, readTraining, takeDriverRows } from '../workspace/training.ts';
 import { type ModelSpace, Workspace } from '../workspace/workspace.ts';
 
@@ -31,9 +29,7 @@ import { type ModelSpace, Workspace } from '../workspace/workspace.ts';
 export async function reduce(store: ObjectStore, { work, model: k }: ModelInput): Promise<void> {
   const space = new Workspace(store, work);
   const [plan, schema] = await Promise.all([space.get('plan'), space.get('schema')]);
-  const repeatedIds = plan.columns.id === undefined ? undefined : await trainingRepeats(space, schema);
-  const repeated = repeatedIds && repeatedIds.rows - repeatedIds.ids;
-  const { model, checked, rejections } = await reduceModel(space, { plan, schema, model: k }, repeated);
+  const { model, checked, rejections, repeatedIds } = await reduceModel(space, { plan, schema, model: k });
   if (plan.columns.card) return space.ofModel(k).put('model', model);
   const incumbent = plan.hasIncumbent ? overallModel(await space.get('incumbent')) : undefined;
   const comparison = incumbent && compared(plan, checked, incumbent, model);
@@ -44,22 +40,14 @@ export async function reduce(store: ObjectStore, { work, model: k }: ModelInput)
   ]);
 }
 
-/** A scorecard's models all have the same rows. */
-async function trainingRepeats(run: Workspace, { shards }: InputSchema): Promise<Repeats> {
-  const space = run.ofModel(0, (await run.ofModel(0).get('fitPlan')).rows);
-  const offsets = (await space.getEach('filtered', shards.keys())).map(({ keyOffsets }) => keyOffsets);
-  return countRepeats(space, 'keys', offsets);
-}
-
 /** `checked` are the audit sample's rows that checks look at. */
 async function reduceModel(
   run: Workspace,
   { plan, schema, model: k }: ModelJob,
-  repeated?: number,
-): Promise<{ model: Model; checked: DriverRows } & Pick<FitPlan, 'rejections'>> {
+): Promise<{ model: Model; checked: DriverRows } & Pick<FitPlan, 'rejections' | 'repeatedIds'>> {
   const space = run.ofModel(k);
   const [fitPlan, { rows: sample }] = await Promise.all([space.get('fitPlan'), readTraining(space, 'sample')]);
-  const { encoding, frame, anchors, tolerance, dataHash, training, interpolation } = fitPlan;
+  const { encoding, frame, anchors, tolerance, dataHash, training, interpolation, repeatedIds } = fitPlan;
   const fits = await space.getEach('fit', anchors);
   const planes = interpolate(
     anchors,
@@ -83,7 +71,7 @@ async function reduceModel(
     },
     method: methodRecord(plan.options, encoding, fitPlan.rejections),
     dataHash,
-    training: { ...training, repeated },
+    training: { ...training, repeated: repeatedIds && repeatedIds.rows - repeatedIds.ids },
     encoding: withUnits(
       encoding,
       mapRoles(plan.columns.models[k], (place) => schema.formats[place]),
@@ -105,6 +93,7 @@ async function reduceModel(
     model: { ...draft, warnings: modelNotes(draft, frame.dependencies, fitPlan.weight / fitPlan.anchorRows) },
     checked,
     rejections: fitPlan.rejections,
+    repeatedIds,
   };
 }
 

@@ -9,8 +9,8 @@ import { MANIFEST, type Manifest, type Published, type RunInput } from '../contr
 import { modelMetrics, type RunFacts } from '../model-metrics.ts';
 import { REJECTED_HEADER } from '../rejections.ts';
 import { cardMetrics } from '../scorecard/card-metrics.ts';
+import { scoredRepeats } from '../scored-ids.ts';
 import { readAhead } from '../workspace/blocks.ts';
-import { countRepeats } from '../workspace/key-files.ts';
 import { MODEL_FILES } from '../workspace/model-files.ts';
 import type { InputSchema, Plan } from '../workspace/records.ts';
 import { Workspace } from '../workspace/workspace.ts';
@@ -61,8 +61,7 @@ async function factsOf(space: Workspace, plan: Plan, schema: InputSchema, model:
   const review = plan.task === 'score' ? undefined : await space.get('review');
   const rejections = tally?.rejections ?? review?.rejections ?? [];
   const rejected = sum(rejections.map(({ rows }) => rows));
-  const offsets = tallies.flatMap(({ idOffsets }) => (idOffsets ? [idOffsets] : []));
-  const repeatedIds = (offsets.length === 0 && review?.repeatedIds) || (await countRepeats(space, 'ids', offsets));
+  const repeatedIds = (await scoredRepeats(space, plan, schema, tallies)) ?? review?.repeatedIds ?? { ids: 0, rows: 0 };
 
   const read = tally ? schema.rows - (tally.absent ?? 0) : model.training.read;
   const scored = tally ? sum(tally.scores.scores) : isScorecard(model) ? model.training.rows : read - rejected;

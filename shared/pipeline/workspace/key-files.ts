@@ -1,7 +1,9 @@
-import pMap from 'p-map';
+import { pMapIterable } from 'p-map';
+import { addHashes } from '../../model/encoding/row-hashes.ts';
+import { toHex } from '../../numeric/hash.ts';
 import { KeyCounts } from '../../numeric/key-counts.ts';
 import { sum } from '../../numeric/vectors.ts';
-import type { Repeats } from './records.ts';
+import type { KeyFile, Repeats } from './records.ts';
 import { CONCURRENT_READS, type Shelf } from './workspace.ts';
 
 // Keys are two words each. A shard's are stored grouped by their top bits, so that equal keys from all shards can be
@@ -10,6 +12,12 @@ import { CONCURRENT_READS, type Shelf } from './workspace.ts';
 const RANGE_BITS = 8;
 const RANGES = 2 ** RANGE_BITS;
 const KEYS_AT_ONCE = 2_000_000;
+
+/** One of `count` runs of ranges. */
+export interface Share {
+  readonly index: number;
+  readonly count: number;
+}
 
 function countRanges(keys: Int32Array, offsets: Int32Array): void {
   for (let at = 0; at < keys.length; at += 2) offsets[(keys[at] >>> (32 - RANGE_BITS)) + 1]++;
@@ -23,13 +31,12 @@ function scatter(keys: Int32Array, next: Int32Array, grouped: Int32Array): void 
   }
 }
 
-/** Returns where each range starts, counted in keys, and then their number. */
 export async function writeKeys<Name extends string>(
   space: Pick<Shelf<object, Name>, 'read' | 'write'>,
   name: NoInfer<Name>,
   shard: number,
   parts: readonly Int32Array[],
-): Promise<number[]> {
+): Promise<KeyFile> {
   const offsets = new Int32Array(RANGES + 1);
   for (const keys of parts) countRanges(keys, offsets);
   for (let range = 0; range < RANGES; range++) offsets[range + 1] += offsets[range];
@@ -37,30 +44,46 @@ export async function writeKeys<Name extends string>(
   const grouped = new Int32Array(2 * offsets[RANGES]);
   for (const keys of parts) scatter(keys, next, grouped);
   await space.write(name, shard, [new Uint8Array(grouped.buffer)]);
-  return [...offsets];
+  const total = new Int32Array(2);
+  addHashes(total, grouped);
+  return { keys: offsets[RANGES], offsets: [...offsets], total: [...total] };
 }
 
-/** Calls `visit` with the counts of one range after another. `offsets` has what `writeKeys` returned for each shard. */
+/** The same for the same keys, however they are dealt into shards. */
+export const checksumOf = (files: readonly KeyFile[]): string =>
+  toHex(sum(files.map(({ keys }) => keys)), ...[0, 1].map((word) => sum(files.map(({ total }) => total[word]))));
+
+/** Calls `visit` with the counts of one range after another. There is one of `files` for each shard. */
 export async function countKeys<Name extends string>(
   space: Pick<Shelf<object, Name>, 'read' | 'write'>,
   name: NoInfer<Name>,
-  offsets: readonly (readonly number[])[],
+  files: readonly KeyFile[],
+  share: Share,
   visit: (counts: KeyCounts) => void,
 ): Promise<void> {
-  const total = sum(offsets.map((own) => own[RANGES]));
-  const step = Math.min(Math.max(Math.floor((RANGES * KEYS_AT_ONCE) / total), 1), RANGES);
+  const offsets = files.map((file) => file.offsets);
+  const total = sum(files.map(({ keys }) => keys));
+  const [from, to] = [share.index, share.index + 1].map((index) => Math.floor((RANGES * index) / share.count));
+  const keysBetween = (first: number, end: number): number => sum(offsets.map((own) => own[end] - own[first]));
   // One range's table is small enough to stay in the processor's cache.
   const counts = new KeyCounts(total / RANGES);
-  for (let first = 0; first < RANGES; first += step) {
-    const end = Math.min(first + step, RANGES);
+  for (let first = from, end = first + 1; first < to; first = end++) {
+    while (end < to && keysBetween(first, end + 1) <= KEYS_AT_ONCE) end++;
     const load = async (shard: number): Promise<(range: number) => Int32Array> => {
       const own = offsets[shard];
       const keys = new Int32Array(new Uint8Array(await space.read(name, shard, [8 * own[first], 8 * own[end]])).buffer);
       return (range) => keys.subarray(2 * (own[range] - own[first]), 2 * (own[range + 1] - own[first]));
     };
     const shards = [...offsets.keys()].filter((shard) => offsets[shard][end] > offsets[shard][first]);
-    const parts = await pMap(shards, load, { concurrency: CONCURRENT_READS });
-    for (let range = first; range < end; range++) {
+    // A common key makes its range as large as it likes, so the keys of a lone range are not held.
+    const parts = [];
+    counts.clear();
+    for await (const keysIn of pMapIterable(shards, load, { concurrency: CONCURRENT_READS })) {
+      counts.addAll(keysIn(first));
+      if (end > first + 1) parts.push(keysIn);
+    }
+    visit(counts);
+    for (let range = first + 1; range < end; range++) {
       counts.clear();
       for (const keysIn of parts) counts.addAll(keysIn(range));
       visit(counts);
@@ -71,18 +94,26 @@ export async function countKeys<Name extends string>(
 export async function countRepeats<Name extends string>(
   space: Pick<Shelf<object, Name>, 'read' | 'write'>,
   name: NoInfer<Name>,
-  offsets: readonly (readonly number[])[],
+  files: readonly KeyFile[],
+  share: Share,
 ): Promise<Repeats> {
-  const repeated = { ids: 0, rows: 0 };
-  await countKeys(space, name, offsets, ({ entries, size }) => {
-    for (let at = 2; at < 3 * size; at += 3) {
-      if (entries[at] === 1) continue;
-      repeated.ids++;
-      repeated.rows += entries[at];
-    }
-  });
-  return repeated;
+  const repeats = { ids: 0, rows: 0 };
+  await countKeys(space, name, files, share, (counts) => addRepeats(repeats, counts));
+  return repeats;
 }
+
+export function addRepeats(repeats: { ids: number; rows: number }, { entries, size }: KeyCounts): void {
+  for (let at = 2; at < 3 * size; at += 3) {
+    if (entries[at] === 1) continue;
+    repeats.ids++;
+    repeats.rows += entries[at];
+  }
+}
+
+export const mergeRepeats = (parts: readonly Repeats[]): Repeats => ({
+  ids: sum(parts.map(({ ids }) => ids)),
+  rows: sum(parts.map(({ rows }) => rows)),
+});
 
 /** The keys of some rows. */
 export function takeKeys(keys: Uint32Array | Int32Array, rows: Int32Array): Int32Array {

@@ -6,7 +6,6 @@ import type { RejectionCount } from '../../evidence/rejection-counts.ts';
 import type { Tally } from '../../evidence/tally.ts';
 import type { Scale } from '../../model/anchors/interpolation.ts';
 import type { Census } from '../../model/encoding/census.ts';
-import type { Encoding } from '../../model/encoding/encoding.ts';
 import type { ByRole } from '../../model/encoding/observations.ts';
 import type { TrainingEncoding } from '../../model/fitting/training-encoder.ts';
 import type { Model } from '../../model/model.ts';
@@ -111,6 +110,22 @@ export interface TotalledShard {
   readonly totalledAt: number;
 }
 
+/** One of a run's models. */
+export interface ModelJob {
+  readonly plan: Plan;
+  readonly schema: InputSchema;
+  readonly model: number;
+}
+
+/** What is known of one shard's stored keys. */
+export interface KeyFile {
+  readonly keys: number;
+  /** Where each range starts, counted in keys, and then their number. */
+  readonly offsets: readonly number[];
+  /** The total of each word, which does not depend on their order. */
+  readonly total: readonly number[];
+}
+
 /** What one shard holds for one model's fit. */
 export interface FilteredShard {
   /** Rows that the fit uses: accepted, and of some weight. */
@@ -119,9 +134,11 @@ export interface FilteredShard {
   readonly rejections: readonly RejectionCount[];
   readonly censuses: ByRole<Census>;
   readonly hash: readonly [number, number];
-  /** As `writeKeys` returns them. */
-  readonly keyOffsets: readonly number[];
+  readonly keyFile: KeyFile;
 }
+
+/** A model's stored rows: all that are usable, or those without wild values. */
+export type TrainingSet = 'all' | 'tame';
 
 /** The arrays that place each count in its interval: by its row's key or, where keys repeat, by its values and copy number. */
 export type Draws = 'keyDraws' | 'copyDraws';
@@ -141,12 +158,15 @@ export interface FitPlan extends TrainingEncoding {
   readonly training: Model['training'];
   readonly rejections: readonly RejectionCount[];
   /** Which of the model's stored rows are fitted, and with which draws if they are counts. */
-  readonly rows: 'all' | 'tame';
+  readonly rows: TrainingSet;
   readonly draws?: Draws;
   /** The number and the weight of those that the anchors are fitted to. */
   readonly anchorRows: number;
   readonly weight: number;
   readonly dataHash: string;
+  /** Among the training rows, if they have ids. */
+  readonly repeatedIds?: Repeats;
+  readonly keysChecksum: string;
 }
 
 export interface LevelFit {
@@ -218,14 +238,16 @@ export interface RunRecords {
   };
   sorted: SortedShard;
   totalled: TotalledShard;
-  tally: Tally & { readonly idOffsets?: readonly number[] };
+  tally: Tally & { readonly idOffsets?: KeyFile };
+  /** One for each range of the scored rows' ids. */
+  repeats: Repeats;
 }
 export type RunArrays = 'raw' | 'newIds' | 'roster' | 'sorted' | 'ids' | 'rejected';
 
 /** The same about one model. There is a `filtered` for each shard, and a `fit` for each anchor. */
 export interface ModelRecords {
-  /** What a large book's sample is picked by, beside its `drawnKeys`. */
-  draw: { readonly encoding: Encoding; readonly rows: number };
+  /** Whether `chooseAnchors` needed no survey after a round's. */
+  planning: { readonly isDone: boolean };
   fitPlan: FitPlan;
   /** Of a scorecard's behaviour. */
   model: Model;
@@ -236,4 +258,4 @@ export interface ModelRecords {
   progress: readonly LevelProgress[];
   fit: AnchorFit;
 }
-export type ModelArrays = 'training' | 'drawnKeys' | 'scan' | 'extras' | 'keys' | 'rejected' | Draws;
+export type ModelArrays = 'training' | 'question' | 'answer' | 'kept' | 'scan' | 'extras' | 'keys' | 'rejected' | Draws;

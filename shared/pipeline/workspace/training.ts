@@ -11,7 +11,7 @@ import {
 import { pack, unpack } from '../../table/packed.ts';
 import { readAhead } from './blocks.ts';
 import { packCells, unpackCells } from './packed-cells.ts';
-import type { Draws, InputSchema } from './records.ts';
+import type { BlockEntry, Draws } from './records.ts';
 import type { ModelSpace } from './workspace.ts';
 
 // A block's training rows are stored in two objects, so that a fit reads only the columns that it needs.
@@ -22,8 +22,8 @@ export interface DriverRows extends Observations {
   readonly extraColumns: Readonly<Record<number, Cells>>;
 }
 
-/** A block's index, the audit sample, or what one task gathered for it. */
-type Part = number | 'sample' | `gathered-${number}`;
+/** A block's index, or the audit sample. */
+type Part = number | 'sample';
 
 export interface TrainingBlock {
   readonly rows: DriverRows;
@@ -104,8 +104,8 @@ export async function readTraining(space: ModelSpace, part: Part): Promise<Train
 export const writeDraws = (space: ModelSpace, name: Draws, part: Part, draws: Uint16Array): Promise<void> =>
   space.write(name, part, pack(null, [draws]));
 
-export const fittedBlocks = (space: ModelSpace, { shards }: InputSchema, draws?: Draws): AsyncIterable<Observations> =>
-  readAhead(shards.flat(), ({ index }) => readObservations(space, index, draws));
+export const fittedBlocks = (space: ModelSpace, blocks: readonly BlockEntry[]): AsyncIterable<Observations> =>
+  readAhead(blocks, ({ index }) => readObservations(space, index));
 
-export const trainingBlocks = (space: ModelSpace, { shards }: InputSchema): AsyncIterable<TrainingBlock> =>
-  readAhead(shards.flat(), ({ index }) => readTraining(space, index));
+export const trainingBlocks = (space: ModelSpace, blocks: readonly BlockEntry[]): AsyncIterable<TrainingBlock> =>
+  readAhead(blocks, ({ index }) => readTraining(space, index));
