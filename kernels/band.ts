@@ -1,18 +1,23 @@
 // AssemblyScript: the sweeps that choose a band's rows. parts/rows.ts has the conventions.
 import { Integers } from './parts/arrays';
-import { flip, projectRows, Rows } from './parts/rows';
+import { copyRow, endWithBlank, flip, projectRows, Rows } from './parts/rows';
+import { addRow } from './parts/sums';
 
 const BINS = 1024;
 /** Odds are out of this. */
 const ALWAYS = 16777216;
 /** The far rows are sampled at this share of the quota for each factor of e in their rank. */
 const FAR_SHARE: f64 = 0.1;
-/** Rows are located this many at a time, and their sides compared at once, as a branch on each would be mispredicted. */
-const RUN = 32;
+/** Rows are tested this many at a time, a bit for each, as a branch on each would be mispredicted. */
+const RUN = 64;
+/** Most rows have lower odds than this, and so can lose their draw without a look at their own. */
+const LONG_ODDS = ALWAYS / 32;
+/** Steps of the golden ratio spread the winners evenly. */
+const GOLDEN_STEP: u32 = 0x9e3779b9;
 
 /** A distance's bin is the top of its single-precision form: four bins to each doubling. */
-function binOf(distance: f64): i32 {
-  return reinterpret<i32>(f32(distance)) >>> 21;
+function binOf(distance: f32): i32 {
+  return reinterpret<i32>(distance) >>> 21;
 }
 
 /** The least distance in a bin. */
@@ -20,7 +25,7 @@ function floorOf(bin: i32): f64 {
   return reinterpret<f32>(bin << 21);
 }
 
-/** A band's tally of the rows by distance. shared/quantile/band.ts fills the fields in this order. */
+/** A band's tally of the rows by distance. shared/quantile/band.ts fills the fields in this order, but for the last. */
 @unmanaged
 class Bins {
   counts: Integers;
@@ -28,42 +33,63 @@ class Bins {
   /** The ends of the segment that distances are from. They may be one address. */
   from: usize;
   to: usize;
+  /** The sum of what the offered rows add to the gradient, as `high + low`. */
+  foldedHigh: usize;
+  foldedLow: usize;
+  /** Where the kept rows go, and how many are there. */
+  kept: Rows;
+  keptCount: i32;
+  /** From this distance on, all odds are long. */
+  longFrom: f32;
+}
+
+function bitsUpTo(count: i32): u64 {
+  return u64(-1) >> u64(RUN - count);
+}
+
+/** The residuals of four rows in single precision, which keeps their signs. */
+function fourResiduals(front: v128, back: v128, fitted: usize): v128 {
+  return i64x2.shuffle(
+    f32x4.demote_f64x2_zero(f64x2.sub(front, v128.load(fitted))),
+    f32x4.demote_f64x2_zero(f64x2.sub(back, v128.load(fitted, 16))),
+    0,
+    2,
+  );
 }
 
 /**
- * For up to a run of rows: marks each, counting from `first`, with the bin of its discounted distance from the
- * segment, and moves it to its side of the segment's start.
+ * For up to a run of rows: puts in `other`, in single precision, their discounted distances from the segment. Returns
+ * a bit for each that is below the segment's start.
  */
-export function locate(rows: Rows, first: i32, count: i32, bins: Bins, perturbation: f64): void {
+export function locate(rows: Rows, first: i32, count: i32, bins: Bins, perturbation: f64): u64 {
   const y = rows.y + (usize(first) << 3);
   const jitter = rows.jitter + (usize(first) << 3);
   const discount = rows.discount + (usize(first) << 2);
-  const marks = rows.marks;
+  const out = rows.other;
   const atFrom = rows.fitted;
-  const atTo = bins.to === bins.from ? atFrom : rows.other;
+  const atTo = bins.to === bins.from ? atFrom : out;
   projectRows(rows, first, count, bins.from, atFrom);
   if (atTo !== atFrom) projectRows(rows, first, count, bins.to, atTo);
   const shake = f64x2.splat(perturbation);
-  const zero = f64x2.splat(0);
-  const half = f64x2.splat(0.5);
-  let sides = 0;
-  for (let k = 0; k < count; k += 2) {
+  const magnitude = i32x4.splat(i32.MAX_VALUE);
+  let sides: u64 = 0;
+  for (let k = 0; k < count; k += 4) {
     const at = usize(k) << 3;
-    const height = f64x2.add(v128.load(y + at), f64x2.mul(shake, v128.load(jitter + at)));
-    const one = f64x2.sub(height, v128.load(atFrom + at));
-    const two = f64x2.sub(height, v128.load(atTo + at));
-    sides |= i64x2.bitmask(f64x2.lt(one, zero)) << k;
-    // Twice the nearer end's residual where the two agree in sign, and otherwise negative.
-    const nearest = f64x2.sub(f64x2.abs(f64x2.add(one, two)), f64x2.abs(f64x2.sub(one, two)));
-    const residual = f32x4.demote_f64x2_zero(f64x2.mul(half, f64x2.pmax(zero, nearest)));
-    const found = i32x4.shr_u(f32x4.abs(f32x4.mul(residual, v128.load64_zero(discount + (at >> 1)))), 21);
-    v128.store32_lane(marks + (at >> 2), i16x8.narrow_i32x4_u(found, found), 0);
+    const front = f64x2.add(v128.load(y + at), f64x2.mul(shake, v128.load(jitter + at)));
+    const back = f64x2.add(v128.load(y + at, 16), f64x2.mul(shake, v128.load(jitter + at, 16)));
+    const one = fourResiduals(front, back, atFrom + at);
+    const two = fourResiduals(front, back, atTo + at);
+    sides |= u64(i32x4.bitmask(one)) << u64(k);
+    // The nearer end's where the two agree in sign, and otherwise 0.
+    const nearer = f32x4.pmin(v128.and(one, magnitude), v128.and(two, magnitude));
+    const residual = v128.andnot(nearer, i32x4.shr_s(v128.xor(one, two), 31));
+    v128.store(out + (at >> 1), v128.and(f32x4.mul(residual, v128.load(discount + (at >> 1))), magnitude));
   }
-  const below = rows.below + first;
-  const known =
-    i8x16.bitmask(i16x8.shl(v128.load(below), 7)) | (i8x16.bitmask(i16x8.shl(v128.load(below, 16), 7)) << 16);
-  for (let moved = (sides ^ known) & (-1 >>> (RUN - count)); moved !== 0; moved &= moved - 1)
-    flip(rows, first + ctz(moved));
+  return sides;
+}
+
+function binAt(rows: Rows, k: i32): i32 {
+  return binOf(load<f32>(rows.other + (k << 2)));
 }
 
 /** Counts the bins of four rows in every `4 * stride`, each `stride` times. Returns the sum of those counts. */
@@ -72,7 +98,7 @@ export function countBins(rows: Rows, count: i32, stride: i32, bins: Bins, pertu
   for (let first = 0; first < count; first += 4 * stride) {
     const size = min(count - first, 4);
     locate(rows, first, size, bins, perturbation);
-    for (let k = 0; k < size; k++) bins.counts[load<u16>(rows.marks + (k << 1))] += stride;
+    for (let k = 0; k < size; k++) bins.counts[binAt(rows, k)] += stride;
     counted += size * stride;
   }
   return counted;
@@ -103,12 +129,17 @@ function fillOdds(bins: Bins, first: i32, end: i32, quota: f64): f64 {
  */
 export function setOdds(bins: Bins, quota: f64, crossedQuota: f64, tied: f64): f64 {
   const crossed = f64(bins.counts[0]);
-  const firstUntied = binOf(tied) + 1;
+  const firstUntied = binOf(f32(tied)) + 1;
   bins.odds[0] = i32(ceil(min((crossedQuota + quota) / crossed, 1) * ALWAYS));
   const keptTied = fillOdds(bins, 1, firstUntied, quota);
   // Where those overflow their quota, the radius ends among them, and the others can only guide the next guess.
   const untiedQuota = keptTied > quota ? quota / 4 : quota;
-  return min(crossed, crossedQuota + quota) + keptTied + fillOdds(bins, firstUntied, BINS, untiedQuota);
+  const kept = min(crossed, crossedQuota + quota) + keptTied + fillOdds(bins, firstUntied, BINS, untiedQuota);
+  let last = BINS - 1;
+  while (last > 0 && bins.odds[last] <= LONG_ODDS) last--;
+  // Past the last finite bin this is not a number, and then no row counts as beyond it.
+  bins.longFrom = last + 1 < BINS ? f32(floorOf(last + 1)) : NaN;
+  return kept;
 }
 
 /** The distance within which the odds keep every row. */
@@ -117,34 +148,54 @@ export function radiusOf(bins: Bins): f64 {
   return Infinity;
 }
 
-/** Lists the rows that win a draw against their bin's odds, with how many rows each stands for. Returns their number. */
-export function draw(
-  rows: Rows,
-  first: i32,
-  count: i32,
-  bins: Bins,
-  perturbation: f64,
-  seed: u32,
-  picked: usize,
-  multiples: usize,
-): i32 {
-  const marks = rows.marks;
-  const odds = bins.odds;
-  let found = 0;
-  let state = seed;
-  for (let start = first; start < first + count; start += RUN) {
-    const size = min(first + count - start, RUN);
-    locate(rows, start, size, bins, perturbation);
-    let winners = 0;
-    for (let k = 0; k < size; k++) {
-      // Steps of the golden ratio spread the winners evenly.
-      state += 0x9e3779b9;
-      winners |= i32(i32(state >>> 8) < odds[load<u16>(marks + (k << 1))]) << k;
-    }
-    for (; winners !== 0; winners &= winners - 1) {
-      store<i32>(picked + (found << 2), start + ctz(winners));
-      store<f64>(multiples + (found++ << 3), f64(ALWAYS) / f64(odds[load<u16>(marks + (ctz(winners) << 1))]));
-    }
+/** Moves up to a run of rows to the sides that the bits give. */
+function moveTo(sides: u64, rows: Rows, first: i32, count: i32): void {
+  let known: u64 = 0;
+  for (let k = 0; k < count; k += 16)
+    known |= u64(i8x16.bitmask(i16x8.shl(v128.load(rows.below + first + k), 7))) << u64(k);
+  for (let moved = (sides ^ known) & bitsUpTo(count); moved !== 0; moved &= moved - 1)
+    flip(rows, first + i32(ctz(moved)));
+}
+
+/** A bit for each located row that may win its draw. The k-th draws the top of `state + k * GOLDEN_STEP`. */
+function contenders(rows: Rows, count: i32, bins: Bins, state: u32): u64 {
+  const longFrom = f32x4.splat(bins.longFrom);
+  let states = i32x4.add(i32x4.splat(state), i32x4.mul(i32x4.splat(GOLDEN_STEP), i32x4(0, 1, 2, 3)));
+  let losers: u64 = 0;
+  for (let k = 0; k < count; k += 4) {
+    const isUnlucky = i32x4.gt_s(i32x4.shr_u(states, 8), i32x4.splat(LONG_ODDS));
+    losers |= u64(i32x4.bitmask(v128.and(isUnlucky, f32x4.ge(v128.load(rows.other + (k << 2)), longFrom)))) << u64(k);
+    states = i32x4.add(states, i32x4.splat(4 * GOLDEN_STEP));
   }
-  return found;
+  return ~losers & bitsUpTo(count);
+}
+
+/** Moves up to a run of rows to their sides of the segment's start, and keeps those that win against their bin's odds. */
+export function drawRun(rows: Rows, first: i32, count: i32, bins: Bins, perturbation: f64, state: u32): void {
+  moveTo(locate(rows, first, count, bins, perturbation), rows, first, count);
+  let winners: u64 = 0;
+  for (let rest = contenders(rows, count, bins, state); rest !== 0; rest &= rest - 1) {
+    const k = i32(ctz(rest));
+    winners |= u64(i32((state + k * GOLDEN_STEP) >>> 8) < bins.odds[binAt(rows, k)]) << u64(k);
+  }
+  for (; winners !== 0; winners &= winners - 1) {
+    const k = i32(ctz(winners));
+    copyRow(bins.kept, bins.keptCount++, rows, first + k, f64(ALWAYS) / f64(bins.odds[binAt(rows, k)]));
+  }
+}
+
+/**
+ * Draws the rows from `first` up to `end`, while those kept are sure to fit in `room`, and returns how far it got. At
+ * the end it adds the rows' sides to the gradient.
+ */
+export function draw(rows: Rows, first: i32, end: i32, bins: Bins, perturbation: f64, seed: u32, room: i32): i32 {
+  let next = first;
+  for (; next < end && bins.keptCount + RUN <= room; next += RUN)
+    drawRun(rows, next, min(end - next, RUN), bins, perturbation, seed + next * GOLDEN_STEP);
+  endWithBlank(bins.kept, bins.keptCount);
+  if (next < end) return next;
+  const line = rows.line + (rows.categories << 3);
+  addRow(rows.crossedHigh, line, 1, bins.foldedHigh, bins.foldedLow);
+  addRow(rows.crossedLow, line, 1, bins.foldedHigh, bins.foldedLow);
+  return end;
 }

@@ -1,17 +1,40 @@
-// AssemblyScript: sweeps over the residuals of a plane, whose fitted values are in `fitted`. parts/rows.ts has the
-// conventions.
+// AssemblyScript: sweeps over the residuals of a plane. parts/rows.ts has the conventions.
 import { addRows, projectRows, Rows, sidesAt } from './parts/rows';
 import { across } from './parts/sums';
 
 /** Past this many bandwidths the Gaussian kernel is under 1e-8 of its peak. */
 const KERNEL_REACH: f64 = 6.1;
 
+/** Rows are projected this many at a time, and stay in the nearest cache for the sweeps that follow. */
+const RUN = 64;
+
 function perturbed(rows: Rows, at: usize, perturbation: f64): v128 {
   return f64x2.add(v128.load(rows.y + at), f64x2.mul(f64x2.splat(perturbation), v128.load(rows.jitter + at)));
 }
 
-/** Whether a row's perturbed residual and its true one under the plane in `other` differ in sign, beyond `tolerance`. */
-export function isContradicted(rows: Rows, first: i32, count: i32, perturbation: f64, tolerance: f64): bool {
+export function project(rows: Rows, first: i32, count: i32, plane: usize, out: usize): void {
+  projectRows(rows, first, count, plane, out);
+}
+
+/** Whether a row's perturbed residual at `point` and its true one at `vertex` differ in sign, beyond `tolerance`. */
+export function isContradicted(
+  rows: Rows,
+  count: i32,
+  point: usize,
+  vertex: usize,
+  perturbation: f64,
+  tolerance: f64,
+): bool {
+  for (let first = 0; first < count; first += RUN) {
+    const size = min(count - first, RUN);
+    project(rows, first, size, point, rows.fitted);
+    project(rows, first, size, vertex, rows.other);
+    if (differInSign(rows, first, size, perturbation, tolerance)) return true;
+  }
+  return false;
+}
+
+function differInSign(rows: Rows, first: i32, count: i32, perturbation: f64, tolerance: f64): bool {
   let found = f64x2.splat(0);
   for (let k = 0; k < count; k += 2) {
     const at = usize(first + k) << 3;
@@ -49,17 +72,17 @@ function soften(rows: Rows, first: i32, count: i32, perturbation: f64, width: f6
 /** Adds to the rows' `sum` what `soften` gives at a plane, for all of them, and returns the total that it does. */
 export function addSoftGradient(rows: Rows, count: i32, plane: usize, perturbation: f64, width: f64): f64 {
   let bend: f64 = 0;
-  for (let first = 0; first < count; first += 64) {
-    const size = min(count - first, 64);
-    projectRows(rows, first, size, plane, rows.fitted);
+  for (let first = 0; first < count; first += RUN) {
+    const size = min(count - first, RUN);
+    project(rows, first, size, plane, rows.fitted);
     bend += soften(rows, first, size, perturbation, width);
     addRows(rows, first, size, rows.fitted);
   }
   return bend;
 }
 
-/** Adds to two totals the pinball loss of the plane, and that of the constant `baseline`. */
-export function addLosses(rows: Rows, first: i32, count: i32, level: f64, baseline: f64, totals: usize): void {
+/** Adds to two totals the pinball loss of the values in `fitted`, and that of the constant `baseline`. */
+function addLosses(rows: Rows, first: i32, count: i32, level: f64, baseline: f64, totals: usize): void {
   let own = f64x2.splat(0);
   let constant = own;
   for (let k = 0; k < count; k += 2) {
@@ -89,27 +112,77 @@ function gaussian(square: f64): f64 {
   return value * value;
 }
 
-/** Puts in `other` each row's `w exp(-(r / width)^2 / 2)`, or 0 beyond the kernel's reach. */
-export function kernelWeights(rows: Rows, first: i32, count: i32, width: f64): void {
+/** Puts in `out` each of a run's `w exp(-(r / width)^2 / 2)`, or 0 beyond the kernel's reach. */
+function kernelWeights(rows: Rows, first: i32, count: i32, width: f64, out: usize): void {
   const y = rows.y + (usize(first) << 3);
   const weight = rows.weight + (usize(first) << 3);
   const fitted = rows.fitted;
-  const out = rows.other;
   const reach = f64x2.splat(KERNEL_REACH * width);
   const sharpness = 1 / width;
-  for (let start = 0; start < count; start += 64) {
-    const size = min(count - start, 64);
-    let near: u64 = 0;
-    for (let k = 0; k < size; k += 2) {
-      const at = usize(start + k) << 3;
-      near |=
-        u64(i64x2.bitmask(f64x2.lt(f64x2.abs(f64x2.sub(v128.load(y + at), v128.load(fitted + at))), reach))) << u64(k);
-      v128.store(out + at, f64x2.splat(0));
-    }
-    for (; near !== 0; near &= near - 1) {
-      const at = usize(start + i32(ctz(near))) << 3;
-      const scaled = (load<f64>(y + at) - load<f64>(fitted + at)) * sharpness;
-      store<f64>(out + at, load<f64>(weight + at) * gaussian(scaled * scaled));
-    }
+  let near: u64 = 0;
+  for (let k = 0; k < count; k += 2) {
+    const at = usize(k) << 3;
+    near |=
+      u64(i64x2.bitmask(f64x2.lt(f64x2.abs(f64x2.sub(v128.load(y + at), v128.load(fitted + at))), reach))) << u64(k);
+    v128.store(out + at, f64x2.splat(0));
   }
+  for (; near !== 0; near &= near - 1) {
+    const at = usize(ctz(near)) << 3;
+    const scaled = (load<f64>(y + at) - load<f64>(fitted + at)) * sharpness;
+    store<f64>(out + at, load<f64>(weight + at) * gaussian(scaled * scaled));
+  }
+}
+
+/** Adds a plane's loss and the baseline's to `losses`, and puts the rows' kernel weights in `other`. */
+export function weigh(
+  rows: Rows,
+  first: i32,
+  count: i32,
+  plane: usize,
+  level: f64,
+  baseline: f64,
+  width: f64,
+  losses: usize,
+): void {
+  for (let k = 0; k < count; k += RUN) {
+    const size = min(count - k, RUN);
+    project(rows, first + k, size, plane, rows.fitted);
+    addLosses(rows, first + k, size, level, baseline, losses);
+    kernelWeights(rows, first + k, size, width, rows.other + (k << 3));
+  }
+}
+
+/** Puts a plane's residuals in `other`. */
+export function residuals(rows: Rows, count: i32, plane: usize): void {
+  const out = rows.other;
+  project(rows, 0, count, plane, out);
+  for (let at: usize = 0; at < usize(count) << 3; at += 16)
+    v128.store(out + at, f64x2.sub(v128.load(rows.y + at), v128.load(out + at)));
+}
+
+/**
+ * Of the residuals in `other`, writes the sums of `w`, `w r` and `w r^2`, and then the weight and the number of those
+ * within `tied` of 0.
+ */
+export function survey(rows: Rows, count: i32, tied: f64, out: usize): void {
+  let total = f64x2.splat(0);
+  let sum = total;
+  let squares = total;
+  let tiedWeight = total;
+  let tiedRows = total;
+  for (let at: usize = 0; at < usize(count) << 3; at += 16) {
+    const weight = v128.load(rows.weight + at);
+    const residual = v128.load(rows.other + at);
+    const isTied = v128.and(f64x2.le(f64x2.abs(residual), f64x2.splat(tied)), f64x2.gt(weight, f64x2.splat(0)));
+    total = f64x2.add(total, weight);
+    sum = f64x2.add(sum, f64x2.mul(weight, residual));
+    squares = f64x2.add(squares, f64x2.mul(f64x2.mul(weight, residual), residual));
+    tiedWeight = f64x2.add(tiedWeight, v128.and(isTied, weight));
+    tiedRows = f64x2.add(tiedRows, v128.and(isTied, f64x2.splat(1)));
+  }
+  store<f64>(out, across(total));
+  store<f64>(out, across(sum), 8);
+  store<f64>(out, across(squares), 16);
+  store<f64>(out, across(tiedWeight), 24);
+  store<f64>(out, across(tiedRows), 32);
 }

@@ -1,5 +1,5 @@
 // AssemblyScript: the sweeps that fill the solver's rows, and sum them. parts/rows.ts has the conventions.
-import { addRows, categoryOf, endWithBlank, indicatorOf, projectRows, Rows, xOf } from './parts/rows';
+import { addRows, categoryOf, copyRow, endWithBlank, indicatorOf, Rows, xOf } from './parts/rows';
 import { addRow, addTerm } from './parts/sums';
 
 /** A row shorter than this, as one of zeros is, counts as this long. */
@@ -56,33 +56,16 @@ export function describe(
   endWithBlank(rows, first + count);
 }
 
-/** Copies the picked rows of `source` to `first` on, each weight times its multiple. May spill a double past x. */
+/** Copies the picked rows of `source` to `first` on, each weight times its multiple. */
 export function copy(rows: Rows, first: i32, count: i32, source: Rows, picked: usize, multiples: usize): void {
-  const line = rows.line;
-  for (let k = 0; k < count; k++) {
-    const row = load<usize>(picked + (k << 2));
-    const from = source.x + row * line;
-    const to = rows.x + usize(first + k) * line;
-    for (let at: usize = 0; at < line; at += 16) v128.store(to + at, v128.load(from + at));
-    const at = usize(first + k) << 3;
-    store<f64>(rows.y + at, load<f64>(source.y + (row << 3)));
-    store<f64>(rows.weight + at, load<f64>(source.weight + (row << 3)) * load<f64>(multiples + (k << 3)));
-    store<f64>(rows.inverseNorm + at, load<f64>(source.inverseNorm + (row << 3)));
-    store<f64>(rows.jitter + at, load<f64>(source.jitter + (row << 3)));
-    store<f32>(rows.discount + (at >> 1), load<f32>(source.discount + (row << 2)));
-    store<u8>(rows.below + first + k, load<u8>(source.below + row));
-    if (rows.categories > 0) store<usize>(rows.category + (at >> 1), categoryOf(source, i32(row)));
-  }
+  for (let k = 0; k < count; k++)
+    copyRow(rows, first + k, source, load<i32>(picked + (k << 2)), load<f64>(multiples + (k << 3)));
   endWithBlank(rows, first + count);
 }
 
 /** For rows that were written from outside. */
 export function end(rows: Rows, count: i32): void {
   endWithBlank(rows, count);
-}
-
-export function project(rows: Rows, first: i32, count: i32, plane: usize, out: usize): void {
-  projectRows(rows, first, count, plane, out);
 }
 
 export function addToSum(rows: Rows, first: i32, count: i32, factors: usize): void {

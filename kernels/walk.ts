@@ -10,7 +10,8 @@ import { addScaled } from './parts/sums';
 /** A row at a smaller angle than this to an edge is parallel to it. */
 const PARALLEL: f64 = 1e-11;
 
-/** What `pivot` returns. */
+/** What `pivot` and `descend` return. */
+const SINGULAR = -2;
 const UNBOUNDED = -1;
 const OPTIMAL = 0;
 const MOVED = 1;
@@ -39,6 +40,7 @@ class Walk {
   slope: f64;
   steepness: f64;
   lastStride: f64;
+  pivots: i32;
 
   /** The distance from `point` within which rounding may hide a row's side. */
   doubt(): f64 {
@@ -205,6 +207,7 @@ export function begin(walk: Walk, perturbation: f64): bool {
   const rows = walk.rows;
   const basis = walk.basis;
   walk.lastStride = Infinity;
+  walk.pivots = 0;
   basis.clear();
   memory.fill(rows.marks, 0, walk.count << 1);
   walk.measure(perturbation, 0);
@@ -243,6 +246,23 @@ export function refresh(walk: Walk, perturbation: f64): bool {
   basis.planeThrough(perturbation, walk.point);
   walk.measure(perturbation, walk.doubt());
   return true;
+}
+
+/**
+ * Pivots to an optimum that still is one after a refresh, and returns 0. It returns -1 if the loss falls for ever, -2
+ * at a singular basis, and 1 once the walk has taken `mostPivots`.
+ */
+export function descend(walk: Walk, flatness: f64, perturbation: f64, mostPivots: i32): i32 {
+  const pivotsPerRefresh = 100 + 4 * walk.basis.size;
+  // A walk that goes on does so with a new perturbation.
+  if (walk.pivots > 0 && !refresh(walk, perturbation)) return SINGULAR;
+  for (let isFresh = walk.pivots > 0; walk.pivots++ < mostPivots; ) {
+    const outcome = pivot(walk, flatness);
+    if (outcome === UNBOUNDED || (outcome === OPTIMAL && isFresh)) return outcome;
+    isFresh = outcome === OPTIMAL || walk.pivots % pivotsPerRefresh === 0;
+    if (isFresh && !refresh(walk, perturbation)) return SINGULAR;
+  }
+  return MOVED;
 }
 
 /** Sets `vertex`, and returns the factor by which the basis may magnify rounding in it. */

@@ -1,6 +1,7 @@
 // AssemblyScript, shared by the solver's kernels. A sweep takes the rows from `first` on, two at a time; after an odd
 // last row comes a blank one that changes no result. Entries of `fitted` and `other` count from `first`. A plane, and a
 // sum of rows, has an entry for each of a factor's categories and then one for each column of x.
+import { doublesAt } from './arrays';
 import { addRow, addTerm, multiply, nonZeroAmong } from './sums';
 
 /** Where the arrays of a `Rows` are. shared/quantile/rows.ts says what they hold, and fills this in the same order. */
@@ -67,6 +68,20 @@ export function addRows(rows: Rows, first: i32, count: i32, factors: usize): voi
       addMultiple(rows, first + k, load<f64>(factors + (k << 3)), rows.sumHigh, rows.sumLow);
     }
   }
+}
+
+/** Copies a row of `source` to `place`, its weight times `multiple`. May spill a double past x. */
+export function copyRow(rows: Rows, place: i32, source: Rows, row: i32, multiple: f64): void {
+  const from = xOf(source, row);
+  const to = xOf(rows, place);
+  for (let at: usize = 0, line = rows.line; at < line; at += 16) v128.store(to + at, v128.load(from + at));
+  doublesAt(rows.y)[place] = doublesAt(source.y)[row];
+  doublesAt(rows.weight)[place] = doublesAt(source.weight)[row] * multiple;
+  doublesAt(rows.inverseNorm)[place] = doublesAt(source.inverseNorm)[row];
+  doublesAt(rows.jitter)[place] = doublesAt(source.jitter)[row];
+  store<f32>(rows.discount + (place << 2), load<f32>(source.discount + (row << 2)));
+  store<u8>(rows.below + place, load<u8>(source.below + row));
+  if (rows.categories > 0) store<usize>(rows.category + (place << 2), categoryOf(source, row));
 }
 
 /** Moves a row to the other side of the plane. */

@@ -81,11 +81,16 @@ export class Ranked {
   private readonly valueAt: (rank: number) => number;
   private readonly reached?: Float64Array;
 
-  constructor(values: Float64Array, weights?: Float64Array) {
+  /** Reorders `values`, which spares a copy. */
+  static inPlace(values: Float64Array, weights?: Float64Array): Ranked {
+    return new Ranked(values, weights, true);
+  }
+
+  constructor(values: Float64Array, weights?: Float64Array, mayReorder = false) {
     const last = values.length - 1;
     this.count = values.length;
     if (!weights) {
-      const selection = new Selection(values.slice());
+      const selection = new Selection(mayReorder ? values : values.slice());
       this.valueAt = (rank) => selection.at(Math.min(rank, last));
       this.total = values.length;
       return;

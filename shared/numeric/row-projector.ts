@@ -4,9 +4,12 @@ import { Matrix, type MatrixKernel, matrixKernel, type Span, spansOf } from './m
 const TILE = 8;
 /** So many values, in and out together, stay in the nearest cache. */
 const SPAN_VALUES = 4096;
+/** So many stay in the next. Where little is done to each, fewer calls save more than that costs. */
+export const LONG_SPAN_VALUES = 32_768;
 
 /** How many rows of this many values to take at once. */
-export const spanRowsFor = (values: number): number => Math.max(2 * Math.floor(SPAN_VALUES / 2 / (values || 1)), 32);
+export const spanRowsFor = (values: number, spanValues: number): number =>
+  Math.max(2 * Math.floor(spanValues / 2 / (values || 1)), 32);
 
 /** Multiplies rows, less a centre, by the transpose of a matrix, whose rows may stop short. Zeros in a row cost nothing. */
 export class RowProjector {
@@ -22,10 +25,15 @@ export class RowProjector {
   private readonly scratch: Floats;
   private readonly kernel: MatrixKernel;
 
-  constructor(matrix: readonly ArrayLike<number>[], centre: ArrayLike<number>, arena = new Arena()) {
+  constructor(
+    matrix: readonly ArrayLike<number>[],
+    centre: ArrayLike<number>,
+    arena = new Arena(),
+    spanValues = SPAN_VALUES,
+  ) {
     const tiles = Math.ceil(matrix.length / TILE);
     this.arena = arena;
-    this.spanRows = spanRowsFor(centre.length + matrix.length);
+    this.spanRows = spanRowsFor(centre.length + matrix.length, spanValues);
     this.out = new Matrix(arena, this.spanRows, matrix.length);
     this.rows = new Matrix(arena, this.spanRows, centre.length);
     this.centre = arena.floats(centre.length);

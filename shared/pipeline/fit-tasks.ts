@@ -16,7 +16,9 @@ export function fitTasks(
   { models = 1, workers = Infinity } = {},
 ): FitTask[] {
   const wanted = anchors.length === LEVEL_COUNT ? TASKS_FOR_ALL_LEVELS : anchors.length;
-  const count = Math.min(wanted, workers, Math.floor((of.round > 0 ? MOST_LATER_TASKS : MOST_FIRST_TASKS) / models));
+  // A model's tasks each repeat some work, so it has only its share of the workers.
+  const share = Math.max(Math.floor(workers / models), 1);
+  const count = Math.min(wanted, share, Math.floor((of.round > 0 ? MOST_LATER_TASKS : MOST_FIRST_TASKS) / models));
   return Array.from({ length: count }, (_, task) => ({
     ...of,
     percentiles: anchors.filter((_, k) => k % count === task),

@@ -1,9 +1,10 @@
-import type { Arena, Pointer } from '../numeric/arena.ts';
-import { WASM } from '../numeric/band.generated.ts';
+import type { Slab } from '../numeric/arena.ts';
+import { type Kernel, WASM } from '../numeric/band.generated.ts';
 import { mix } from '../numeric/hash.ts';
-import { norm, offsetFromSegment, VectorSum } from '../numeric/vectors.ts';
+import { RowSum } from '../numeric/matrix.ts';
+import { norm, offsetFromSegment, sum, VectorSum } from '../numeric/vectors.ts';
 import { onceFor } from './once-for.ts';
-import { CHUNK, type RowArrays, type Rows } from './rows.ts';
+import type { RowArrays, Rows } from './rows.ts';
 import type { Plane } from './solution.ts';
 
 export interface BandRequest {
@@ -31,17 +32,17 @@ const BINS = 1024;
 /** The bins are counted on enough rows to put about this many within the quota. */
 const COUNTED_IN_QUOTA = 100;
 
-const toolsIn = onceFor((arena: Arena) => ({
-  kernel: arena.kernel(WASM),
-  picked: arena.allocate(Int32Array, CHUNK),
-  multiples: arena.floats(CHUNK),
-}));
+/** The kernel draws this many rows at a time. */
+const RUN = 64;
+/** The place of `keptCount` among the fields of the kernel's `Bins`. */
+const KEPT_COUNT = 7;
 
-/** The kernel's `Bins`, which go with the storage from one band to the next. */
-const binsOf = onceFor(({ arena }: Rows) => ({
-  fields: arena.allocate(Uint32Array, 4),
+/** The memory of the kernel's `Bins`, which goes with the storage from one band to the next. */
+const binsOf = onceFor(({ arena, columns }: Rows) => ({
+  fields: arena.allocate(Uint32Array, KEPT_COUNT + 2),
   counts: arena.allocate(Int32Array, BINS),
   odds: arena.allocate(Int32Array, BINS),
+  folded: new RowSum(arena, columns),
 }));
 
 /**
@@ -55,8 +56,9 @@ export class Band {
   /** Every row nearer than this was kept. */
   radius = Infinity;
   /** What the offered rows add to the gradient, on the sides where they lie. */
-  readonly folded: VectorSum;
-  private readonly bins: Pointer;
+  readonly folded: RowSum;
+  private readonly kernel: Kernel;
+  private readonly bins: Slab<Uint32Array>;
   private offered = 0;
   private counted = 0;
   /** The odds stand until this many rows are kept. */
@@ -66,16 +68,13 @@ export class Band {
   constructor(request: BandRequest, storage: Rows) {
     this.request = request;
     this.rows = storage;
-    this.folded = new VectorSum(storage.columns);
-    const { fields, counts, odds } = binsOf(storage);
+    this.kernel = storage.arena.kernel(WASM);
+    const { fields, counts, odds, folded } = binsOf(storage);
     const { plane, otherPlane } = storage;
-    this.bins = fields.pointer;
-    fields.values.set([
-      counts.pointer,
-      odds.pointer,
-      plane.pointer,
-      (request.to === request.from ? plane : otherPlane).pointer,
-    ]);
+    const to = request.to === request.from ? plane : otherPlane;
+    this.bins = fields;
+    this.folded = folded.clear();
+    fields.values.set([counts, odds, plane, to, folded.high, folded.low, storage].map(({ pointer }) => pointer));
     counts.values.fill(0);
     plane.values.set(request.from);
     otherPlane.values.set(request.to);
@@ -87,7 +86,6 @@ export class Band {
     this.count(rows);
     if (this.rows.count >= this.reviseAt) this.setOdds();
     this.keep(rows);
-    this.folded.add(rows.crossed.value());
     this.offered += rows.count;
   }
 
@@ -95,11 +93,16 @@ export class Band {
     return { radius: this.radius, folded: this.folded.value(), rows: this.rows.toArrays() };
   }
 
-  /** Takes in a band of other rows, round the same segment. */
-  absorb({ radius, folded, rows }: BandPiece): void {
-    this.radius = Math.min(this.radius, radius);
-    this.folded.add(folded);
-    this.rows.appendArrays(rows);
+  /** Makes this the union of bands of other rows, round the same segment. */
+  join(pieces: readonly BandPiece[]): void {
+    const folded = new VectorSum(this.rows.columns);
+    this.rows.reserve(sum(pieces.map(({ rows }) => rows[1].length)));
+    for (const piece of pieces) {
+      this.radius = Math.min(this.radius, piece.radius);
+      folded.add(piece.folded);
+      this.rows.appendArrays(piece.rows);
+    }
+    this.folded.high.values.set(folded.value());
   }
 
   /** A plane nearer than `radius` leaves every folded row on its side. */
@@ -115,44 +118,35 @@ export class Band {
     const { quota, rows: all, perturbation } = this.request;
     // The first rows are counted more closely, as the odds rest on them alone.
     const stride = Math.min((quota * Math.sqrt((this.offered + rows.count) / all)) / COUNTED_IN_QUOTA, 63) | 1;
-    this.counted += toolsIn(rows.arena).kernel.countBins(rows.pointer, rows.count, stride, this.bins, perturbation);
+    this.counted += this.kernel.countBins(rows.pointer, rows.count, stride, this.bins.pointer, perturbation);
   }
 
   /** Sets each bin's chance of being kept, and makes room for the rows that this should keep. */
   private setOdds(): void {
-    const { kernel } = toolsIn(this.rows.arena);
+    const { kernel } = this;
     const { from, perturbation, quota, crossedQuota, rows } = this.request;
     const multiple = rows / this.counted;
     const kept = kernel.setOdds(
-      this.bins,
+      this.bins.pointer,
       quota / multiple,
       crossedQuota / multiple,
       4 * perturbation * (1 + norm(from)),
     );
     // Early in a sorted input the expectation can be far too high.
-    this.rows.reserve(Math.min(1.1 * kept * multiple + 64, 3 * (quota + crossedQuota), rows));
+    this.rows.reserve(Math.min(1.1 * kept * multiple, 3 * (quota + crossedQuota), rows) + RUN);
     this.reviseAt = this.rows.count + quota / 16;
-    this.radius = Math.min(this.radius, kernel.radiusOf(this.bins));
+    this.radius = Math.min(this.radius, kernel.radiusOf(this.bins.pointer));
   }
 
-  /** Rows are copied a chunk at a time, while they are still in the processor's cache. */
   private keep(rows: Rows): void {
-    const { kernel, picked, multiples } = toolsIn(rows.arena);
+    const { bins, rows: kept } = this;
     const { quota, perturbation } = this.request;
-    for (let first = 0; first < rows.count; first += CHUNK) {
-      const count = Math.min(CHUNK, rows.count - first);
-      const seed = mix(quota + this.offered + first);
-      const found = kernel.draw(
-        rows.pointer,
-        first,
-        count,
-        this.bins,
-        perturbation,
-        seed,
-        picked.pointer,
-        multiples.pointer,
-      );
-      this.rows.append(rows, picked, multiples, found);
+    const seed = mix(quota + this.offered);
+    bins.values[KEPT_COUNT] = kept.count;
+    for (let next = 0; next < rows.count; ) {
+      kept.reserve(kept.count + RUN);
+      next = this.kernel.draw(rows.pointer, next, rows.count, bins.pointer, perturbation, seed, kept.y.length);
+      kept.count = bins.values[KEPT_COUNT];
     }
   }
 }

@@ -21,6 +21,7 @@ export function fitQuantiles(data: Design, levels: readonly number[]): QuantileF
   const rows = rowsIn(frame, data);
   const ascending = [...new Set(levels)].sort((a, b) => a - b);
   const solutions = new Sweep(rows, tiltOf(rows)).solveAll(ascending);
+  rows.arena.release();
   const byLevel = new Map(solutions.map(({ vertex }, k) => [ascending[k], vertex]));
   return { coefficients: levels.map((level) => coefficientsOf(frame, byLevel.get(level) ?? [])) };
 }

@@ -1,7 +1,7 @@
 import { Arena } from '../numeric/arena.ts';
 import type { Span } from '../numeric/matrix.ts';
 import { median, Ranked } from '../numeric/order-statistics.ts';
-import { RowProjector } from '../numeric/row-projector.ts';
+import { LONG_SPAN_VALUES, RowProjector } from '../numeric/row-projector.ts';
 import { dot, norm, sum } from '../numeric/vectors.ts';
 import { centreByCategory, splitDesign } from './factor.ts';
 import { factorWhiteningOf, type WhitenedFactor } from './factor-whitening.ts';
@@ -64,7 +64,7 @@ function loadCategories(rows: Rows, design: Design, factor: WhitenedFactor): Flo
 export function rowLoader(frame: Frame, arena = new Arena()): (design: Design, firstRow?: number) => Rows {
   const { factor } = frame;
   const centre = factor ? factor.means[0].map(() => 0) : frame.centre;
-  const projector = new RowProjector((factor ?? frame).matrix, centre, arena);
+  const projector = new RowProjector((factor ?? frame).matrix, centre, arena, LONG_SPAN_VALUES);
   const rows = new Rows(arena, shapeOf(frame));
   const scale = frame.responseScale || 1;
 
@@ -88,9 +88,9 @@ export function rowLoader(frame: Frame, arena = new Arena()): (design: Design, f
   };
 }
 
-/** The arena has room for the rows' bands too: growing one is slow, and what is not touched costs nothing. */
+/** The arena has room for the rows' bands too: growing one is slow, and what is not touched costs nothing. It is borrowed. */
 export const rowsIn = (frame: Frame, design: Design): Rows =>
-  rowLoader(frame, new Arena(3 * design.y.length * rowBytesOf(shapeOf(frame))))(design);
+  rowLoader(frame, Arena.borrow(3 * design.y.length * rowBytesOf(shapeOf(frame))))(design);
 
 /**
  * A direction in which to tilt the loss very slightly, so that of several optima the same one is always chosen. It is

@@ -1,7 +1,8 @@
 import normalQuantile from '@stdlib/stats-base-dists-normal-quantile';
-import type { Floats } from '../numeric/arena.ts';
+import type { Arena, Floats } from '../numeric/arena.ts';
 import { Ranked } from '../numeric/order-statistics.ts';
-import { joinArrays, sum } from '../numeric/vectors.ts';
+import { joinArrays } from '../numeric/vectors.ts';
+import { onceFor } from './once-for.ts';
 import { residualKernel } from './residual-kernel.ts';
 import { RowGram, wholeGram } from './row-gram.ts';
 import type { Rows, Shape } from './rows.ts';
@@ -34,29 +35,20 @@ export interface Sampled {
 
 const TIED = 1e-7;
 
+const surveyIn = onceFor((arena: Arena) => arena.floats(5));
+
 /** The kernel's width for all the rows, from the spread of the sample's residuals. 0 on a mass point. */
 export function kernelWidth(level: number, plane: Plane, { sample, meanWeight, copies }: Sampled): number {
+  const found = surveyIn(sample.arena);
   const residuals = sample.residuals(plane);
-  const weights = sample.weight.values.subarray(0, sample.count);
-  const total = sum(weights);
-  const { mean, squares, tiedRows, tiedWeight } = surveyed(residuals, weights, total);
+  residualKernel(sample.arena).survey(sample.pointer, sample.count, TIED, found.pointer);
+  const [total, sum, squares, tiedWeight, tiedRows] = found.values;
   // Every fit passes through as many rows as it has columns; a mass point holds far more.
   if (tiedRows > 4 * sample.columns && tiedWeight > 0.01 * total) return 0;
-  const deviation = Math.sqrt(((squares / total - mean ** 2) * copies) / (copies - 1));
-  const ranked = new Ranked(residuals, meanWeight ? weights.map((weight) => weight * meanWeight) : undefined);
+  const deviation = Math.sqrt(((squares / total - (sum / total) ** 2) * copies) / (copies - 1));
+  const weights = sample.weight.values.subarray(0, sample.count);
+  const ranked = Ranked.inPlace(residuals, meanWeight ? weights.map((weight) => weight * meanWeight) : undefined);
   return bandwidth(level, copies) * Math.min(deviation, (ranked.quantile(0.75) - ranked.quantile(0.25)) / 1.34) || 0;
-}
-
-function surveyed(residuals: Float64Array, weights: Float64Array, total: number) {
-  const found = { mean: 0, squares: 0, tiedRows: 0, tiedWeight: 0 };
-  for (let i = 0; i < residuals.length; i++) {
-    found.mean += (weights[i] * residuals[i]) / total;
-    found.squares += weights[i] * residuals[i] * residuals[i];
-    if (Math.abs(residuals[i]) > TIED) continue;
-    found.tiedRows++;
-    found.tiedWeight += weights[i];
-  }
-  return found;
 }
 
 /** Hall and Sheather's (1988), halved until it fits, as a width on the normal scale. */
@@ -94,14 +86,12 @@ export class LevelSummer {
   }
 
   add(rows: Rows): void {
-    const { addLosses, kernelWeights } = residualKernel(rows.arena);
+    const { weigh } = residualKernel(rows.arena);
     const { level, plane, baseline, width } = this.request;
+    rows.plane.values.set(plane);
     for (const chunk of rows.chunks()) {
-      rows.project(chunk, plane);
-      addLosses(rows.pointer, chunk.first, chunk.count, level, baseline, this.losses.pointer);
-      if (!this.gram) continue;
-      kernelWeights(rows.pointer, chunk.first, chunk.count, width);
-      this.gram.add(rows, chunk, rows.other);
+      weigh(rows.pointer, chunk.first, chunk.count, rows.plane.pointer, level, baseline, width, this.losses.pointer);
+      this.gram?.add(rows, chunk, rows.other);
     }
   }
 

@@ -1,7 +1,7 @@
 import { sum, VectorSum } from '../numeric/vectors.ts';
 import { Band, type BandPiece } from './band.ts';
 import { pinballObjective, quotaFor } from './objective.ts';
-import { coreQuota, following, judge, requestOf, type Search, solveBand } from './refinement.ts';
+import { coreQuota, following, judge, minimise, requestOf, type Search, solveBand } from './refinement.ts';
 import type { Rows, Shape } from './rows.ts';
 import { lessPerturbed, PERTURBATION, type Plane, type Solution } from './solution.ts';
 
@@ -30,6 +30,22 @@ export interface Polish {
 /** A shard that kept fewer rows could not tell how far to reach. */
 const LEAST_SHARD_QUOTA = 1000;
 
+/** That of a band that should hold the optimum, round the sample's. */
+function quotaFromSample(level: number, shape: Shape, { shardRows, sampleRows }: Population): number {
+  const rows = sum(shardRows);
+  return quotaFor(rows, shape, level * (1 - level) * Math.max(1 / sampleRows - 1 / rows, 0));
+}
+
+/** The solution without rounds, where all the rows are in memory. */
+export function polishHeld(level: number, guess: Plane, rows: Rows, population: Population): Solution {
+  const solution = minimise(rows, pinballObjective(level, rows.count, rows.total(), population.tilt), {
+    start: { point: guess, perturbation: PERTURBATION },
+    quota: quotaFromSample(level, rows, population),
+  });
+  if (!solution) throw new Error(`No optimum was found at level ${level}.`);
+  return solution;
+}
+
 /** Up to `easyQuota` rows, the first band is wide enough to be the last. Past that, two narrow ones cost less. */
 export function startPolish(
   level: number,
@@ -39,7 +55,7 @@ export function startPolish(
   easyQuota: number,
 ): Polish {
   const rows = sum(population.shardRows);
-  const forOne = quotaFor(rows, shape, level * (1 - level) * Math.max(1 / population.sampleRows - 1 / rows, 0));
+  const forOne = quotaFromSample(level, shape, population);
   // The error that is left after a band falls as the root of its quota.
   const least = 1.5 * (2 * Math.sqrt(shape.columns) * forOne) ** (2 / 3);
   // A wider margin spares a third round, and costs next to nothing beside reading a very large book.
@@ -72,8 +88,7 @@ export function afterBand(
   const rows = sum(shardRows);
   const band = new Band(requestOf(search, rows), storage);
   const total = new VectorSum(storage.columns);
-  storage.reserve(sum(pieces.map((piece) => piece.rows[1].length)));
-  for (const piece of pieces) band.absorb(piece);
+  band.join(pieces);
   for (const own of totals) total.add(own);
 
   const found = solveBand(band, pinballObjective(level, rows, total.value(), tilt), search);

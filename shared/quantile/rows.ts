@@ -1,10 +1,10 @@
 import type { Arena, Floats, Pointer, Slab } from '../numeric/arena.ts';
 import { Matrix, RowSum, type Span, spansOf } from '../numeric/matrix.ts';
 import { WASM } from '../numeric/rows.generated.ts';
-import { plusScaled } from '../numeric/vectors.ts';
+import { residualKernel } from './residual-kernel.ts';
 
 /** Rows are swept in chunks this long, so that what one sweep writes is at hand for the next. */
-export const CHUNK = 2048;
+const CHUNK = 4096;
 
 export const rowsKernel = (arena: Arena) => arena.kernel(WASM);
 
@@ -100,22 +100,17 @@ export class Rows implements Shape {
     this.summed = undefined;
   }
 
-  /** Puts a plane's values on a span of the rows in `fitted`, or in `other`. */
-  project(span: Span, plane: ArrayLike<number>, out = this.fitted): Float64Array {
-    this.plane.values.set(plane);
-    rowsKernel(this.arena).project(this.pointer, span.first, span.count, this.plane.pointer, out.pointer);
-    return out.values;
-  }
-
   /** Adds to `sum` each row of a span times its entry of `factors`. */
   addToSum(span: Span, factors: Floats): RowSum {
     rowsKernel(this.arena).addToSum(this.pointer, span.first, span.count, factors.pointer);
     return this.sum;
   }
 
-  /** As a new array. */
+  /** They are in `other`, until the next sweep. */
   residuals(plane: ArrayLike<number>): Float64Array {
-    return plusScaled(this.y.values.subarray(0, this.count), -1, this.project(this.all(), plane));
+    this.plane.values.set(plane);
+    residualKernel(this.arena).residuals(this.pointer, this.count, this.plane.pointer);
+    return this.other.values.subarray(0, this.count);
   }
 
   /** Copies rows of `source`, in the same arena, the k-th of which stands for `multiples[k]` like it. */

@@ -6,14 +6,14 @@ import { onceFor } from './once-for.ts';
 import type { Rows } from './rows.ts';
 import { type Guess, isContradicted, lessPerturbed, type Solution } from './solution.ts';
 
-const [UNBOUNDED, OPTIMAL] = [-1, 0];
+const [SINGULAR, UNBOUNDED, OPTIMAL] = [-2, -1, 0];
 
 /**
  * The exact minimum over a few rows, or undefined if there is none. A simplex method with steepest-edge pricing that
  * passes many vertices in one step, after Barrodale and Roberts (1973). Its steps are in kernels/walk.ts.
  */
 export function simplex(rows: Rows, { linear, flatness }: Objective, start: Guess): Solution | undefined {
-  const { begin, pivot, refresh, finish } = rows.arena.kernel(WASM);
+  const { begin, descend, finish } = rows.arena.kernel(WASM);
   const space = spaceFor(rows);
   const walk = space.layOut();
   space.linear.values.set(linear);
@@ -21,21 +21,18 @@ export function simplex(rows: Rows, { linear, flatness }: Objective, start: Gues
   let { perturbation } = start;
   if (!begin(walk, perturbation)) return undefined;
   const mostPivots = 1000 + 200 * rows.columns + 5 * rows.count;
-  const pivotsPerRefresh = 100 + 4 * rows.x.width;
-  for (let pivots = 0, isFresh = false; pivots < mostPivots; pivots++) {
-    const outcome = pivot(walk, flatness);
+  for (;;) {
+    const outcome = descend(walk, flatness, perturbation, mostPivots);
     if (outcome === UNBOUNDED) return undefined;
-    if (outcome === OPTIMAL && isFresh) {
-      const magnification = finish(walk);
-      const [point, vertex] = [space.point.values.slice(), space.vertex.values.slice()];
-      const solution = { point, vertex, perturbation, rounding: Number.EPSILON * norm(vertex) * magnification };
-      if (!isContradicted(rows, solution)) return solution;
-      perturbation = lessPerturbed(solution).perturbation;
-    }
-    isFresh = outcome === OPTIMAL || (pivots + 1) % pivotsPerRefresh === 0;
-    if (isFresh && !refresh(walk, perturbation)) throw new Error('The simplex reached a singular basis.');
+    if (outcome === SINGULAR) throw new Error('The simplex reached a singular basis.');
+    if (outcome !== OPTIMAL)
+      throw new Error(`The simplex did not finish in ${mostPivots} pivots on ${rows.count} rows.`);
+    const magnification = finish(walk);
+    const [point, vertex] = [space.point.values.slice(), space.vertex.values.slice()];
+    const solution = { point, vertex, perturbation, rounding: Number.EPSILON * norm(vertex) * magnification };
+    if (!isContradicted(rows, solution)) return solution;
+    perturbation = lessPerturbed(solution).perturbation;
   }
-  throw new Error(`The simplex did not finish in ${mostPivots} pivots on ${rows.count} rows.`);
 }
 
 /** What grows with the rows is shared, as one walk ends before the next begins. */
@@ -47,7 +44,7 @@ const spaceFor = onceFor((rows: Rows) => {
   const [size, categories] = [rows.x.width, rows.indicators.length];
   const floats = (length: number): Pointer => arena.floats(length).pointer;
   const integers = (length: number): Pointer => arena.allocate(Int32Array, length).pointer;
-  const [walk, basis, keys] = [20, 10, 4].map((words) => arena.allocate(Uint32Array, words));
+  const [walk, basis, keys] = [22, 10, 4].map((words) => arena.allocate(Uint32Array, words));
   const [linear, point, vertex] = [columns, columns, columns].map((length) => arena.floats(length));
   const [keyRows, starts] = [categories, categories + 1].map(integers);
   const edges = floats((size + 3) * size);

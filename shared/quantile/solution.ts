@@ -31,11 +31,12 @@ export function lessPerturbed({ point, vertex, perturbation }: Solution): Guess 
  * If none is, the dual solution that proves the first optimal proves the second too.
  */
 export function isContradicted(rows: Rows, { point, vertex, perturbation, rounding }: Solution): boolean {
-  const kernel = residualKernel(rows.arena);
+  const { arena, pointer, count, plane, otherPlane } = rows;
   const tolerance = rounding + 1e-14 * (1 + norm(vertex));
-  return rows.chunks().some((chunk) => {
-    rows.project(chunk, point);
-    rows.project(chunk, vertex, rows.other);
-    return kernel.isContradicted(rows.pointer, chunk.first, chunk.count, perturbation, tolerance);
-  });
+  plane.values.set(point);
+  otherPlane.values.set(vertex);
+  return (
+    residualKernel(arena).isContradicted(pointer, count, plane.pointer, otherPlane.pointer, perturbation, tolerance) ===
+    1
+  );
 }

@@ -2,7 +2,7 @@ import { Arena, type Pointer } from '../numeric/arena.ts';
 import { cholesky } from '../numeric/cholesky.ts';
 import { GramSum } from '../numeric/gram-sum.ts';
 import { Matrix, matrixKernel, spansOf } from '../numeric/matrix.ts';
-import { RowProjector, spanRowsFor } from '../numeric/row-projector.ts';
+import { LONG_SPAN_VALUES, RowProjector, spanRowsFor } from '../numeric/row-projector.ts';
 import { sum } from '../numeric/vectors.ts';
 
 /** A row-major design matrix with its response. Weights are positive, and count as copies of a row. */
@@ -57,7 +57,7 @@ export interface Scales {
 /** Columns that are mostly 0, such as categories, stay uncentred: they lose no accuracy, and are quicker to project. */
 export function scalesOf(design: Design): Scales {
   const { y, columns, weights } = design;
-  const arena = new Arena();
+  const arena = Arena.borrow();
   const [origin, ...totals] = Array.from({ length: 5 }, () => arena.floats(columns));
   const [sums, squares, zeros, moved] = totals;
   const first = design.x.subarray(0, columns);
@@ -85,6 +85,7 @@ export function scalesOf(design: Design): Scales {
   const centre = means.map((mean, j) =>
     column < 0 || j === column || (zeros.values[j] > y.length / 2 && !weights) ? 0 : mean,
   );
+  arena.release();
   return {
     intercept: column < 0 ? undefined : { column, value: first[column] },
     centre,
@@ -145,7 +146,7 @@ function inSpans(
   arena: Arena,
   visit: (x: Matrix, count: number, weights: Pointer) => void,
 ): void {
-  const most = spanRowsFor(2 * columns);
+  const most = spanRowsFor(2 * columns, LONG_SPAN_VALUES);
   const room = new Matrix(arena, most, columns);
   const own = arena.floats(most);
   own.values.fill(1);
@@ -158,11 +159,11 @@ function inSpans(
 
 /** The mean of `w z z'`, where z is a centred row, times the matrix if there is one. */
 function gramOf(design: Design, centre: readonly number[], matrix?: Whitening['matrix']): Float64Array {
-  const arena = new Arena();
+  const arena = Arena.borrow();
   const gram = new GramSum((matrix ?? centre).length, arena);
   const vector = arena.floats(centre.length);
   vector.values.set(centre);
-  const projector = matrix && new RowProjector(matrix, centre, arena);
+  const projector = matrix && new RowProjector(matrix, centre, arena, LONG_SPAN_VALUES);
   inSpans(design, arena, (x, count, weights) => {
     const span = { first: 0, count };
     if (projector) projector.project(x.cells.values, span);
@@ -170,5 +171,7 @@ function gramOf(design: Design, centre: readonly number[], matrix?: Whitening['m
     gram.addRows(projector?.out ?? x, span, weights);
   });
   const total = totalWeightOf(design);
-  return gram.value().map((value) => value / total);
+  const mean = gram.value().map((value) => value / total);
+  arena.release();
+  return mean;
 }

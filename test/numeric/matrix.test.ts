@@ -30,7 +30,8 @@ describe.each([1, 2, 3, 8, 9, 17])('kernels at width %i', (width) => {
 
   it('projects and measures rows', () => {
     const { stored, matrix, out } = setUp();
-    expect(plain(stored.project(span, vector, out))).toEqual(inSpan.map((row) => times(row, vector)));
+    stored.count = rows.length;
+    expect(plain(stored.residuals(vector))).toEqual(rows.map((row) => 0 - times(row, vector)));
     expect(plain(matrix.squaredLengths(span, out))).toEqual(inSpan.map((row) => times(row, row)));
   });
 
@@ -83,4 +84,18 @@ it('sums a million rows without gathering rounding', () => {
   rows.x.cells.values.fill(0.1);
   rows.weight.values.fill(1);
   expect(rows.total()[0]).toBe(100_000);
+});
+
+it('lends a released arena again, as zeros, and never one that is in use', () => {
+  const first = Arena.borrow();
+  first.floats(1000).values.fill(Number.NaN);
+  const beside = Arena.borrow();
+  expect(beside.memory).not.toBe(first.memory);
+  first.release();
+  const short = Arena.borrow();
+  short.floats(10).values.fill(1);
+  short.release();
+  const again = Arena.borrow(2 ** 22);
+  expect(again.memory).toBe(first.memory);
+  expect([...again.floats(2000).values]).toEqual(Array(2000).fill(0));
 });

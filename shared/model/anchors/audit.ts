@@ -58,6 +58,7 @@ export class Audit {
     const required = isWhole ? [] : [...QUARTILES, ...tieEdges(exact, design.weights, rows.columns / rows.count)];
     this.required = PERCENTILES.filter((percentile) => required.includes(percentile));
     this.responseQuantiles = LEVELS.map((level) => response.minimiser(level));
+    rows.arena.release();
     this.stride = isWhole ? 1 : Math.ceil(design.y.length / PLACEMENT_ROWS);
   }
 

@@ -16,7 +16,7 @@ export function shapedScale(rows: Rows, weights?: Float64Array): Scale {
   products.values.set(y.values.subarray(0, rows.count).map((value, i) => (weight.values[i] * value) / rows.count));
   rows.sum.clear();
   const plane = rows.addToSum(rows.all(), products).value();
-  const ranked = new Ranked(rows.residuals(plane), weights);
+  const ranked = Ranked.inPlace(rows.residuals(plane), weights);
   return LEVELS.map((level) => ranked.quantile(level));
 }
 

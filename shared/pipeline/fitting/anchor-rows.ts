@@ -7,6 +7,9 @@ import type { BlockEntry, FitPlan, InputSchema } from '../workspace/records.ts';
 import { readObservations } from '../workspace/training.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
+/** Growing an arena is slow, and what is not touched costs nothing. */
+export const ARENA_BYTES = 8 * 2 ** 20;
+
 /** One model's fit, as the earlier steps have planned it. */
 export interface FitJob {
   readonly run: Workspace;

@@ -2,21 +2,20 @@ import type { Observations } from '../../model/encoding/observations.ts';
 import { trainingEncoder } from '../../model/fitting/training-encoder.ts';
 import { Arena } from '../../numeric/arena.ts';
 import { plusScaled } from '../../numeric/vectors.ts';
-import { rowsIn, shapeOf } from '../../quantile/frame.ts';
+import { rowLoader, shapeOf } from '../../quantile/frame.ts';
 import { kernelWidth, LevelSummer, levelSumsOf, type SumsRequest } from '../../quantile/kernel-density.ts';
-import { afterBand, afterCheck, type Polish, type Population } from '../../quantile/polish.ts';
+import { afterBand, afterCheck, type Polish, type Population, polishHeld } from '../../quantile/polish.ts';
 import { RowGram, wholeGram } from '../../quantile/row-gram.ts';
-import { Rows, rowBytesOf } from '../../quantile/rows.ts';
+import { Rows } from '../../quantile/rows.ts';
 import type { Plane } from '../../quantile/solution.ts';
 import type { LevelProgress } from '../workspace/records.ts';
-import { anchorRowsOf, type FitJob } from './anchor-rows.ts';
+import { ARENA_BYTES, anchorRowsOf, type FitJob } from './anchor-rows.ts';
+import { isSmallBook } from './book-size.ts';
 import { type LevelScan, readScans } from './scans.ts';
 
-/** A task reads a book that fits in this for itself, to take the standard errors' sums. The scans take a larger one's. */
-const SMALL_BOOK_BYTES = 32 * 2 ** 20;
 /**
- * Past this many rows, they take them in the same round as the last band, which spares reading the book again. That
- * band's centre is then a small part of the kernel's width from the optimum.
+ * Past this many rows, the scans take the standard errors' sums in the same round as the last band, which spares
+ * reading the book again. That band's centre is then a small part of the kernel's width from the optimum.
  */
 const SUMS_WITH_BAND_ROWS = 5e6;
 
@@ -33,19 +32,21 @@ export class LevelFitter {
   private held?: Rows;
 
   constructor(job: FitJob, sample?: Observations) {
-    const { frame, population, anchorRows } = job.plan;
     this.job = job;
     this.sample = sample;
-    this.storage = new Rows(new Arena(), shapeOf(frame));
-    this.isSmall = !population || anchorRows * rowBytesOf(this.storage) <= SMALL_BOOK_BYTES;
+    this.storage = new Rows(Arena.borrow(ARENA_BYTES), shapeOf(job.plan.frame));
+    this.isSmall = isSmallBook(job.plan);
+  }
+
+  release(): void {
+    this.storage.arena.release();
   }
 
   async advance(level: LevelProgress, round: number): Promise<LevelProgress> {
     const { anchor, percentile } = level;
     const { run, model, plan } = this.job;
     if (level.fit) return level;
-    // The audit has fitted every row, and in an order of its own, so the input's order cannot matter even to rounding.
-    if (!plan.population || !level.polish) return this.finishHere(level, plan.guesses[percentile - 1]);
+    if (!plan.population || !level.polish) return this.finishWithoutScans(level);
     const scans = await readScans(run.ofModel(model), { round, percentile }, plan.population.shardRows.length);
     await this.storeGram(addedUp(scans.map(({ gram }) => gram)));
     const polish = this.polished(level.polish, plan.population, scans);
@@ -59,7 +60,7 @@ export class LevelFitter {
       anchor,
       percentile,
       polish,
-      sums: plane && this.sumsAt(percentile, plane, await this.heldRows(this.sample)),
+      sums: plane && this.sumsAt(percentile, plane, await this.heldRows()),
     };
   }
 
@@ -70,16 +71,24 @@ export class LevelFitter {
     return afterBand(polish, population, { pieces, totals }, this.storage);
   }
 
-  /** Takes any sums on the rows that this task holds. */
-  private async finishHere(level: LevelProgress, vertex: Plane): Promise<LevelProgress> {
-    const { population, anchors } = this.job.plan;
-    if (!this.sample) return this.finished(level, vertex);
-    const rows = await this.heldRows(this.sample);
-    if (!population && level.percentile === anchors[0]) {
+  private async finishWithoutScans(level: LevelProgress): Promise<LevelProgress> {
+    const { population, anchors, guesses } = this.job.plan;
+    const guess = guesses[level.percentile - 1];
+    if (this.sample && level.percentile === anchors[0]) {
+      const rows = await this.heldRows();
       const gram = new RowGram(rows);
       gram.add(rows, rows.all(), rows.weight);
       await this.storeGram(gram.totals());
     }
+    // The audit has fitted every row, and in an order of its own, so the input's order cannot matter even to rounding.
+    if (!population) return this.finishHere(level, guess);
+    return this.finishHere(level, polishHeld(level.percentile / 100, guess, await this.heldRows(), population).vertex);
+  }
+
+  /** Takes any sums on the rows that this task holds. */
+  private async finishHere(level: LevelProgress, vertex: Plane): Promise<LevelProgress> {
+    if (!this.sample) return this.finished(level, vertex);
+    const rows = await this.heldRows();
     const sums = this.sumsAt(level.percentile, vertex, rows);
     const summer = new LevelSummer(sums, rows);
     summer.add(rows);
@@ -101,15 +110,17 @@ export class LevelFitter {
   }
 
   /** All the rows of a small book, and otherwise the audit's. */
-  private async heldRows(sample: Observations): Promise<Rows> {
-    const { job, storage } = this;
+  private async heldRows(): Promise<Rows> {
+    if (this.held) return this.held;
+    const { job, sample, storage } = this;
     const { frame, population, anchorRows } = job.plan;
-    if (!this.held && population && this.isSmall) {
+    if (sample && !(population && this.isSmall))
+      this.held = rowLoader(frame, storage.arena)(trainingEncoder(job.plan).anchorDesign(sample));
+    else {
       this.held = new Rows(storage.arena, storage, anchorRows);
       for await (const rows of anchorRowsOf(job, job.schema.shards.flat(), storage.arena))
         this.held.appendArrays(rows.toArrays());
     }
-    this.held ??= rowsIn(frame, trainingEncoder(job.plan).anchorDesign(sample));
     return this.held;
   }
 

@@ -21,6 +21,7 @@ export async function fit(store: ObjectStore, { work, model, round, percentiles 
   const fitter = new LevelFitter({ run, model, schema, plan }, sample);
   const levels: LevelProgress[] = [];
   for (const level of all) if (percentiles.includes(level.anchor)) levels.push(await fitter.advance(level, round));
+  fitter.release();
 
   const levelsOf = (anchor: number): LevelProgress[] => levels.filter((level) => level.anchor === anchor);
   const finished = percentiles.filter((anchor) => levelsOf(anchor).every((level) => level.fit));

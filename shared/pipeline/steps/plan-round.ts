@@ -5,12 +5,13 @@ import { rowBytesOf } from '../../quantile/rows.ts';
 import type { ObjectStore } from '../../storage/object-store.ts';
 import type { FitTask, Round, RoundInput } from '../contract.ts';
 import { fitTasks } from '../fit-tasks.ts';
+import { needsScans } from '../fitting/book-size.ts';
 import { byScan } from '../scan-tasks.ts';
 import type { FitPlan, LevelProgress, Plan } from '../workspace/records.ts';
 import { type ModelSpace, Workspace } from '../workspace/workspace.ts';
 
-/** The first bands of all of a model's levels may be this large together, if that spares a round. */
-const EASY_BYTES = 128 * 2 ** 20;
+/** The first bands of all of a model's levels may be this large together, if that spares a round. Larger ones cost more. */
+const EASY_BYTES = 32 * 2 ** 20;
 
 /** Gathers where every anchor's fit stands, and lists the tasks of the next round. There are none when all are done. */
 export async function planRound(store: ObjectStore, { work, fitting }: RoundInput): Promise<Round> {
@@ -40,14 +41,15 @@ async function unfinished(space: ModelSpace, tasks: readonly FitTask[], model: n
   return (await space.getEach('progress', parts)).flat();
 }
 
-function firstLevels({ anchors, frame, guesses, population }: FitPlan, { options }: Plan): LevelProgress[] {
+function firstLevels(plan: FitPlan, { options }: Plan): LevelProgress[] {
+  const { anchors, frame, guesses, population } = plan;
   // The report shows the quartiles. Those that are not anchors go to the second anchor and on.
   const quartiles = QUARTILES.filter((quartile) => options.evidence === 'on' && !anchors.includes(quartile));
   const levels = [
     ...anchors.map((anchor) => ({ anchor, percentile: anchor })),
     ...quartiles.map((percentile, k) => ({ anchor: anchors[(k + 1) % anchors.length], percentile })),
   ];
-  if (!population) return levels;
+  if (!population || !needsScans(plan)) return levels;
   const shape = shapeOf(frame);
   // A band holds about twice its quota.
   const easyQuota = EASY_BYTES / (2 * rowBytesOf(shape) * levels.length);

@@ -9,14 +9,11 @@ import { Rows } from '../../quantile/rows.ts';
 import { isContradicted } from '../../quantile/solution.ts';
 import type { ObjectStore } from '../../storage/object-store.ts';
 import type { ScanInput } from '../contract.ts';
-import { anchorRowsOf, type FitJob } from '../fitting/anchor-rows.ts';
+import { ARENA_BYTES, anchorRowsOf, type FitJob } from '../fitting/anchor-rows.ts';
 import { type LevelScan, writeScan } from '../fitting/scans.ts';
 import { byScan } from '../scan-tasks.ts';
 import type { LevelProgress } from '../workspace/records.ts';
 import { CONCURRENT_READS, Workspace } from '../workspace/workspace.ts';
-
-/** Growing an arena is slow, and what is not touched costs nothing. */
-const ARENA_BYTES = 32 * 2 ** 20;
 
 /** Reads some shards' training rows once, and writes what each unfinished level needs of them in this round. */
 export async function scan(store: ObjectStore, input: ScanInput): Promise<void> {
@@ -34,7 +31,7 @@ async function scanModel(job: FitJob, unordered: readonly LevelProgress[], { rou
   if (!population) return;
   // In order, few rows change sides from one level's plane to the next.
   const levels = unordered.toSorted((a, b) => a.percentile - b.percentile);
-  const like = new Rows(new Arena(ARENA_BYTES), shapeOf(frame));
+  const like = new Rows(Arena.borrow(ARENA_BYTES), shapeOf(frame));
   const scanners = levels.map((level) => levelScanner(level, population, shard, like));
   const total = new VectorSum(like.columns);
   const gram = round === 0 ? new RowGram(like) : undefined;
@@ -55,6 +52,7 @@ async function scanModel(job: FitJob, unordered: readonly LevelProgress[], { rou
     },
     { concurrency: CONCURRENT_READS },
   );
+  like.arena.release();
 }
 
 interface LevelScanner {
