@@ -73,7 +73,7 @@ function countedEncoding({ plan, model }: ModelJob, filtered: readonly FilteredS
     plan.columns.card ? withSplines(formula, plan.options, censuses.covariates, rows) : formula,
     censuses,
   );
-  refuseIdAsCovariate(written, rows);
+  refuseCategoryForEachRow(written, rows);
   return withinLimit(methodOf(plan.options) === 'auto' ? withThinCategoriesPooled(written) : written);
 }
 
@@ -175,7 +175,8 @@ export async function surveyedSample(surveyor: Surveyor): Promise<AuditSample> {
 export const auditSample = (run: Workspace, job: ModelJob): Promise<AuditSample> =>
   surveyedSample(new Surveyor(run, job));
 
-function refuseIdAsCovariate({ variables }: Encoding, rows: number): void {
+/** Reading has refused an id among many rows. This is for few, or for the few that were usable. */
+function refuseCategoryForEachRow({ variables }: Encoding, rows: number): void {
   const unique = variables.find((variable) => variable.kind === 'category' && variable.categories.length > 0.9 * rows);
   if (!unique) return;
   throw new InputError(
