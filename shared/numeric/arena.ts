@@ -15,12 +15,9 @@ export type KernelCode<Functions> = string & { readonly [BRAND]: Functions };
 
 const modules = new Map<string, WebAssembly.Module>();
 
-function bytesOf(base64: string): Uint8Array<ArrayBuffer> {
-  const text = atob(base64);
-  const bytes = new Uint8Array(text.length);
-  for (let k = 0; k < text.length; k++) bytes[k] = text.charCodeAt(k);
-  return bytes;
-}
+/** Node's decoder is far quicker than the one that a browser has too. */
+const bytesOf = (base64: string): Uint8Array<ArrayBuffer> =>
+  globalThis.Buffer?.from(base64, 'base64') ?? Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0));
 
 interface ArrayType<Values> {
   readonly BYTES_PER_ELEMENT: number;

@@ -1,15 +1,7 @@
 import type { Span } from '../numeric/matrix.ts';
 import { countInto, dot, plusScaled, sum } from '../numeric/vectors.ts';
-import { centreByCategory, type SplitDesign, splitDesign } from './factor.ts';
-import {
-  type Dependency,
-  type Design,
-  earlierColumnsIn,
-  mattersIn,
-  scalesOf,
-  type Whitening,
-  whitened,
-} from './whitening.ts';
+import { centredByCategory, type SplitDesign } from './factor.ts';
+import { type Dependency, earlierColumnsIn, mattersIn, scalesOf, type Whitening, whitened } from './whitening.ts';
 
 /**
  * How a factor stays sparse. Its categories are orthogonal already, so they are only scaled, and come first among the
@@ -28,48 +20,45 @@ export interface WhitenedFactor extends Span {
 
 /** A combination of the centred columns that is 0 on every row, to within `tolerance`. */
 interface Relation {
-  values: Float64Array;
+  values: number[];
   tolerance: number;
 }
 
 /** Undefined if the baseline has rows but no intercept gives it a height, or if the intercept comes after the factor. */
-export function factorWhiteningOf(design: Design, factor: Span): (Whitening & { factor: WhitenedFactor }) | undefined {
-  const others = splitDesign(design, factor);
-  const sizes = Array.from(countInto(new Float64Array(factor.count + 1), others.categories, design.weights));
+export function factorWhiteningOf(others: SplitDesign): (Whitening & { factor: WhitenedFactor }) | undefined {
+  const { factor } = others;
+  const sizes = Array.from(countInto(new Float64Array(factor.count + 1), others.categories, others.weights));
   const scales = scalesOf(others);
   const { intercept } = scales;
   if (intercept ? intercept.column >= factor.first : sizes[0] > 0) return undefined;
   const total = sum(sizes);
   const means = meansOf(others, sizes);
-  centreByCategory(others, means);
-  const within = whitened(others, { ...scales, centre: scales.centre.map(() => 0) });
+  const within = whitened(
+    { ...others, x: centredByCategory(others, means) },
+    { ...scales, centre: scales.centre.map(() => 0) },
+  );
 
   /** A value for each of the design's columns, from those for the other columns and for the categories. */
-  const merged = (own: readonly number[], byCategory: readonly number[]): number[] => [
-    ...own.slice(0, factor.first),
-    ...byCategory.slice(1),
-    ...own.slice(factor.first),
-  ];
+  const merged = (own: readonly number[], byCategory: readonly number[]): number[] =>
+    own.slice(0, factor.first).concat(byCategory.slice(1), own.slice(factor.first));
   /** The multiples of the centred columns that give `heights` by category, plus `own` times the other columns. */
-  function combination(heights: readonly number[], own: readonly number[] = []): Float64Array {
+  function combination(heights: readonly number[], own: readonly number[] = []): number[] {
     const padded = scales.centre.map((_, j) => own[j] ?? 0);
-    const baseline = intercept ? heights[0] : 0;
-    if (intercept) padded[intercept.column] += baseline / intercept.value;
-    return Float64Array.from(
-      merged(
-        padded,
-        heights.map((height) => height - baseline),
-      ),
+    if (!intercept || heights[0] === 0) return merged(padded, heights);
+    padded[intercept.column] += heights[0] / intercept.value;
+    return merged(
+      padded,
+      heights.map((height) => height - heights[0]),
     );
   }
+  const zeros = sizes.map(() => 0);
   const offsets = means.map((mean, k) => plusScaled(scales.centre, -1, sizes[k] > 0 ? mean : scales.centre));
   const ofOthers = (own: readonly number[]) =>
     combination(
       offsets.map((offset) => dot(own, offset)),
       own,
     );
-  const ofCategory = (category: number, height: number) =>
-    combination(sizes.map((_, k) => (k === category ? height : 0)));
+  const ofCategory = (category: number, height: number) => combination(zeros.with(category, height));
 
   const filled = [...sizes.keys()].filter((category) => sizes[category] > 0);
   const empty = [...sizes.keys()].filter((category) => sizes[category] === 0 && (intercept || category > 0));
@@ -80,7 +69,6 @@ export function factorWhiteningOf(design: Design, factor: Span): (Whitening & { 
       .filter(({ column }) => column !== intercept?.column)
       .map(({ relation, tolerance }) => ({ values: ofOthers(relation), tolerance })),
   ];
-  const zeros = sizes.map(() => 0);
   // A constant column counts as spread enough to matter in its own relation.
   const ownSpreads = scales.spreads.map((spread, j) => spread + 20 * scales.tolerances[j] || 1);
   const spreads = merged(
@@ -97,7 +85,7 @@ export function factorWhiteningOf(design: Design, factor: Span): (Whitening & { 
   return {
     intercept,
     centre: merged(scales.centre, zeros),
-    matrix: matrix.map((row) => Array.from(row)),
+    matrix,
     dependencies,
     factor: { ...factor, places: sizes.map((_, k) => filled.indexOf(k)), indicators, means, matrix: within.matrix },
   };
@@ -122,11 +110,11 @@ function dependenciesOf(relations: readonly Relation[], spreads: readonly number
       const multiple = other.values[column];
       if (other === surest || multiple === 0) continue;
       other.tolerance += Math.abs(multiple) * surest.tolerance;
-      other.values = plusScaled(other.values, -multiple, surest.values);
+      other.values = other.values.map((value, j) => value - multiple * surest.values[j]);
     }
   }
   return [...lastColumns].toReversed().map(([{ values, tolerance }, column]) => {
-    const relation = Array.from(values.subarray(0, column + 1));
+    const relation = values.slice(0, column + 1);
     return { column, relation, on: earlierColumnsIn(relation, spreads, tolerance), tolerance };
   });
 }

@@ -3,10 +3,10 @@ import type { Span } from '../numeric/matrix.ts';
 import { median, Ranked } from '../numeric/order-statistics.ts';
 import { LONG_SPAN_VALUES, RowProjector } from '../numeric/row-projector.ts';
 import { dot, norm, sum } from '../numeric/vectors.ts';
-import { centreByCategory, splitDesign } from './factor.ts';
+import { centredByCategory, type FactorDesign, splitDesign } from './factor.ts';
 import { factorWhiteningOf, type WhitenedFactor } from './factor-whitening.ts';
 import { Rows, rowBytesOf, rowsKernel, type Shape } from './rows.ts';
-import { type Design, scalesOf, type Whitening, whitened } from './whitening.ts';
+import { scalesOf, type Whitening, whitened } from './whitening.ts';
 
 /** The coordinates that the solver works in, where no column's units or offset matter. Plain JSON. */
 export interface Frame extends Whitening {
@@ -31,9 +31,9 @@ function listDeviations(values: Float64Array, centre: number, out: Float64Array)
 }
 
 /** `factor` must be one in every design that is put into the frame, and not only in this one. */
-export function frameOf(design: Design, factor?: Span): Frame {
+export function frameOf(design: FactorDesign, factor?: Span): Frame {
   const { y, weights } = design;
-  const whitening = (factor && factorWhiteningOf(design, factor)) ?? whitened(design, scalesOf(design));
+  const whitening = (factor && factorWhiteningOf(splitDesign(design, factor))) ?? whitened(design, scalesOf(design));
   const deviations = y.slice();
   const responseCentre = whitening.intercept ? weightedMedian(deviations, weights) : 0;
   const deviationWeights = weights?.filter((_, i) => y[i] !== responseCentre);
@@ -52,16 +52,15 @@ export const shapeOf = ({ matrix, factor }: Frame): Shape => ({
 });
 
 /** Stores each row's category, and returns its other columns, centred within that. */
-function loadCategories(rows: Rows, design: Design, factor: WhitenedFactor): Float64Array {
+function loadCategories(rows: Rows, design: FactorDesign, factor: WhitenedFactor): Float64Array {
   const others = splitDesign(design, factor);
   const stored = rows.category.values;
   for (let i = 0; i < rows.count; i++) stored[i] = factor.places[others.categories[i]];
-  centreByCategory(others, factor.means);
-  return others.x;
+  return centredByCategory(others, factor.means);
 }
 
 /** Puts designs into a frame, one after another. Each one's rows replace the last one's. */
-export function rowLoader(frame: Frame, arena = new Arena()): (design: Design, firstRow?: number) => Rows {
+export function rowLoader(frame: Frame, arena = new Arena()): (design: FactorDesign, firstRow?: number) => Rows {
   const { factor } = frame;
   const centre = factor ? factor.means[0].map(() => 0) : frame.centre;
   const projector = new RowProjector((factor ?? frame).matrix, centre, arena, LONG_SPAN_VALUES);
@@ -89,7 +88,7 @@ export function rowLoader(frame: Frame, arena = new Arena()): (design: Design, f
 }
 
 /** The arena has room for the rows' bands too: growing one is slow, and what is not touched costs nothing. It is borrowed. */
-export const rowsIn = (frame: Frame, design: Design): Rows =>
+export const rowsIn = (frame: Frame, design: FactorDesign): Rows =>
   rowLoader(frame, Arena.borrow(3 * design.y.length * rowBytesOf(shapeOf(frame))))(design);
 
 /**

@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { designOf } from '../../bench/designs.ts';
 import { LEVELS } from '../../shared/config/levels.ts';
 import { seededRandom } from '../../shared/numeric/random.ts';
-import { wideFactorIn } from '../../shared/quantile/factor.ts';
+import { withWideFactor } from '../../shared/quantile/factor.ts';
 import { fitQuantiles } from '../../shared/quantile/fit-quantiles.ts';
 import { frameOf, rowsIn } from '../../shared/quantile/frame.ts';
 import { RowGram, wholeGram } from '../../shared/quantile/row-gram.ts';
@@ -50,6 +50,8 @@ function bookOf({ seed, rows, categories, covariates, response, coding, redundan
     weights: isWeighted ? Float64Array.from(lines, () => Math.exp(random.normal())) : undefined,
   };
 }
+
+const wideFactorIn = (design) => withWideFactor(design).split?.factor;
 
 const holds = (check) => fc.assert(fc.property(books, check), { seed: 3, numRuns: 60 });
 
@@ -106,5 +108,11 @@ describe('a wide factor', () => {
     design.x.fill(0, 1999 * 26 + 6);
     design.x[1999 * 26 + 9] = design.x[1999 * 26 + 24] = 1;
     expect(wideFactorIn(design)).toEqual({ first: 6, count: 18 });
+  });
+
+  it.each([2, 10])('does not hide a value that is not finite in column %i', (column) => {
+    const design = designOf('territories', 2000, 26, 1);
+    design.x[1500 * 26 + column] = Number.NaN;
+    expect(() => fitQuantiles(design, [0.5])).toThrow(`x[${1500 * 26 + column}] is NaN`);
   });
 });

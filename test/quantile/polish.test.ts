@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { designOf, KINDS } from '../../bench/designs.ts';
 import { spansOf } from '../../shared/numeric/matrix.ts';
-import { wideFactorIn } from '../../shared/quantile/factor.ts';
+import { withWideFactor } from '../../shared/quantile/factor.ts';
 import { fitQuantiles } from '../../shared/quantile/fit-quantiles.ts';
 import { coefficientsOf, frameOf, rowLoader, rowsIn, tiltOf } from '../../shared/quantile/frame.ts';
 import { afterBand, afterCheck, shardBand, startPolish } from '../../shared/quantile/polish.ts';
@@ -18,7 +18,7 @@ function taken({ x, y, columns }, rows) {
 /** Fits a design over shards, as the pipeline does, with the state passed through JSON between rounds. */
 function shardedFitter(design, shardSize, sampleRows) {
   const { x, y, columns } = design;
-  const frame = frameOf(design, wideFactorIn(design));
+  const frame = frameOf(design, withWideFactor(design).split?.factor);
   const all = rowsIn(frame, design);
   const spans = spansOf(y.length, shardSize);
   const population = { shardRows: spans.map(({ count }) => count), tilt: [...tiltOf(all)], sampleRows };
