@@ -208,3 +208,13 @@ export function addMoments(
     v128.store(moved + at, distance);
   }
 }
+
+/** Raises each column's entry of `sizes` to the largest size of its values. */
+export function raiseSizes(matrix: usize, rows: i32, width: i32, sizes: usize): void {
+  const line = usize(width * 8);
+  for (let at: usize = 0; at < line; at += 16) {
+    let largest = v128.load(sizes + at);
+    for (let row = 0; row < rows; row++) largest = f64x2.pmax(largest, f64x2.abs(v128.load(matrix + row * line + at)));
+    v128.store(sizes + at, largest);
+  }
+}

@@ -87,6 +87,12 @@ export function addCategorySquares(rows: Rows, first: i32, count: i32, weights: 
   }
 }
 
+/** Puts in `fitted` each row's weight times its response. */
+export function weighResponses(rows: Rows, count: i32): void {
+  for (let at: usize = 0; at < usize(count) << 3; at += 16)
+    v128.store(rows.fitted + at, f64x2.mul(v128.load(rows.weight + at), v128.load(rows.y + at)));
+}
+
 /** Puts in `fitted` each row's weight times a smooth wave in its response and length, which is cheaper than a sine. */
 export function waves(rows: Rows, first: i32, count: i32): void {
   for (let k = 0; k < count; k += 2) {

@@ -148,6 +148,13 @@ export class Rows implements Shape {
     return this.summed;
   }
 
+  /** `sum w y x`. */
+  responseTotal(): Float64Array {
+    this.sum.clear();
+    rowsKernel(this.arena).weighResponses(this.pointer, this.count);
+    return this.addToSum(this.all(), this.fitted).value();
+  }
+
   private write([x, ...fields]: RowArrays, first: number): void {
     this.x.cells.values.set(x, first * this.x.width);
     FIELDS.forEach((field, k) => {

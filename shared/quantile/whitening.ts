@@ -95,6 +95,16 @@ export function scalesOf(design: Design): Scales {
   };
 }
 
+/** For each column, the largest size of its values. */
+export function largestSizesOf(design: Design): Float64Array {
+  const arena = Arena.borrow();
+  const sizes = arena.floats(design.columns);
+  inSpans(design, arena, (x, count) => matrixKernel(arena).raiseSizes(x.rowAt(0), count, x.width, sizes.pointer));
+  const largest = sizes.values.slice();
+  arena.release();
+  return largest;
+}
+
 /** Whether a column's multiple in a relation stands out from the relation's tolerance. */
 export const mattersIn = (multiple: number, spread: number, tolerance: number): boolean =>
   Math.abs(multiple) * spread > 10 * tolerance;

@@ -1,5 +1,5 @@
 import type { AnchorChoice } from '../../config/anchor-choice.ts';
-import { decileOf, LEVEL_COUNT, LEVELS, PERCENTILES, QUARTILES } from '../../config/levels.ts';
+import { LEVEL_COUNT, LEVELS, PERCENTILES, QUARTILES } from '../../config/levels.ts';
 import type { Options } from '../../config/options.ts';
 import { Ranked } from '../../numeric/order-statistics.ts';
 import { coefficientsOf, type Frame, rowsIn, tiltOf } from '../../quantile/frame.ts';
@@ -11,6 +11,7 @@ import { Standings } from '../scoring/standings.ts';
 import type { InterpolationError } from '../stored-evidence.ts';
 import { ecdfAnchors } from './ecdf-anchors.ts';
 import { interpolate, LINEAR, type Scale, shapedScale } from './interpolation.ts';
+import { interpolationError } from './interpolation-error.ts';
 import { anchorPlacer } from './placement.ts';
 import { tieEdges } from './tie-edges.ts';
 import { tieTolerance } from './tie-tolerance.ts';
@@ -49,16 +50,16 @@ export class Audit {
     this.design = design;
     this.tilt = tiltOf(rows);
     this.solutions = new Sweep(rows, this.tilt).solveAll(LEVELS, onShare);
+    this.scales = { linear: LINEAR, shaped: shapedScale(rows, design.weights) };
+    rows.arena.release();
     this.planes = this.solutions.map(({ vertex }) => coefficientsOf(frame, vertex));
     this.rule = { ...rule, tolerance: tieTolerance(design, this.planes, frame.responseScale) };
-    this.scales = { linear: LINEAR, shaped: shapedScale(rows, design.weights) };
     const exact = this.standingsUnder(this.planes);
     this.exactScores = exact.score;
     // On a large book each fit counts, so the quartiles, which are fitted in any case, serve as anchors.
     const required = isWhole ? [] : [...QUARTILES, ...tieEdges(exact, design.weights, rows.columns / rows.count)];
     this.required = PERCENTILES.filter((percentile) => required.includes(percentile));
     this.responseQuantiles = LEVELS.map((level) => response.minimiser(level));
-    rows.arena.release();
     this.stride = isWhole ? 1 : Math.ceil(design.y.length / PLACEMENT_ROWS);
   }
 
@@ -106,24 +107,6 @@ export class Audit {
   }
 
   errorOf(scores: Int32Array): InterpolationError {
-    const squares = new Float64Array(10);
-    const totals = new Float64Array(10);
-    let total = 0;
-    let squared = 0;
-    let absolute = 0;
-    let maxError = 0;
-    for (let i = 0; i < scores.length; i++) {
-      const weight = this.design.weights ? this.design.weights[i] : 1;
-      const error = Math.abs(scores[i] - this.exactScores[i]);
-      squares[decileOf(scores[i])] += weight * error * error;
-      totals[decileOf(scores[i])] += weight;
-      total += weight;
-      squared += weight * error * error;
-      absolute += weight * error;
-      maxError = Math.max(maxError, error);
-    }
-    const mse = squared / total;
-    const mseByDecile = Array.from(squares, (value, decile) => (totals[decile] > 0 ? value / totals[decile] : mse));
-    return { mse, rmse: Math.sqrt(mse), mae: absolute / total, maxError, rows: scores.length, mseByDecile };
+    return interpolationError(scores, this.exactScores, this.design.weights);
   }
 }

@@ -12,10 +12,7 @@ const NORMAL: Scale = LEVELS.map((level) => normalQuantile(level, 0, 1));
 
 /** The quantiles of the least-squares residuals, of rows that are whitened and standardised. */
 export function shapedScale(rows: Rows, weights?: Float64Array): Scale {
-  const { y, weight, fitted: products } = rows;
-  products.values.set(y.values.subarray(0, rows.count).map((value, i) => (weight.values[i] * value) / rows.count));
-  rows.sum.clear();
-  const plane = rows.addToSum(rows.all(), products).value();
+  const plane = rows.responseTotal().map((value) => value / rows.count);
   const ranked = Ranked.inPlace(rows.residuals(plane), weights);
   return LEVELS.map((level) => ranked.quantile(level));
 }

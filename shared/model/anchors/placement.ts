@@ -1,6 +1,8 @@
-import { LEVEL_COUNT } from '../../config/levels.ts';
-import { WASM } from '../../numeric/placement.generated.ts';
-import { RowProjector } from '../../numeric/row-projector.ts';
+import { LEVEL_COUNT, PERCENTILES } from '../../config/levels.ts';
+import { Arena, type Floats, type Pointer, type Slab } from '../../numeric/arena.ts';
+import { type Kernel, WASM } from '../../numeric/placement.generated.ts';
+import { LONG_SPAN_VALUES, RowProjector } from '../../numeric/row-projector.ts';
+import { sum } from '../../numeric/vectors.ts';
 import type { Design } from '../../quantile/whitening.ts';
 import { type Scale, scaleBetween } from './interpolation.ts';
 
@@ -23,76 +25,114 @@ const TRIAL_ROWS = 400;
  * Uses every `stride`-th row.
  */
 export function anchorPlacer(data: PlacementData, fewest: number, stride: number): (count: number) => number[] {
-  const reach = new Int32Array(N).map(
-    (_, from) => (data.required.find((percentile) => percentile > from + 1) ?? N) - 1,
-  );
+  const gaps = new Gaps(data);
   const trialStride = Math.floor(data.design.y.length / TRIAL_ROWS);
   if (trialStride > 2 * stride) {
     // A few rows show which gaps cost more alone than a whole good placement, and those need not be priced.
-    const trial = gapCosts(data, reach, trialStride);
-    const limit = 1.5 * cheapest(trial, fewest).cost + 0.1;
-    for (let from = 0; from < N - 1; from++) while (trial[from * N + reach[from]] > limit) reach[from]--;
+    gaps.price(trialStride);
+    gaps.dropOver(1.5 * gaps.cheapest(fewest).cost + 0.1);
   }
-  const costs = gapCosts(data, reach, stride);
-  return (count) => cheapest(costs, count).anchors;
+  gaps.price(stride);
+  return (count) => gaps.cheapest(count).anchors;
 }
 
-/** For the gap from one level's index to a higher one, at `from * N + to`. Infinite past `reach[from]`. */
-function gapCosts(
-  { design, planes, scale, tolerance }: PlacementData,
-  reach: Int32Array,
-  stride: number,
-): Float64Array {
-  const predictor = new RowProjector(planes, new Float64Array(design.columns));
-  const { arena, out } = predictor;
-  const { addCosts } = arena.kernel(WASM);
-  const [own, normal, costs] = [N, N, N * N].map((length) => arena.floats(length));
-  const [reaches, halves] = [N, N + 1].map((length) => arena.allocate(Int32Array, length));
+/** For each level, the least cost of reaching it in some number of gaps, and where the last of them starts. */
+interface Ways {
+  readonly costs: Floats;
+  readonly starts: Slab<Int32Array>;
+}
+
+/** The kernel's `Gaps`, in which levels go by their indices. */
+class Gaps {
+  private readonly data: PlacementData;
+  private readonly predictor: RowProjector;
+  private readonly kernel: Kernel;
+  private readonly pointer: Pointer;
+  private readonly reach: Slab<Int32Array>;
+  private readonly costs: Floats;
+  /** What turns a sum of squared halves into a mean square. */
+  private unit = 0;
+  /** By the number of gaps, as far as any count has needed. */
+  private ways: Ways[] = [];
+
+  constructor(data: PlacementData) {
+    const { design, planes, scale, required } = data;
+    this.data = data;
+    this.predictor = new RowProjector(planes, new Float64Array(design.columns), new Arena(), LONG_SPAN_VALUES);
+    const { arena } = this.predictor;
+    this.kernel = arena.kernel(WASM);
+    this.costs = arena.floats(N * N);
+    this.reach = arena.allocate(Int32Array, N);
+    this.reach.values.set(PERCENTILES.map((from) => (required.find((percentile) => percentile > from) ?? N) - 1));
+    const parts = [this.reach, scalesIn(arena, scale), this.costs, arena.allocate(Int32Array, N + 1)];
+    const fields = arena.allocate(Uint32Array, parts.length);
+    fields.values.set(parts.map(({ pointer }) => pointer));
+    this.pointer = fields.pointer;
+  }
+
+  /** Sets the costs from every `stride`-th row. */
+  price(stride: number): void {
+    const { predictor, data } = this;
+    const { arena, out } = predictor;
+    const { x, y, columns, weights } = data.design;
+    const count = Math.ceil(y.length / stride);
+    const [responses, own] = [count, count].map((length) => arena.floats(length));
+    const taken = everyNth(x, columns, stride);
+    responses.values.set(everyNth(y, 1, stride));
+    if (weights) own.values.set(everyNth(weights, 1, stride));
+    else own.values.fill(1);
+    this.costs.values.fill(0);
+    for (const span of predictor.spans(count)) {
+      predictor.project(taken, span);
+      const { first } = span;
+      this.kernel.addRows(this.pointer, span.count, out.rowAt(0), responses.at(first), own.at(first), data.tolerance);
+    }
+    this.unit = 4 * sum(own.values);
+    this.ways = [this.newWays()];
+    this.ways[0].costs.values.fill(Infinity, 1);
+  }
+
+  /** From each level, leaves out the longest gaps while they cost more than this. */
+  dropOver(limit: number): void {
+    const [reach, costs] = [this.reach.values, this.costs.values];
+    for (let from = 0; from < N - 1; from++) while (costs[from * N + reach[from]] / this.unit > limit) reach[from]--;
+  }
+
+  cheapest(count: number): { anchors: number[]; cost: number } {
+    const { ways } = this;
+    while (ways.length < count) {
+      const [{ costs: best }, next] = [ways[ways.length - 1], this.newWays()];
+      this.kernel.extend(this.pointer, this.unit, best.pointer, next.costs.pointer, next.starts.pointer);
+      ways.push(next);
+    }
+    const indices = [N - 1];
+    for (let gaps = count - 1; gaps > 0; gaps--) indices.unshift(ways[gaps].starts.values[indices[0]]);
+    return { anchors: indices.map((index) => index + 1), cost: ways[count - 1].costs.values[N - 1] };
+  }
+
+  private newWays(): Ways {
+    const { arena } = this.predictor;
+    return { costs: arena.floats(N), starts: arena.allocate(Int32Array, N) };
+  }
+}
+
+/** For each gap, the address of the scale to interpolate it in. */
+function scalesIn(arena: Arena, scale: Scale): Slab<Uint32Array> {
+  const [own, normal] = [N, N].map((length) => arena.floats(length));
   const scales = arena.allocate(Uint32Array, N * N);
   own.values.set(scale);
   normal.values.set(scaleBetween([], 0, 0));
-  reaches.values.set(reach);
-  scales.values.set(
-    scales.values.map((_, at) => (scaleBetween(scale, Math.floor(at / N), at % N) === scale ? own : normal).pointer),
-  );
-  let total = 0;
-  for (let i = 0; i < design.y.length; i += stride) {
-    const weight = design.weights ? design.weights[i] : 1;
-    total += weight;
-    predictor.project(design.x, { first: i, count: 1 });
-    addCosts(
-      out.cells.pointer,
-      design.y[i],
-      weight,
-      tolerance,
-      reaches.pointer,
-      scales.pointer,
-      costs.pointer,
-      halves.pointer,
-    );
-  }
-  return costs.values.map((cost, at) => (at % N > reach[Math.floor(at / N)] ? Infinity : cost / (4 * total)));
+  scales.values.fill(own.pointer);
+  // A scale never falls, so only the shortest gaps from a level can be flat.
+  for (let from = 0; from < N; from++)
+    for (let to = from + 1; to < N && scaleBetween(scale, from, to) !== scale; to++)
+      scales.values[from * N + to] = normal.pointer;
+  return scales;
 }
 
-function cheapest(costs: Float64Array, count: number): { anchors: number[]; cost: number } {
-  let best = new Float64Array(N).fill(Infinity, 1);
-  const previous: Int32Array[] = [];
-  for (let gaps = 1; gaps < count; gaps++) {
-    const next = new Float64Array(N).fill(Infinity);
-    const chosen = new Int32Array(N);
-    for (let to = 1; to < N; to++) {
-      for (let from = 0; from < to; from++) {
-        // Among equal costs the small charge prefers even gaps; the margin keeps rounding from deciding.
-        const cost = best[from] + costs[from * N + to] + 1e-9 * (to - from) ** 2;
-        if (cost >= next[to] * (1 - 1e-12)) continue;
-        next[to] = cost;
-        chosen[to] = from;
-      }
-    }
-    previous.push(chosen);
-    best = next;
-  }
-  const indices = [N - 1];
-  for (const chosen of previous.toReversed()) indices.unshift(chosen[indices[0]]);
-  return { anchors: indices.map((index) => index + 1), cost: best[N - 1] };
+function everyNth(values: Float64Array, width: number, stride: number): Float64Array {
+  if (stride === 1) return values;
+  const taken = new Float64Array(Math.ceil(values.length / width / stride) * width);
+  for (let at = 0; at < taken.length; at += width) taken.set(values.subarray(at * stride, at * stride + width), at);
+  return taken;
 }
