@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { constants } from 'node:os';
+import { setFlagsFromString } from 'node:v8';
 import { Command } from 'commander';
 import packageJson from '../package.json' with { type: 'json' };
 import { addCloudCommand } from './commands/cloud.ts';
@@ -16,6 +17,9 @@ import { examples } from './flags.ts';
 // Exiting runs the handlers that clear away unfinished work.
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const)
   process.on(signal, () => process.exit(128 + constants.signals[signal]));
+
+// V8 counts typed arrays against a thread's heap, which is small, and would collect all of it every few blocks.
+setFlagsFromString('--initial-old-space-size=128');
 
 const program = new Command('tauscore')
   .description("Scores each driver's risky behaviour as a percentile, 1-99, among drivers in the same circumstances.")

@@ -1,12 +1,24 @@
 import { randomUUID } from 'node:crypto';
-import { createWriteStream, existsSync, mkdirSync, type Stats } from 'node:fs';
+import {
+  closeSync,
+  existsSync,
+  fstatSync,
+  mkdirSync,
+  openSync,
+  readSync,
+  renameSync,
+  rmSync,
+  type Stats,
+  writeFileSync,
+} from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import { pipeline } from 'node:stream/promises';
+import { setImmediate } from 'node:timers/promises';
 import { InputError } from '../errors.ts';
 import { type Body, isHidden, type ObjectStore, type ReadOptions, type StoredObject } from './object-store.ts';
 
-const WRITE_BYTES = 2 ** 24;
+// Files are read and written by blocking calls, as handing each call to another thread costs more than the call does.
+// The event loop has a turn before each read or piece, so that Ctrl-C is still heard.
 
 const versionOf = (stats: Stats): string => `${stats.size}-${stats.mtimeMs}`;
 
@@ -42,6 +54,21 @@ export function makeFolders(folder: string): string[] {
   return [...made, whole];
 }
 
+async function writePieces(
+  name: string,
+  pieces: Iterable<string | Uint8Array> | AsyncIterable<Uint8Array>,
+): Promise<void> {
+  const file = openSync(name, 'w');
+  try {
+    for await (const piece of pieces) {
+      await setImmediate();
+      writeFileSync(file, piece);
+    }
+  } finally {
+    closeSync(file);
+  }
+}
+
 /** The file system as an object store. A key is a path: absolute, or relative to `root`. */
 export function folderStore(root = '.'): ObjectStore {
   const pathOf = (key: string): string => path.resolve(root, key);
@@ -73,23 +100,24 @@ export function folderStore(root = '.'): ObjectStore {
   const head = async (key: string): Promise<StoredObject | undefined> => objectOf(key, await statOf(pathOf(key)));
 
   async function read(key: string, { version, range }: ReadOptions = {}): Promise<Uint8Array> {
-    const file = await fs.open(pathOf(key));
+    await setImmediate();
+    const file = openSync(pathOf(key), 'r');
     try {
-      const stats = await file.stat();
+      const stats = fstatSync(file);
       if (version !== undefined && version !== versionOf(stats)) {
         throw new InputError(`${key} changed while it was being read. Run again once it is complete.`);
       }
       const [start, end] = range ?? [0, stats.size];
       const bytes = new Uint8Array(Buffer.allocUnsafeSlow(Math.max(Math.min(end, stats.size) - start, 0)).buffer);
       for (let done = 0; done < bytes.length; ) {
-        const { bytesRead } = await file.read(bytes, done, bytes.length - done, start + done);
+        const bytesRead = readSync(file, bytes, done, bytes.length - done, start + done);
         if (bytesRead === 0)
           throw new InputError(`${key} shrank while it was being read. Run again once it is complete.`);
         done += bytesRead;
       }
       return bytes;
     } finally {
-      await file.close();
+      closeSync(file);
     }
   }
 
@@ -98,12 +126,10 @@ export function folderStore(root = '.'): ObjectStore {
     const partial = path.join(path.dirname(target), `.${randomUUID()}.partial`);
     makeFolders(path.dirname(target));
     try {
-      // A stream hands the system all the pieces that are waiting in one call.
-      const pieces = typeof body === 'string' || body instanceof Uint8Array ? [body] : body;
-      await pipeline(pieces, createWriteStream(partial, { highWaterMark: WRITE_BYTES }));
-      await fs.rename(partial, target);
+      await writePieces(partial, typeof body === 'string' || body instanceof Uint8Array ? [body] : body);
+      renameSync(partial, target);
     } catch (error) {
-      await fs.rm(partial, { force: true });
+      rmSync(partial, { force: true });
       throw error;
     }
   }

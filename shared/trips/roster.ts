@@ -41,9 +41,8 @@ export class IdTable {
 
   /** Of every row. */
   getAll(hashes: Uint32Array): Int32Array {
-    const values = firstTries(this.slots, hashes);
-    for (let row = 0; row < values.length; row++)
-      if (values[row] === NO_SUCH_DRIVER) values[row] = this.get(hashes, row);
+    const values = new Int32Array(hashes.length / 2);
+    for (let row = 0; row < values.length; row++) values[row] = this.get(hashes, row);
     return values;
   }
 
@@ -63,18 +62,6 @@ export class IdTable {
       at = at + SLOT === slots.length ? 0 : at + SLOT;
     return at;
   }
-}
-
-/** The values of the ids that lie in their own slots. With no branch, many wait for memory at once. */
-function firstTries(slots: Int32Array, hashes: Uint32Array): Int32Array {
-  const values = new Int32Array(hashes.length / 2);
-  const mask = slots.length / SLOT - 1;
-  for (let row = 0; row < values.length; row++) {
-    const at = SLOT * (hashes[2 * row + 1] & mask);
-    const differs = (slots[at] ^ hashes[2 * row]) | (slots[at + 1] ^ hashes[2 * row + 1]);
-    values[row] = slots[at + 2] | ((differs | -differs) >> 31);
-  }
-  return values;
 }
 
 /** Finds the driver of each trip. Drivers are numbered from 0, in the order of their rows. */
