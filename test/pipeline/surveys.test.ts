@@ -88,6 +88,17 @@ describe('a book of several shards', () => {
     expect(others.filter((score, i) => score !== scores[mixed[i].place])).toEqual([]);
   });
 
+  it("has its ids counted once for all of a scorecard's behaviours, which may need different surveys", async () => {
+    const amounts = trueDrivers('amounts with zeros', ROWS, 7);
+    const book = trueDrivers('smooth', ROWS, 8).map((driver, i) => ({ ...driver, phone: amounts[i].y }));
+    const card = { formula: undefined, behaviours: ['y', 'phone'], distance: 'km' };
+    const { callsOf, readersOf } = await run(book, SIZES, card);
+    expect(readersOf(/^(keys|ids)-/)).toEqual(['surveyRows']);
+    const keyReads = callsOf('surveyRows').map(({ reads }) => reads.filter((key) => key.startsWith('keys-')).length);
+    expect(keyReads).toEqual([2, 2, 0, 0]);
+    expect(callsOf('chooseAnchors')).toHaveLength(3);
+  });
+
   it('is read by the planning itself once the history has room for no more surveys', async () => {
     const book = trueDrivers('amounts with zeros', ROWS, 4);
     const { space, work } = await run(book, SIZES, {}, { last: 'surveyRows' });
