@@ -29,8 +29,10 @@ const mostInvocations = ({ name }: StepUsage): number =>
 /** Follows the line through two measured runs. An amount that fell between them, by noise, is taken as level. */
 export function projected(small: Usage, large: Usage, rows: number): Usage {
   const reach = (rows - large.rows) / (large.rows - small.rows);
-  const steps = large.steps.map((step, k): StepUsage => {
-    const at = (amount: Amount): number => step[amount] + reach * Math.max(step[amount] - small.steps[k][amount], 0);
+  const steps = large.steps.map((step): StepUsage => {
+    // A smaller book may skip a step.
+    const before = small.steps.find(({ name }) => name === step.name);
+    const at = (amount: Amount): number => step[amount] + reach * Math.max(step[amount] - (before?.[amount] ?? 0), 0);
     return {
       ...step,
       invocations: Math.min(Math.ceil(at('invocations')), mostInvocations(step)),

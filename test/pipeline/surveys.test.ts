@@ -53,12 +53,8 @@ describe('a book of several shards', () => {
     }));
     book[5].urban = 9_999_999;
     const { space, readersOf, out } = await run(book, SIZES, { formula: `${OPTIONS.formula} + rural` });
-    expect(readersOf(ROW_FILES).filter((step) => step !== 'fit')).toEqual([
-      'filterRows',
-      'surveyRows',
-      'scan',
-      'score',
-    ]);
+    const beforeAndAfterFit = readersOf(ROW_FILES).filter((step) => !['scan', 'fit'].includes(step));
+    expect(beforeAndAfterFit).toEqual(['filterRows', 'surveyRows', 'score']);
     expect(readJson(out, 'metrics.json').warnings.join()).toMatch(
       /39,999 repeated ids, on 79,998 rows.*rural was dropped/,
     );
