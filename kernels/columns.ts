@@ -147,3 +147,22 @@ export function sort(values: usize, count: i32, counts: usize, out: usize): void
   }
   memory.copy(out, from, size);
 }
+
+/** Writes the totals with each row's weight, or 1, added at its place. A place is `width` bytes, and one outside is passed over. */
+export function count(
+  totals: usize,
+  size: u32,
+  places: usize,
+  width: i32,
+  rows: i32,
+  weights: usize,
+  out: usize,
+): void {
+  memory.copy(out, totals, size << 3);
+  const mask: u32 = -1 >>> (32 - 8 * width);
+  for (let row = 0; row < rows; row++) {
+    const place = load<u32>(places + row * width) & mask;
+    const total = out + (place << 3);
+    if (place < size) store<f64>(total, load<f64>(total) + (weights ? load<f64>(weights + (row << 3)) : 1));
+  }
+}

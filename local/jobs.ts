@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -96,7 +95,7 @@ export async function inspect<Result>(
   job: Job,
   ask: (store: ObjectStore, work: string) => Promise<Result>,
 ): Promise<Result> {
-  const folder = new ResultFolder(path.join(os.tmpdir(), `tauscore-${randomUUID()}`), []);
+  const folder = new ResultFolder(path.join(os.tmpdir(), `tauscore-${crypto.randomUUID()}`), []);
   try {
     return await withFlow(job, folder.work, async (flow, input, store) => {
       await runFlow(flow, input, 'totalTrips');

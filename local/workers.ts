@@ -6,7 +6,6 @@ import { InputError } from '../shared/errors.ts';
 import type { OnShare } from '../shared/pipeline/contract.ts';
 import type { Flow } from '../shared/pipeline/flow.ts';
 import type { Stage } from '../shared/pipeline/stages.ts';
-import { runStep } from '../shared/pipeline/step-runner.ts';
 import { folderStore } from '../shared/storage/folder-store.ts';
 import type { ObjectStore } from '../shared/storage/object-store.ts';
 import { sharedBlobs, withBlobs } from './shared-blobs.ts';
@@ -42,6 +41,7 @@ export async function openWorkers(inputBytes: number, { threads, evidence }: Opt
       // It runs here, while the threads start up or shut down.
       if (later.some(needsThread)) await start();
       else if (later.length === 0) void close();
+      const { runStep } = await import('../shared/pipeline/step-runner.ts');
       return runStep(store, step, input, onShare);
     }
     // Choosing one model's anchors takes one core, so another is free to load the report's libraries.

@@ -1,5 +1,6 @@
-import { type Cells, lengthOf } from '../model/encoding/cells.ts';
+import { type Cells, takeCodes } from '../model/encoding/cells.ts';
 import { THIN_CATEGORY } from '../model/encoding/encoding.ts';
+import { binsOf } from '../numeric/column-sweeps.ts';
 import { countInto, sum } from '../numeric/vectors.ts';
 import { isScorecard, type StoredModel } from '../scorecard/scorecard.ts';
 import { significant } from '../wording.ts';
@@ -54,21 +55,16 @@ function groupersOf(stored: StoredModel): Grouper[] {
     .slice(0, MOST_COLUMNS);
 }
 
+const justOver = (value: number): number => value + Math.max(Math.abs(value) * Number.EPSILON, Number.MIN_VALUE);
+
 /** Each row's group, counted from 1, or 0 for none. */
-function groupsOf({ keys, cuts }: Grouper, cells: Cells): Uint8Array {
-  const groups = new Uint8Array(lengthOf(cells));
-  if (cells.kind === 'label') {
-    const byCode = Uint8Array.from(['', ...cells.keys], (key, k) => (k === 0 ? 0 : keys.indexOf(key) + 1));
-    for (let row = 0; row < groups.length; row++) groups[row] = byCode[cells.codes[row] + 1];
-    return groups;
-  }
-  const { values } = cells;
-  const [first, second = Infinity, third = Infinity] = cuts;
-  for (let row = 0; row < groups.length; row++) {
-    const value = values[row];
-    groups[row] = +(value > -Infinity) + +(value > first) + +(value > second) + +(value > third);
-  }
-  return groups;
+function groupsOf({ keys, cuts }: Grouper, cells: Cells): Int32Array {
+  if (cells.kind === 'number') return binsOf(cells.values, [-Infinity, ...cuts.map(justOver)]);
+  return takeCodes(
+    Int32Array.from(cells.keys, (key) => keys.indexOf(key) + 1),
+    cells.codes,
+    0,
+  );
 }
 
 /** `columns` are a block's response and then its covariates. */

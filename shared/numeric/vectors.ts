@@ -1,3 +1,6 @@
+import { WASM } from './columns.generated.ts';
+import { borrowing, into } from './lending.ts';
+
 export function dot(a: ArrayLike<number>, b: ArrayLike<number>): number {
   let sum = 0;
   for (let j = 0; j < a.length; j++) sum += a[j] * b[j];
@@ -59,7 +62,7 @@ export function present(values: Float64Array): Float64Array {
 
 /** Adds each row's weight, or 1, to the count at its place. */
 export function countInto(counts: Float64Array, places: Int32Array | Uint8Array, weights?: Float64Array): Float64Array {
-  for (let i = 0; i < places.length; i++) counts[places[i]] += weights ? weights[i] : 1;
+  borrowing(WASM).count(counts, counts.length, places, places.BYTES_PER_ELEMENT, places.length, weights, into(counts));
   return counts;
 }
 

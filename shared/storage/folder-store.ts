@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import {
   closeSync,
   existsSync,
@@ -14,11 +13,15 @@ import {
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { setImmediate } from 'node:timers/promises';
+import { threadId } from 'node:worker_threads';
 import { InputError } from '../errors.ts';
 import { type Body, isHidden, type ObjectStore, type ReadOptions, type StoredObject } from './object-store.ts';
 
 // Files are read and written by blocking calls, as handing each call to another thread costs more than the call does.
 // The event loop has a turn before each read or piece, so that Ctrl-C is still heard.
+
+/** Tells this thread's unfinished files apart. */
+let writes = 0;
 
 const versionOf = (stats: Stats): string => `${stats.size}-${stats.mtimeMs}`;
 
@@ -123,7 +126,7 @@ export function folderStore(root = '.'): ObjectStore {
 
   async function write(key: string, body: Body): Promise<void> {
     const target = pathOf(key);
-    const partial = path.join(path.dirname(target), `.${randomUUID()}.partial`);
+    const partial = path.join(path.dirname(target), `.${process.pid}-${threadId}-${writes++}.partial`);
     makeFolders(path.dirname(target));
     try {
       await writePieces(partial, typeof body === 'string' || body instanceof Uint8Array ? [body] : body);

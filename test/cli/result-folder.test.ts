@@ -24,12 +24,13 @@ async function earlierResult(options) {
   return { out, earlier: contentOf(out) };
 }
 
-/** Signals a run once it has begun to write. */
+/** Signals a run once it has written its model, and has the scores still to write. */
 async function interrupt(out, signal) {
-  const args = ['run', writeCsv(drivers(30_000)), '--formula', FORMULA, '--anchors', 'all', '--out', out];
+  const args = ['run', writeCsv(drivers(200_000)), '--formula', FORMULA, '--format', 'csv', '--out', out];
   const child = spawn(process.execPath, [CLI, ...args]);
   const exited = once(child, 'exit');
-  const isWriting = (name) => name.startsWith('.tauscore-work') && fs.readdirSync(path.join(out, name)).length > 1;
+  const isWriting = (name) =>
+    name.startsWith('.tauscore-work') && fs.existsSync(path.join(out, name, 'out/model.json'));
   await vi.waitUntil(() => fs.readdirSync(out).some(isWriting), { timeout: 60_000, interval: 5 });
   child.kill(signal);
   const [status] = await exited;

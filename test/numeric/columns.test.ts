@@ -1,7 +1,15 @@
 import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { absorbInto, extremesOf, placesOutside } from '../../shared/numeric/column-sweeps.ts';
+import {
+  absorbInto,
+  ascending,
+  binsOf,
+  extremesOf,
+  placesOutside,
+  surveyOf,
+} from '../../shared/numeric/column-sweeps.ts';
 import { KeyCounts } from '../../shared/numeric/key-counts.ts';
+import { narrowed, widened } from '../../shared/numeric/narrowing.ts';
 import { median, Selection } from '../../shared/numeric/order-statistics.ts';
 import { seededRandom } from '../../shared/numeric/random.ts';
 
@@ -50,3 +58,45 @@ it('gives rows the same hash exactly when their values are equal', () =>
     counts.addAll(hashes);
     expect(counts.size).toBe(new Set(Array.from(values, (value, i) => `${value} ${other[i]}`)).size);
   }));
+
+const decimal = fc
+  .tuple(fc.nat(2 ** 22), fc.nat(7))
+  .map(([digits, decimals]) => Number(`${digits >> (3 * decimals)}e-${decimals}`));
+
+it('narrows numbers without changing any', () => {
+  const cells = fc.oneof(
+    fc.array(fc.oneof(decimal, fc.constant(Number.NaN)), { maxLength: 9 }),
+    fc.array(fc.oneof(decimal, fc.double(), fc.integer()), { maxLength: 5 }),
+  );
+  const property = fc.property(cells, (numbers) => {
+    const values = Float64Array.from(numbers, (value) => value + 0);
+    expect(widened(narrowed(values))).toEqual(values);
+  });
+  fc.assert(property, { seed: 1, numRuns: 3000 });
+});
+
+it.each([
+  [[0, 3, 254, Number.NaN], 1],
+  [[255], 2],
+  [[0.1, 45.6, 12.25], 2],
+  [[655.35], 4],
+  [[2 ** 31], 8],
+  [[1, -1], 8],
+  [[1 / 3], 8],
+])('stores %j in %i bytes each', (numbers, bytes) => {
+  expect(narrowed(Float64Array.from(numbers)).array.BYTES_PER_ELEMENT).toBe(bytes);
+});
+
+it('sorts, surveys and bins as plain loops do', () => {
+  const numbers = fc.array(fc.oneof(fc.double({ noNaN: true }), fc.integer({ min: -2, max: 2 })), { maxLength: 40 });
+  const property = fc.property(numbers, (list) => {
+    const values = Float64Array.from(list);
+    expect(ascending(values)).toEqual(values.toSorted());
+    expect([...binsOf(values, [-1, 1])]).toEqual(list.map((value) => Number(value >= -1) + Number(value >= 1)));
+    expect(surveyOf(Float64Array.of(Number.NaN, ...list))).toMatchObject({
+      blanks: 1,
+      zeros: list.filter((value) => value === 0).length,
+    });
+  });
+  fc.assert(property, { seed: 1, numRuns: 300 });
+});

@@ -1,5 +1,6 @@
-import { ascending } from '../../numeric/column-sweeps.ts';
+import { ascending, extremesOf } from '../../numeric/column-sweeps.ts';
 import { countUpTo } from '../../numeric/order-statistics.ts';
+import { plusScaled, sum } from '../../numeric/vectors.ts';
 import type { Observations } from '../encoding/observations.ts';
 import { countOf } from '../first-stage/stage.ts';
 
@@ -16,70 +17,71 @@ const [TIED_SHARE, TIED_ROWS] = [0.01, 10];
 /** Values with a cap are counts if they number no more than this, and otherwise rounded amounts. */
 const MOST_CAPPED_VALUES = 30;
 
+/** A response's distinct values in ascending order, with the rows and the weight at each. */
+type Runs = Readonly<Record<'values' | 'rows' | 'weights', Float64Array>>;
+
 /** The value nearest one end that enough rows share. A tenth as many may lie beyond it, as errors do. */
-function pileAtEnd(runs: readonly Run[]): number | undefined {
-  const total = weightOf(runs);
-  let beyond = 0;
-  for (const [k, { weight, rows }] of runs.entries()) {
-    if (rows >= TIED_ROWS && weight >= TIED_SHARE * total) return beyond <= weight / 10 ? k : undefined;
-    beyond += weight;
+function pileAtEnd({ rows, weights }: Runs, direction: 1 | -1): number | undefined {
+  const least = TIED_SHARE * sum(weights);
+  const most = extremesOf(weights).max;
+  const end = direction > 0 ? 0 : rows.length - 1;
+  for (let k = end, beyond = 0; k >= 0 && k < rows.length && beyond <= most / 10; k += direction) {
+    if (rows[k] >= TIED_ROWS && weights[k] >= least) return beyond <= weights[k] / 10 ? k : undefined;
+    beyond += weights[k];
   }
   return undefined;
 }
 
-interface Run {
-  readonly value: number;
-  readonly rows: number;
-  weight: number;
+function runsOf({ response, weights: given }: Observations): Runs {
+  const { values, rows } = distinctIn(ascending(response));
+  if (!given) return { values, rows, weights: rows };
+  const weights = new Float64Array(values.length);
+  for (let i = 0; i < response.length; i++) weights[countUpTo(values, response[i]) - 1] += given[i];
+  return { values, rows, weights };
 }
 
-const weightOf = (runs: readonly Run[]): number => runs.reduce((total, { weight }) => total + weight, 0);
-
-function runsOf({ response, weights }: Observations): Run[] {
-  const sorted = ascending(response);
-  const runs: Run[] = [];
-  for (let start = 0, end = 1; start < sorted.length; start = end++) {
-    while (sorted[end] === sorted[start]) end++;
-    runs.push({ value: sorted[start], rows: end - start, weight: weights ? 0 : end - start });
+function distinctIn(sorted: Float64Array): Omit<Runs, 'weights'> {
+  const values = new Float64Array(sorted.length);
+  const rows = new Float64Array(sorted.length);
+  let count = 0;
+  for (let i = 0; i < sorted.length; i++) {
+    if (i === 0 || sorted[i] !== sorted[i - 1]) values[count++] = sorted[i];
+    rows[count - 1]++;
   }
-  if (!weights) return runs;
-  const values = Float64Array.from(runs, ({ value }) => value);
-  for (let i = 0; i < response.length; i++) runs[countUpTo(values, response[i]) - 1].weight += weights[i];
-  return runs;
+  return { values: values.subarray(0, count), rows: rows.subarray(0, count) };
 }
 
 /** A count has this share of its other values within ten steps of its floor. A finer grid is only an amount's rounding. */
 const [SMALL_WHOLE_SHARE, SMALL_SHARE] = [0.05, 0.3];
 
-/** The step of a count, given its values from the floor up. It need not be 1: a fee for each event is a count too. */
-function stepOf([{ value: least }, ...others]: readonly Run[]): number | undefined {
-  const isWhole = Number.isInteger(least) && others.every(({ value }) => Number.isInteger(value));
-  const smallest = others.reduce(
-    (gap, { value }, k) => Math.min(gap, value - (others[k - 1]?.value ?? least)),
-    Infinity,
-  );
-  const isOnGrid = (step: number): boolean =>
-    others.every(({ value }) => Number.isInteger(countOf({ least, step }, value)));
-  const step = isOnGrid(smallest) ? smallest : isWhole ? 1 : undefined;
-  if (!step || others.length === 0) return undefined;
-  const small = others.filter(({ value }) => value <= least + 10.5 * step);
-  return weightOf(small) >= (isWhole ? SMALL_WHOLE_SHARE : SMALL_SHARE) * weightOf(others) ? step : undefined;
+/** The step of a count whose floor is the run `first`. It need not be 1: a fee for each event is a count too. */
+function stepOf({ values, weights }: Runs, first: number): number | undefined {
+  const least = values[first];
+  const others = values.subarray(first + 1);
+  if (others.length === 0) return undefined;
+  const isWhole = Number.isInteger(least) && others.every(Number.isInteger);
+  const smallest = extremesOf(plusScaled(others, -1, values.subarray(first))).min;
+  const isOnGrid = others.every((value) => Number.isInteger(countOf({ least, step: smallest }, value)));
+  const step = isOnGrid ? smallest : isWhole ? 1 : undefined;
+  if (!step) return undefined;
+  const small = sum(weights.subarray(first + 1, countUpTo(values, least + 10.5 * step)));
+  return small >= (isWhole ? SMALL_WHOLE_SHARE : SMALL_SHARE) * sum(weights.subarray(first + 1)) ? step : undefined;
 }
 
 export function pileUpsOf(sample: Observations): PileUps {
   const runs = runsOf(sample);
-  if (runs.length < 2) return {};
-  const descending = runs.toReversed();
-  const top = pileAtEnd(descending);
+  const { values, weights } = runs;
+  if (values.length < 2) return {};
+  const top = pileAtEnd(runs, -1);
   // The largest of some small counts can be common too, but a cap is commoner than the value under it.
-  const isCap = top !== undefined && descending[top].weight > (descending[top + 1]?.weight ?? Infinity);
-  const cap = isCap ? descending[top].value : undefined;
+  const isCap = top !== undefined && top > 0 && weights[top] > weights[top - 1];
+  const cap = isCap ? values[top] : undefined;
   // Small counts tie however few are at the least: so does anything that starts at 0, or has few values under a cap.
-  const startsAtLeast = isCap ? runs.length <= MOST_CAPPED_VALUES : runs[0].value === 0;
-  const bottom = pileAtEnd(runs);
+  const startsAtLeast = isCap ? values.length <= MOST_CAPPED_VALUES : values[0] === 0;
+  const bottom = pileAtEnd(runs, 1);
   const least = startsAtLeast ? 0 : isCap ? undefined : bottom;
-  const step = least === undefined || runs[least].value < 0 ? undefined : stepOf(runs.slice(least));
-  if (least !== undefined && step) return { floor: runs[least].value, cap, step };
-  const floor = runs[bottom ?? -1]?.value;
+  const step = least === undefined || values[least] < 0 ? undefined : stepOf(runs, least);
+  if (least !== undefined && step) return { floor: values[least], cap, step };
+  const floor = bottom === undefined ? undefined : values[bottom];
   return { floor: floor === cap ? undefined : floor, cap };
 }

@@ -2,7 +2,7 @@ import { decileOf, LEVEL_COUNT, PERCENTILES } from '../../config/levels.ts';
 import type { Floats } from '../../numeric/arena.ts';
 import type { Span } from '../../numeric/matrix.ts';
 import { Z_90 } from '../../numeric/normal.ts';
-import { RowProjector } from '../../numeric/row-projector.ts';
+import { LONG_SPAN_VALUES, RowProjector } from '../../numeric/row-projector.ts';
 import { labelsOf, valuesOf } from '../encoding/cells.ts';
 import { type EncodedRows, Encoder } from '../encoding/encoder.ts';
 import { type CategoryVariable, type Encoding, THIN_CATEGORY } from '../encoding/encoding.ts';
@@ -64,7 +64,8 @@ export class BatchScorer {
     );
     this.shiftLeverages = shiftLeveragesOf(model.encoding);
     this.relations = new Relations(model.dropped, model.centre);
-    const projector = model.leverage && new RowProjector(model.leverage.mixtures, model.centre);
+    const projector =
+      model.leverage && new RowProjector(model.leverage.mixtures, model.centre, undefined, LONG_SPAN_VALUES);
     const allowances = Float64Array.of(
       0,
       ...PERCENTILES.map((score) => Z_SQUARED * model.interpolation.mseByDecile[decileOf(score)]),

@@ -4,7 +4,7 @@ import { TRANSFORMS } from '../../config/transforms.ts';
 import type { Floats, Slab } from '../../numeric/arena.ts';
 import type { Span } from '../../numeric/matrix.ts';
 import { type Kernel as RankingKernel, WASM } from '../../numeric/ranking.generated.ts';
-import { RowProjector } from '../../numeric/row-projector.ts';
+import { LONG_SPAN_VALUES, RowProjector } from '../../numeric/row-projector.ts';
 import type { Design } from '../../quantile/whitening.ts';
 import type { EncodedRows } from '../encoding/encoder.ts';
 import type { Encoding } from '../encoding/encoding.ts';
@@ -71,7 +71,7 @@ export class QuantileRanker {
 
   constructor(planes: readonly ArrayLike<number>[], rule: ScoreRule) {
     this.rule = rule;
-    this.predictor = new RowProjector(planes, new Float64Array(planes[0].length));
+    this.predictor = new RowProjector(planes, new Float64Array(planes[0].length), undefined, LONG_SPAN_VALUES);
     const { arena, spanRows, out } = this.predictor;
     this.kernel = arena.kernel(WASM);
     this.responses = arena.floats(spanRows);
