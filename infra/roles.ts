@@ -93,6 +93,7 @@ export const ROLES = {
   scan: { ...STEP, description: "Reads some shards' rows for every anchor" },
   fit: { ...STEP, description: 'Fits one anchor' },
   reduce: { ...STEP, description: 'Interpolates to 99 levels' },
+  sampleDrivers: { ...STEP, description: "Draws some shards' drivers for a scorecard's overall score" },
   combine: { ...STEP, description: "Fits a scorecard's overall score and credibility" },
   score: { ...STEP, description: 'Scores one shard' },
   countIds: { ...STEP, description: 'Counts the repeats in one range of ids' },

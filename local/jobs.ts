@@ -6,10 +6,15 @@ import { type Options, parseOptions } from '../shared/config/options.ts';
 import { InputError } from '../shared/errors.ts';
 import type { Metrics } from '../shared/evidence/metrics.ts';
 import { sum } from '../shared/numeric/vectors.ts';
-import { type InputLocation, outputPrefix, type PlanInput, type Task } from '../shared/pipeline/contract.ts';
+import {
+  type InputLocation,
+  MODEL_FILES,
+  outputPrefix,
+  type PlanInput,
+  type Task,
+} from '../shared/pipeline/contract.ts';
 import { type Flow, runFlow } from '../shared/pipeline/flow.ts';
 import { listInputs } from '../shared/pipeline/inputs.ts';
-import { MODEL_FILES } from '../shared/pipeline/workspace/model-files.ts';
 import { folderStore } from '../shared/storage/folder-store.ts';
 import { type ObjectStore, readJson } from '../shared/storage/object-store.ts';
 import { ResultFolder, writeResult } from './result-folder.ts';

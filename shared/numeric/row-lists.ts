@@ -21,3 +21,7 @@ export function rowsWhere(length: number, test: (row: number) => boolean): Int32
   for (let row = 0; row < length; row++) if (test(row)) rows[count++] = row;
   return rows.subarray(0, count);
 }
+
+/** The rows by ascending value. Equal ones keep their order. */
+export const orderOf = (values: Float64Array): Int32Array =>
+  allRows(values.length).sort((a, b) => values[a] - values[b]);

@@ -101,8 +101,12 @@ export interface DealtTasks {
   readonly tripShards: readonly ShardTask[];
   /** The same as `shards`, where that table has yet to be made from trips. */
   readonly joinShards: readonly ShardTask[];
+  /** The parts of a scorecard's drivers. */
+  readonly driverSamples: readonly ShardTask[];
   /** One, where the run has a scorecard. */
   readonly scorecards: readonly object[];
+  /** Of the scored rows' ids, where there are many to count. */
+  readonly idRanges: readonly ShardTask[];
 }
 
 /** A long step tells this what share of its work is done. */
@@ -115,6 +119,7 @@ export const MAX_JOINED_SHARDS = 80;
 
 export const shardTasks = (count: number): ShardTask[] => Array.from({ length: count }, (_, shard) => ({ shard }));
 
+export const MODEL_FILES = ['model.json', 'coefficients.csv'] as const;
 export const MANIFEST = 'manifest.json';
 
 /** Where the steps leave the result. The caller moves it to its place, with the manifest last. */

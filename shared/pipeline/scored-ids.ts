@@ -17,8 +17,7 @@ export function idTaskCount(plan: Plan, { rows }: InputSchema): number {
   return count > 1 ? count : 0;
 }
 
-const idFilesOf = (tallies: readonly RunRecords['tally'][]): KeyFile[] =>
-  tallies.flatMap(({ idOffsets }) => idOffsets ?? []);
+const idFilesOf = (tallies: readonly RunRecords['tally'][]): KeyFile[] => tallies.flatMap(({ idFile }) => idFile ?? []);
 
 /** The repeats in one share of the scored ids. If the fit has counted the same ids, the first share has them all. */
 export async function countScoredIds(

@@ -2,14 +2,16 @@ import type { ObjectStore } from '../storage/object-store.ts';
 import type { OnShare, RunInput } from './contract.ts';
 import { chooseAnchors } from './steps/choose-anchors.ts';
 import { combine } from './steps/combine.ts';
-import { countIds, inferSchemaAndIdRanges } from './steps/count-ids.ts';
+import { countIds } from './steps/count-ids.ts';
 import { filterRows } from './steps/filter-rows.ts';
 import { fit } from './steps/fit.ts';
+import { inferSchema } from './steps/infer-schema.ts';
 import { parse } from './steps/parse.ts';
 import { plan } from './steps/plan.ts';
 import { planRound } from './steps/plan-round.ts';
 import { planSurvey } from './steps/plan-survey.ts';
 import { reduce } from './steps/reduce.ts';
+import { sampleDrivers } from './steps/sample-drivers.ts';
 import { scan } from './steps/scan.ts';
 import { score } from './steps/score.ts';
 import { sortTrips } from './steps/sort-trips.ts';
@@ -20,7 +22,7 @@ import { totalTrips } from './steps/total-trips.ts';
 const STEPS = {
   plan,
   parse,
-  inferSchema: inferSchemaAndIdRanges,
+  inferSchema,
   sortTrips,
   totalTrips,
   filterRows,
@@ -31,6 +33,7 @@ const STEPS = {
   scan,
   fit,
   reduce,
+  sampleDrivers,
   combine,
   score,
   countIds,

@@ -6,7 +6,7 @@ import { BINARY } from '../model/fitting/likelihoods.ts';
 import { Regression, settle } from '../model/fitting/regression.ts';
 import { ascending } from '../numeric/column-sweeps.ts';
 import { quantileOfSorted } from '../numeric/order-statistics.ts';
-import { allRows, rowsWhere } from '../numeric/row-lists.ts';
+import { allRows, orderOf, rowsWhere } from '../numeric/row-lists.ts';
 import { dot, sum } from '../numeric/vectors.ts';
 import { fitQuantiles } from '../quantile/fit-quantiles.ts';
 import { type Measured, placesAmong } from './behaviour-scorer.ts';
@@ -99,7 +99,7 @@ function correlationOf(a: Float64Array, b: Float64Array): number {
 /** The halves' correlation by bands of distance. */
 function agreementsOf(halves: Halves): Agreement[] {
   const distances = distancesOf(halves);
-  const order = allRows(distances.length).sort((a, b) => distances[a] - distances[b]);
+  const order = orderOf(distances);
   const count = Math.min(Math.floor(order.length / FEWEST_IN_BAND), 2 * BANDS);
   return Array.from({ length: count }, (_, k) => {
     const own = order.subarray(Math.floor((k * order.length) / count), Math.floor(((k + 1) * order.length) / count));

@@ -1,5 +1,5 @@
 /** A run of a formula never calls these, so scorecard.test.ts kills them. */
-export const SCORECARD_STEPS = ['sortTrips', 'totalTrips', 'combine'];
+export const SCORECARD_STEPS = ['sortTrips', 'totalTrips', 'sampleDrivers', 'combine'];
 
 /** These write only for a book of several shards. */
 export const SHARDED_STEPS = ['planSurvey', 'surveyRows', 'scan', 'countIds'];

@@ -163,8 +163,8 @@ describe('the state machine', () => {
     const shards = shardTasks(behaviours ? MAX_JOINED_SHARDS : MAX_SHARDS);
     const models = Array.from({ length: behaviours || 1 }, (_, model) => ({ model }));
     const dealt = behaviours
-      ? { shards, tripShards: shards, joinShards: shards, scorecards: [{}] }
-      : { shards, tripShards: [], joinShards: [], scorecards: [] };
+      ? { shards, tripShards: shards, joinShards: shards, driverSamples: shardTasks(MOST_SCANS), scorecards: [{}] }
+      : { shards, tripShards: [], joinShards: [], driverSamples: [], scorecards: [] };
     const results = {
       prepare: () => ({ run, work: `work/${run}/1/`, task: tasks.shift() }),
       plan: () => (behaviours ? shardTasks(MAX_SHARDS * 1.2) : shards),

@@ -1,4 +1,6 @@
+import { ascending } from '../../numeric/column-sweeps.ts';
 import { quantileOfSorted } from '../../numeric/order-statistics.ts';
+import { definedIn, withoutGaps } from '../../table/gaps.ts';
 import { type EncodedRows, Encoder } from '../encoding/encoder.ts';
 import { type CategoryVariable, type Encoding, shiftedVariables } from '../encoding/encoding.ts';
 import { type Observations, sliceObservations } from '../encoding/observations.ts';
@@ -63,9 +65,7 @@ export class PredictorFitter {
   /** Knots for the bends on a predictor, among the rows that the anchors are fitted to. None if those are too few or too alike. */
   knotsOn({ coefficients }: Predictor, fitted: Outcome): number[] {
     const y = fitted(this.sample.response, this.rows.y);
-    const sorted = termSums(this.rows, coefficients)
-      .filter((_, i) => !Number.isNaN(y[i]))
-      .sort();
+    const sorted = ascending(withoutGaps(termSums(this.rows, coefficients), definedIn(y)));
     const knots = KNOT_LEVELS.map((level) => quantileOfSorted(sorted, level));
     const areApart = knots.slice(1).every((knot, k) => knot - knots[k] > 1e-3 * Math.max(knots[3] - knots[0], 1));
     return sorted.length >= BEND_ROWS && areApart ? knots : [];

@@ -1,4 +1,6 @@
 import { TRANSFORMS } from '../../config/transforms.ts';
+import { ascending, surveyOf } from '../../numeric/column-sweeps.ts';
+import { norm, plusScaled } from '../../numeric/vectors.ts';
 import { LARGEST_VALUE } from '../../quantile/whitening.ts';
 import { valuesOf } from '../encoding/cells.ts';
 import { transformed } from '../encoding/encoder.ts';
@@ -16,8 +18,9 @@ const few = (varying: number): number => Math.floor(Math.min(Math.max(0.01 * var
 /** `rows` is the size of the book that the ascending sample stands for. */
 function limitsOf(sorted: Float64Array, rows: number): [number, number] | undefined {
   const centre = sorted[sorted.length >> 1];
-  const spare = few(sorted.reduce((count, value) => count + Number(value !== centre), 0));
-  const squaresOf = (values: Float64Array): number => values.reduce((total, value) => total + (value - centre) ** 2, 0);
+  const offsets = plusScaled(sorted, -1, new Float64Array(sorted.length).fill(centre));
+  const spare = few(sorted.length - surveyOf(offsets).zeros);
+  const squaresOf = (first: number, last: number): number => norm(offsets.subarray(first, last + 1)) ** 2;
   let [low, high] = [spare, sorted.length - 1 - spare];
   // The bulk grows from the middle for as long as the next value on either side is near enough.
   for (let before = -1; before !== high - low; ) {
@@ -26,13 +29,13 @@ function limitsOf(sorted: Float64Array, rows: number): [number, number] | undefi
     while (high + 1 < sorted.length && sorted[high + 1] - sorted[high] <= reach) high++;
     while (low > 0 && sorted[low] - sorted[low - 1] <= reach) low--;
   }
-  const bulk = squaresOf(sorted.subarray(low, high + 1));
-  const isWild = squaresOf(sorted) - bulk >= SPREAD * bulk;
+  const bulk = squaresOf(low, high);
+  const isWild = squaresOf(0, sorted.length - 1) - bulk >= SPREAD * bulk;
   if (!isWild) [low, high] = [0, sorted.length - 1];
   const gap = GAP * (sorted[high] - sorted[low]);
   if (gap === 0) return undefined;
   // Where the sample has no wild value, a limit is as far out as a single one would have to be.
-  const alone = Math.sqrt((SPREAD * squaresOf(sorted.subarray(low, high + 1)) * rows) / sorted.length);
+  const alone = Math.sqrt((SPREAD * squaresOf(low, high) * rows) / sorted.length);
   return [
     low > 0 ? sorted[low] - gap : Math.min(sorted[low] - gap, centre - alone),
     high + 1 < sorted.length ? sorted[high] + gap : Math.max(sorted[high] + gap, centre + alone),
@@ -47,7 +50,7 @@ export function wildLimits(
 ): ([number, number] | undefined)[] {
   return variables.map(({ kind, transform }, k) => {
     if (kind !== 'number') return undefined;
-    const limits = limitsOf(transformed(valuesOf(covariates[k]), transform).slice().sort(), rows);
+    const limits = limitsOf(ascending(transformed(valuesOf(covariates[k]), transform)), rows);
     const given = (value: number): number =>
       Math.min(Math.max(TRANSFORMS[transform].invert(value), -LARGEST_VALUE), LARGEST_VALUE);
     return limits && [given(limits[0]), given(limits[1])];

@@ -1,3 +1,5 @@
+import { takeCodes } from '../../model/encoding/cells.ts';
+import { ascending } from '../../numeric/column-sweeps.ts';
 import { joinArrays } from '../../numeric/vectors.ts';
 import { takeKeys } from '../workspace/key-files.ts';
 import { joinDriverRows, type TrainingBlock, takeDriverRows } from '../workspace/training.ts';
@@ -21,9 +23,13 @@ const ROW_LIMIT = 2 ** 21;
 export function pickedFrom(block: TrainingBlock, picker: Picker): Picked {
   const reasons = new Int32Array(block.keys.length / 2);
   picker(block, reasons);
-  const picked: number[] = [];
-  for (let row = 0; row < reasons.length; row++) if (reasons[row] !== 0) picked.push(row);
-  return takePicked({ ...block, reasons }, new Int32Array(picked));
+  return takePicked({ ...block, reasons }, rowsWithReasons(reasons));
+}
+
+function rowsWithReasons(reasons: Int32Array): Int32Array {
+  const rows: number[] = [];
+  for (let row = 0; row < reasons.length; row++) if (reasons[row] !== 0) rows.push(row);
+  return new Int32Array(rows);
 }
 
 export async function pickedAmong(blocks: AsyncIterable<TrainingBlock>, picker: Picker): Promise<Picked> {
@@ -56,13 +62,11 @@ export function sampleOf(parts: readonly Picked[]): Picked {
 }
 
 function takePicked({ rows, keys, hashes, reasons }: Picked, taken: Int32Array): Picked {
-  const own = new Int32Array(taken.length);
-  for (let k = 0; k < own.length; k++) own[k] = reasons[taken[k]];
   return {
     rows: takeDriverRows(rows, taken),
     keys: takeKeys(keys, taken),
     hashes: takeKeys(hashes, taken),
-    reasons: own,
+    reasons: takeCodes(reasons, taken),
   };
 }
 
@@ -76,13 +80,22 @@ function joinPicked(parts: readonly Picked[]): Picked {
   return { rows, keys: joined('keys'), hashes: joined('hashes'), reasons: joined('reasons') };
 }
 
+/** Each row as one number: its key's first word, and under that its own place. */
+function numbered(keys: Int32Array): Float64Array {
+  const numbers = new Float64Array(keys.length / 2);
+  for (let row = 0; row < numbers.length; row++) numbers[row] = (keys[2 * row] >>> 0) * ROW_LIMIT + row;
+  return numbers;
+}
+
+function rowsIn(numbers: Float64Array): Int32Array {
+  const rows = new Int32Array(numbers.length);
+  for (let k = 0; k < rows.length; k++) rows[k] = numbers[k] & (ROW_LIMIT - 1);
+  return rows;
+}
+
 /** Rows by key, then by hash. Plain numbers sort quickest, so only rows that share a key's first word are compared. */
 function inKeyOrder({ keys, hashes }: TrainingBlock): Int32Array {
-  const packed = new Float64Array(keys.length / 2);
-  for (let row = 0; row < packed.length; row++) packed[row] = (keys[2 * row] >>> 0) * ROW_LIMIT + row;
-  packed.sort();
-  const rows = new Int32Array(packed.length);
-  for (let k = 0; k < rows.length; k++) rows[k] = packed[k] & (ROW_LIMIT - 1);
+  const rows = rowsIn(ascending(numbered(keys)));
   const by = (words: Int32Array, a: number, b: number): number => (words[a] >>> 0) - (words[b] >>> 0);
   const compare = (a: number, b: number): number =>
     by(keys, 2 * a + 1, 2 * b + 1) || by(hashes, 2 * a, 2 * b) || by(hashes, 2 * a + 1, 2 * b + 1);

@@ -3,7 +3,9 @@ import type { ObjectStore } from '../../storage/object-store.ts';
 import { type LabelFormat, refuseIdAsCovariate } from '../../table/schema/label-format.ts';
 import { type DealtTasks, MAX_JOINED_SHARDS, type RunInput, shardTasks } from '../contract.ts';
 import { dealt, parsedTable } from '../parsed-table.ts';
+import { byScan } from '../scan-tasks.ts';
 import { planJoinedTable } from '../scorecard/joined-table.ts';
+import { idTaskCount } from '../scored-ids.ts';
 import { Workspace } from '../workspace/workspace.ts';
 
 /** Decides each column's type and format for the whole input, numbers the rows, and deals the blocks into shards. */
@@ -30,14 +32,14 @@ export async function inferSchema(store: ObjectStore, { work }: RunInput): Promi
     );
   const groups = options.evidence === 'on' ? [...new Set([...columns.groups, ...categories])] : [];
   const shards = dealt(blocks, joined && MAX_JOINED_SHARDS);
-  await Promise.all([
-    joined && space.put('trips', joined.trips),
-    space.put('schema', { formats, shards, rows, groups, readAt: Date.now() }),
-  ]);
+  const schema = { formats, shards, rows, groups, readAt: Date.now() };
+  await Promise.all([joined && space.put('trips', joined.trips), space.put('schema', schema)]);
   return {
     shards: shardTasks(shards.length),
     tripShards: shardTasks(joined?.trips.shards.length ?? 0),
     joinShards: shardTasks(joined ? shards.length : 0),
+    driverSamples: shardTasks(options.behaviours ? byScan(shards).length : 0),
     scorecards: options.behaviours ? [{}] : [],
+    idRanges: shardTasks(idTaskCount(plan, schema)),
   };
 }

@@ -9,6 +9,7 @@ import { blockScorer } from '../block-scores.ts';
 import type { ShardInput } from '../contract.ts';
 import { rejectedLines } from '../rejections.ts';
 import { cardBlockScorer } from '../scorecard/card-scores.ts';
+import { areIdsCounted } from '../scored-ids.ts';
 import { type TypedBlock, typedBlocks } from '../workspace/blocks.ts';
 import { takeKeys, writeKeys } from '../workspace/key-files.ts';
 import type { Plan } from '../workspace/records.ts';
@@ -29,8 +30,6 @@ export async function score(store: ObjectStore, { work, shard }: ShardInput): Pr
   const [{ response, covariates }] = plan.columns.models;
   const tallies: Tally[] = [];
   const ids: Int32Array[] = [];
-  // A formula's run scores just the rows that it was fitted to, unless some have no weight.
-  const areIdsCounted = plan.task === 'run' && !plan.columns.card && plan.columns.models[0].weights === undefined;
 
   for await (const typed of typedBlocks(space, schema, shard)) {
     const { accepted, rejections, written, columns, tally } = scoreBlock(typed);
@@ -42,10 +41,10 @@ export async function score(store: ObjectStore, { work, shard }: ShardInput): Pr
     const cells = [response, ...covariates].map((place) => typed.cells[place]);
     const rejected = tallyRejected(model, cells, rejections);
     tallies.push({ ...tally, rejections: countRejections(rejections), rejected });
-    if (typed.ids && !areIdsCounted) ids.push(takeKeys(typed.ids.hashes(), accepted));
+    if (typed.ids && !areIdsCounted(plan)) ids.push(takeKeys(typed.ids.hashes(), accepted));
   }
-  const idOffsets = ids.length === 0 ? undefined : await writeKeys(space, 'ids', shard, ids);
-  await space.put('tally', { ...tallies.reduce(mergeTallies), idOffsets }, shard);
+  const idFile = ids.length === 0 ? undefined : await writeKeys(space, 'ids', shard, ids);
+  await space.put('tally', { ...tallies.reduce(mergeTallies), idFile }, shard);
 }
 
 function idColumn({ options }: Plan, { ids, entry }: TypedBlock, rows: Int32Array): OutputColumn {

@@ -33,5 +33,5 @@ export async function sortTrips(store: ObjectStore, { work, shard }: ShardInput)
     rejections = countRejections([...rejections, ...checked.rejections]);
     outside += checked.outside;
   }
-  await space.put('sorted', { offsets: layouts as never, distances, rejections, outside }, shard);
+  await space.put('sorted', { layouts, distances, rejections, outside }, shard);
 }

@@ -47,7 +47,7 @@ export async function totalTrips(store: ObjectStore, { work, shard }: ShardInput
   const totaller = new Totaller(
     space,
     trips,
-    sorted.flatMap(({ offsets }) => offsets as never),
+    sorted.flatMap(({ layouts }) => layouts),
     longest,
   );
 

@@ -8,8 +8,6 @@ import type { InputLocation } from '../contract.ts';
 import { pinned } from '../inputs.ts';
 import type { Workspace } from './workspace.ts';
 
-export const MODEL_FILES = ['model.json', 'coefficients.csv'] as const;
-
 /** Several times the widest model. */
 const MAX_MODEL_BYTES = 64 * 2 ** 20;
 

@@ -20,6 +20,7 @@ import type { ColumnFormat } from '../../table/schema/formats.ts';
 import type { Shard } from '../../table/shards.ts';
 import type { ByteRange } from '../../table/source.ts';
 import type { InputFile, Origin } from '../../table/types.ts';
+import type { RecordLayout } from '../../trips/sorted-trips.ts';
 import type { TripLayout } from '../../trips/trip-checks.ts';
 import type { ColumnPlan } from '../column-plan.ts';
 import type { Task } from '../contract.ts';
@@ -93,8 +94,8 @@ export interface TripSchema extends TripLayout {
 
 /** What became of one shard's trips when they were checked. */
 export interface SortedShard {
-  /** For each block, where each range of drivers starts. */
-  readonly offsets: readonly (readonly number[])[];
+  /** One for each block. */
+  readonly layouts: readonly RecordLayout[];
   readonly distances: Counts;
   readonly rejections: readonly RejectionCount[];
   readonly outside: number;
@@ -238,11 +239,11 @@ export interface RunRecords {
   };
   sorted: SortedShard;
   totalled: TotalledShard;
-  tally: Tally & { readonly idOffsets?: KeyFile };
+  tally: Tally & { readonly idFile?: KeyFile };
   /** One for each range of the scored rows' ids. */
   repeats: Repeats;
 }
-export type RunArrays = 'raw' | 'newIds' | 'roster' | 'sorted' | 'ids' | 'rejected';
+export type RunArrays = 'raw' | 'newIds' | 'roster' | 'sorted' | 'driverSample' | 'ids' | 'rejected';
 
 /** The same about one model. There is a `filtered` for each shard, and a `fit` for each anchor. */
 export interface ModelRecords {
