@@ -1,6 +1,7 @@
 // AssemblyScript: sweeps over the residuals of a plane. parts/rows.ts has the conventions.
+import { Doubles, doublesAt } from './parts/arrays';
 import { addRows, projectRows, Rows, sidesAt } from './parts/rows';
-import { across } from './parts/sums';
+import { across, addScaled, squaredLength } from './parts/sums';
 
 /** Past this many bandwidths the Gaussian kernel is under 1e-8 of its peak. */
 const KERNEL_REACH: f64 = 6.1;
@@ -69,16 +70,58 @@ function soften(rows: Rows, first: i32, count: i32, perturbation: f64, width: f6
   return across(bend);
 }
 
-/** Adds to the rows' `sum` what `soften` gives at a plane, for all of them, and returns the total that it does. */
-export function addSoftGradient(rows: Rows, count: i32, plane: usize, perturbation: f64, width: f64): f64 {
-  let bend: f64 = 0;
-  for (let first = 0; first < count; first += RUN) {
-    const size = min(count - first, RUN);
-    project(rows, first, size, plane, rows.fitted);
-    bend += soften(rows, first, size, perturbation, width);
-    addRows(rows, first, size, rows.fitted);
-  }
+/** Adds to the rows' `sum` what `soften` gives at a plane, for a run of them, and returns what it does. */
+export function addSoftRun(rows: Rows, first: i32, count: i32, plane: usize, perturbation: f64, width: f64): f64 {
+  project(rows, first, count, plane, rows.fitted);
+  const bend = soften(rows, first, count, perturbation, width);
+  addRows(rows, first, count, rows.fitted);
   return bend;
+}
+
+/** The vectors of a descent. shared/quantile/smoothing.ts fills the fields in this order. */
+@unmanaged
+class Descent {
+  /** The objective's linear part. */
+  linear: Doubles;
+  /** Where it is, which is at first the start, and the gradient there. */
+  point: Doubles;
+  gradient: Doubles;
+  /** The point of least gradient so far. */
+  best: Doubles;
+}
+
+/** Takes Barzilai-Borwein steps on the loss with each kink rounded off over a distance of `width`. */
+export function smooth(rows: Rows, count: i32, descent: Descent, steps: i32, perturbation: f64, width: f64): void {
+  const line = rows.line + (rows.categories << 3);
+  const columns = i32(line >> 3);
+  const point = descent.point.at(0);
+  const gradient = descent.gradient;
+  let rate: f64 = 0;
+  let least: f64 = Infinity;
+  for (let step = 0; step <= steps; step++) {
+    memory.fill(rows.sumHigh, 0, line);
+    memory.fill(rows.sumLow, 0, line);
+    let bend: f64 = 0;
+    for (let first = 0; first < count; first += RUN)
+      bend += addSoftRun(rows, first, min(count - first, RUN), point, perturbation, width);
+    let along: f64 = 0;
+    let changes: f64 = 0;
+    for (let j = 0; j < columns; j++) {
+      const known = descent.linear[j] + doublesAt(rows.crossedHigh)[j] + doublesAt(rows.crossedLow)[j];
+      const change = known + doublesAt(rows.sumHigh)[j] + doublesAt(rows.sumLow)[j] - gradient[j];
+      along += gradient[j] * change;
+      changes += change * change;
+      gradient[j] += change;
+    }
+    const steepness = squaredLength(gradient.at(0), line);
+    if (step === 0 || steepness < least) {
+      least = steepness;
+      memory.copy(descent.best.at(0), point, line);
+    }
+    rate = step === 0 ? (2 * width * columns) / bend : (-rate * along) / changes;
+    if (!(rate > 0 && rate < Infinity)) return;
+    addScaled(point, -rate, gradient.at(0), line);
+  }
 }
 
 /** Adds to two totals the pinball loss of the values in `fitted`, and that of the constant `baseline`. */

@@ -1,7 +1,7 @@
 import { unitHash } from './hash.ts';
 
 /** Under this, sorting a run is quicker than splitting it. */
-const SHORT_RUN = 32;
+const SHORT_RUN = 128;
 
 /** Moves the values under `pivot` to the front of a run, with no branch to mispredict. Returns where they end. */
 function moveUnder(values: Float64Array, start: number, end: number, pivot: number, orEqual: number): number {

@@ -1,6 +1,6 @@
 import type { Span } from '../numeric/matrix.ts';
-import { countInto, dot, plusScaled, sum } from '../numeric/vectors.ts';
-import { centredByCategory, type SplitDesign } from './factor.ts';
+import { dot, plusScaled, sum } from '../numeric/vectors.ts';
+import type { CategoryMeans, SplitDesign } from './split-design.ts';
 import { type Dependency, earlierColumnsIn, mattersIn, scalesOf, type Whitening, whitened } from './whitening.ts';
 
 /**
@@ -12,8 +12,7 @@ export interface WhitenedFactor extends Span {
   readonly places: readonly number[];
   /** For each of those columns, the value that it has on its category's rows. */
   readonly indicators: readonly number[];
-  /** For each category, the means of the other columns. */
-  readonly means: readonly (readonly number[])[];
+  readonly means: CategoryMeans;
   /** For each remaining whitened column, its multiples of the other columns, less those means. */
   readonly matrix: Whitening['matrix'];
 }
@@ -27,16 +26,12 @@ interface Relation {
 /** Undefined if the baseline has rows but no intercept gives it a height, or if the intercept comes after the factor. */
 export function factorWhiteningOf(others: SplitDesign): (Whitening & { factor: WhitenedFactor }) | undefined {
   const { factor } = others;
-  const sizes = Array.from(countInto(new Float64Array(factor.count + 1), others.categories, others.weights));
+  const { sizes, means } = others.byCategory();
   const scales = scalesOf(others);
   const { intercept } = scales;
   if (intercept ? intercept.column >= factor.first : sizes[0] > 0) return undefined;
   const total = sum(sizes);
-  const means = meansOf(others, sizes);
-  const within = whitened(
-    { ...others, x: centredByCategory(others, means) },
-    { ...scales, centre: scales.centre.map(() => 0) },
-  );
+  const within = whitened(others.centred(means), { ...scales, centre: scales.centre.map(() => 0) });
 
   /** A value for each of the design's columns, from those for the other columns and for the categories. */
   const merged = (own: readonly number[], byCategory: readonly number[]): number[] =>
@@ -117,18 +112,4 @@ function dependenciesOf(relations: readonly Relation[], spreads: readonly number
     const relation = values.slice(0, column + 1);
     return { column, relation, on: earlierColumnsIn(relation, spreads, tolerance), tolerance };
   });
-}
-
-function meansOf({ x, columns, weights, categories }: SplitDesign, sizes: readonly number[]): number[][] {
-  const means = sizes.map(() => Array<number>(columns).fill(0));
-  const seen = new Float64Array(sizes.length);
-  // A running mean is exact for a column that is constant within a category.
-  for (let i = 0; i < categories.length; i++) {
-    const weight = weights ? weights[i] : 1;
-    const mean = means[categories[i]];
-    seen[categories[i]] += weight;
-    const share = weight / seen[categories[i]];
-    for (let j = 0; j < columns; j++) mean[j] += share * (x[i * columns + j] - mean[j]);
-  }
-  return means;
 }

@@ -21,6 +21,7 @@ export function fitQuantiles(data: Design, levels: readonly number[]): QuantileF
   const frame = frameOf(design, design.split?.factor);
   if (frame.matrix.length === 0) return { coefficients: levels.map(() => new Float64Array(data.columns)) };
   const rows = rowsIn(frame, design);
+  design.split?.release();
   const ascending = [...new Set(levels)].sort((a, b) => a - b);
   const solutions = new Sweep(rows, tiltOf(rows)).solveAll(ascending);
   rows.arena.release();

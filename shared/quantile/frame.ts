@@ -3,7 +3,7 @@ import type { Span } from '../numeric/matrix.ts';
 import { median, Ranked } from '../numeric/order-statistics.ts';
 import { LONG_SPAN_VALUES, RowProjector } from '../numeric/row-projector.ts';
 import { dot, norm, sum } from '../numeric/vectors.ts';
-import { centredByCategory, type FactorDesign, splitDesign } from './factor.ts';
+import { type FactorDesign, usingSplit } from './factor.ts';
 import { factorWhiteningOf, type WhitenedFactor } from './factor-whitening.ts';
 import { Rows, rowBytesOf, rowsKernel, type Shape } from './rows.ts';
 import { scalesOf, type Whitening, whitened } from './whitening.ts';
@@ -33,7 +33,7 @@ function listDeviations(values: Float64Array, centre: number, out: Float64Array)
 /** `factor` must be one in every design that is put into the frame, and not only in this one. */
 export function frameOf(design: FactorDesign, factor?: Span): Frame {
   const { y, weights } = design;
-  const whitening = (factor && factorWhiteningOf(splitDesign(design, factor))) ?? whitened(design, scalesOf(design));
+  const whitening = (factor && usingSplit(design, factor, factorWhiteningOf)) ?? whitened(design, scalesOf(design));
   const deviations = y.slice();
   const responseCentre = whitening.intercept ? weightedMedian(deviations, weights) : 0;
   const deviationWeights = weights?.filter((_, i) => y[i] !== responseCentre);
@@ -51,14 +51,6 @@ export const shapeOf = ({ matrix, factor }: Frame): Shape => ({
   indicators: factor?.indicators ?? [],
 });
 
-/** Stores each row's category, and returns its other columns, centred within that. */
-function loadCategories(rows: Rows, design: FactorDesign, factor: WhitenedFactor): Float64Array {
-  const others = splitDesign(design, factor);
-  const stored = rows.category.values;
-  for (let i = 0; i < rows.count; i++) stored[i] = factor.places[others.categories[i]];
-  return centredByCategory(others, factor.means);
-}
-
 /** Puts designs into a frame, one after another. Each one's rows replace the last one's. */
 export function rowLoader(frame: Frame, arena = new Arena()): (design: FactorDesign, firstRow?: number) => Rows {
   const { factor } = frame;
@@ -69,6 +61,14 @@ export function rowLoader(frame: Frame, arena = new Arena()): (design: FactorDes
 
   const { describe } = rowsKernel(arena);
 
+  function project(x: Float64Array, firstRow: number): void {
+    for (const span of projector.spans(rows.count)) {
+      projector.project(x, span, rows.x.rowAt(span.first));
+      rows.x.squaredLengths(span, rows.fitted);
+      describe(rows.pointer, span.first, span.count, frame.responseCentre, scale, frame.meanWeight, firstRow);
+    }
+  }
+
   return (design, firstRow = 0) => {
     rows.clear();
     rows.reserve(design.y.length);
@@ -77,12 +77,12 @@ export function rowLoader(frame: Frame, arena = new Arena()): (design: FactorDes
     rows.y.values.set(design.y);
     if (design.weights) rows.weight.values.set(design.weights);
     else rows.weight.values.fill(frame.meanWeight, 0, rows.count);
-    const x = factor ? loadCategories(rows, design, factor) : design.x;
-    for (const span of projector.spans(rows.count)) {
-      projector.project(x, span, rows.x.rowAt(span.first));
-      rows.x.squaredLengths(span, rows.fitted);
-      describe(rows.pointer, span.first, span.count, frame.responseCentre, scale, frame.meanWeight, firstRow);
-    }
+    if (!factor) project(design.x, firstRow);
+    else
+      usingSplit(design, factor, (split) => {
+        rows.category.values.set(split.lookUp(factor.places));
+        project(split.centred(factor.means).x, firstRow);
+      });
     return rows;
   };
 }
