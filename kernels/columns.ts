@@ -92,7 +92,7 @@ export function widen(codes: usize, count: i32, scale: f64, width: i32, out: usi
 
 /** Writes the entry of a list at each of some places. */
 export function take(list: usize, places: usize, count: i32, out: usize): void {
-  for (let k = 0; k < count; k++) store<f64>(out + (k << 3), load<f64>(list + (load<usize>(places + (k << 2)) << 3)));
+  for (let k = 0; k < count; k++) store<u64>(out + (k << 3), load<u64>(list + (load<usize>(places + (k << 2)) << 3)));
 }
 
 /** Stirs each value into its row's 64-bit hash. */

@@ -3,19 +3,26 @@ import { borrowing, into } from './lending.ts';
 
 /** So many values stay in the processor's cache between their copy and their sweep. */
 const RUN = 16_384;
+/** Fewer, such as a single driver's, are not worth the copy. */
+const SHORT_RUN = 64;
 
 function inRuns(values: Float64Array, visit: (run: Float64Array, first: number) => void): void {
-  for (let first = 0; first < values.length; first += RUN) visit(values.subarray(first, first + RUN), first);
+  for (let first = 0; first < values.length; first += RUN)
+    visit(values.length > RUN ? values.subarray(first, first + RUN) : values, first);
 }
 
 /** The places of the values that are not from `low` to `high`, NaN among them. */
 export function placesOutside(values: Float64Array, low: number, high: number): number[] {
   const places: number[] = [];
   inRuns(values, (run, first) => {
-    for (let k = borrowing(WASM).firstOutside(run, run.length, low, high); k < run.length; k++)
-      if (!(run[k] >= low && run[k] <= high)) places.push(first + k);
+    const start = run.length < SHORT_RUN ? 0 : borrowing(WASM).firstOutside(run, run.length, low, high);
+    listOutside(values, first + start, first + run.length, low, high, places);
   });
   return places;
+}
+
+function listOutside(values: Float64Array, first: number, end: number, low: number, high: number, out: number[]): void {
+  for (let k = first; k < end; k++) if (!(values[k] >= low && values[k] <= high)) out.push(k);
 }
 
 export interface Extremes {
@@ -50,8 +57,8 @@ export function absorbInto(hashes: Int32Array, values: Float64Array): void {
   });
 }
 
-/** Fills `out` with the list's entry at each place. The places must be in the list. */
-export function lookUp(list: Float64Array, places: Int32Array, out: Float64Array): void {
+/** Fills `out` with the list's entry at each place. An entry is 8 bytes, and the places must be in the list. */
+export function lookUp(list: ArrayBufferView, places: Int32Array, out: ArrayBufferView): void {
   borrowing(WASM).take(list, places, places.length, into(out));
 }
 

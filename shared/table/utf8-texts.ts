@@ -1,4 +1,5 @@
-import { borrowing, into } from '../numeric/lending.ts';
+import { borrowing, bytesOf, into } from '../numeric/lending.ts';
+import { allRows } from '../numeric/row-lists.ts';
 import { WASM } from '../numeric/texts.generated.ts';
 import type { Utf8Texts } from './types.ts';
 
@@ -37,11 +38,8 @@ function copyBytes(source: DataView, from: number, target: DataView, to: number,
   }
 }
 
-function isEveryRow(rows: Int32Array, count: number): boolean {
-  let row = 0;
-  while (row < rows.length && rows[row] === row) row++;
-  return row === count && rows.length === count;
-}
+const isEveryRow = (rows: Int32Array, count: number): boolean =>
+  rows.length === count && Buffer.compare(bytesOf(rows), bytesOf(allRows(count))) === 0;
 
 export function takeTexts({ bytes, offsets }: Utf8Texts, rows: Int32Array): Utf8Texts {
   if (isEveryRow(rows, offsets.length - 1)) return { bytes, offsets };

@@ -1,5 +1,6 @@
 import { decileOf, LEVEL_COUNT, PERCENTILES } from '../../config/levels.ts';
 import type { Floats } from '../../numeric/arena.ts';
+import { placesOutside } from '../../numeric/column-sweeps.ts';
 import type { Span } from '../../numeric/matrix.ts';
 import { Z_90 } from '../../numeric/normal.ts';
 import { LONG_SPAN_VALUES, RowProjector } from '../../numeric/row-projector.ts';
@@ -171,5 +172,5 @@ function writeIntervals(
 }
 
 function flagOutside(flags: Int32Array, values: Float64Array, min: number, max: number, flag: number): void {
-  for (let i = 0; i < flags.length; i++) flags[i] |= flag * (+(values[i] < min) | +(values[i] > max));
+  for (const row of placesOutside(values, min, max)) flags[row] |= flag;
 }

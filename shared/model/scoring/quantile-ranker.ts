@@ -50,6 +50,13 @@ function copyPlaces(places: Int32Array, count: number, { score, below, upTo }: S
   }
 }
 
+/** A quantile in the response's own units, for a model with no first stage. */
+function responseOf({ least = -Infinity, invert }: ScoreRule, quantile: number, offset = 0): number {
+  // Taking an offset from the bound and adding it back can round to just under it.
+  const value = Math.max(quantile + offset, least);
+  return invert ? invert(value) : value;
+}
+
 /** Scores rows against 99 planes. The rule for a model with no first stage is in kernels/ranking.ts. */
 export class QuantileRanker {
   readonly rule: ScoreRule;
@@ -106,8 +113,9 @@ export class QuantileRanker {
   }
 
   /** The quantile of the row's peers, in the response's own units. */
-  quantileOf(design: RankedRows, row: number, percentile: number): number {
-    return this.peerQuantile(design, row, percentile, this.curveAt(this.sorted, 0));
+  quantileOf({ law, offsets }: RankedRows, row: number, percentile: number): number {
+    if (law) return law.quantile(row, percentile / 100, this.curveAt(this.sorted, 0));
+    return responseOf(this.rule, this.sorted[percentile - 1], offsets?.[row]);
   }
 
   /** Writes the design's rows into `standings`, from row `first` on. */
@@ -197,23 +205,18 @@ export class QuantileRanker {
 
   private findQuantiles(design: RankedRows, span: Span, percentile: number, out: Float64Array, first: number): void {
     const sorted = this.predictor.out.cells.values;
-    for (let k = 0, row = span.first; k < span.count; k++, row++)
-      out[first + row] = this.peerQuantile(design, row, percentile, this.curveAt(sorted, k * LEVEL_COUNT));
+    const { law, offsets } = design;
+    for (let k = 0, row = span.first; k < span.count; k++, row++) {
+      out[first + row] = law
+        ? law.quantile(row, percentile / 100, this.curveAt(sorted, k * LEVEL_COUNT))
+        : responseOf(this.rule, sorted[k * LEVEL_COUNT + percentile - 1], offsets ? offsets[row] : 0);
+    }
   }
 
   private curveAt(values: Float64Array, start: number): QuantileCurve {
     this.curve.values = values;
     this.curve.start = start;
     return this.curve;
-  }
-
-  private peerQuantile({ law, offsets }: RankedRows, row: number, percentile: number, curve: QuantileCurve): number {
-    if (law) return law.quantile(row, percentile / 100, curve);
-    const { least = -Infinity, invert } = this.rule;
-    const own = curve.values[curve.start + percentile - 1];
-    // Taking an offset from the bound and adding it back can round to just under it.
-    const value = offsets ? Math.max(own + offsets[row], least) : own;
-    return invert ? invert(value) : value;
   }
 }
 

@@ -1,5 +1,6 @@
 import { pMapIterable } from 'p-map';
 import { addHashes } from '../../model/encoding/row-hashes.ts';
+import { lookUp } from '../../numeric/column-sweeps.ts';
 import { toHex } from '../../numeric/hash.ts';
 import { KeyCounts } from '../../numeric/key-counts.ts';
 import { sum } from '../../numeric/vectors.ts';
@@ -118,9 +119,6 @@ export const mergeRepeats = (parts: readonly Repeats[]): Repeats => ({
 /** The keys of some rows. */
 export function takeKeys(keys: Uint32Array | Int32Array, rows: Int32Array): Int32Array {
   const taken = new Int32Array(2 * rows.length);
-  for (let k = 0; k < rows.length; k++) {
-    taken[2 * k] = keys[2 * rows[k]];
-    taken[2 * k + 1] = keys[2 * rows[k] + 1];
-  }
+  lookUp(keys, rows, taken);
   return taken;
 }
