@@ -1,6 +1,7 @@
 import type { Observations } from '../../model/encoding/observations.ts';
 import { trainingEncoder } from '../../model/fitting/training-encoder.ts';
 import { Arena } from '../../numeric/arena.ts';
+import { Ranked } from '../../numeric/order-statistics.ts';
 import { plusScaled } from '../../numeric/vectors.ts';
 import { rowLoader, shapeOf } from '../../quantile/frame.ts';
 import { kernelWidth, LevelSummer, levelSumsOf, type SumsRequest } from '../../quantile/kernel-density.ts';
@@ -30,6 +31,7 @@ export class LevelFitter {
   private readonly storage: Rows;
   private readonly isSmall: boolean;
   private held?: Rows;
+  private responses?: Ranked;
 
   constructor(job: FitJob, sample?: Observations) {
     this.job = job;
@@ -128,6 +130,16 @@ export class LevelFitter {
     const { frame, baselines, weight: copies } = this.job.plan;
     const level = percentile / 100;
     const width = kernelWidth(level, plane, { sample, meanWeight: this.sample?.weights && frame.meanWeight, copies });
-    return { level, plane, baseline: baselines[percentile - 1], width };
+    const baseline = this.isSmall ? this.responsesOf(sample).minimiser(level) : baselines[percentile - 1];
+    return { level, plane, baseline, width };
+  }
+
+  /** A task that holds every row finds the best constant itself, where the audit had only a sample. */
+  private responsesOf({ y, weight, count }: Rows): Ranked {
+    this.responses ??= new Ranked(
+      y.values.subarray(0, count),
+      this.sample?.weights && weight.values.subarray(0, count),
+    );
+    return this.responses;
   }
 }
