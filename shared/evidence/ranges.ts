@@ -1,8 +1,9 @@
-import { type Cells, type LabelCells, takeCodes } from '../model/encoding/cells.ts';
+import type { Cells, LabelCells } from '../model/encoding/cells.ts';
 import { categoryFinder } from '../model/encoding/encoder.ts';
 import { type CategoryVariable, codedCategories, THIN_CATEGORY } from '../model/encoding/encoding.ts';
 import { ascending, binsOf } from '../numeric/column-sweeps.ts';
 import { countUpTo } from '../numeric/order-statistics.ts';
+import { takeCodes } from '../numeric/row-lists.ts';
 import { significant } from '../wording.ts';
 import { asLabels, MAX_VALUES } from './groups.ts';
 

@@ -1,6 +1,7 @@
-import { type Cells, takeCodes } from '../model/encoding/cells.ts';
+import type { Cells } from '../model/encoding/cells.ts';
 import { THIN_CATEGORY } from '../model/encoding/encoding.ts';
 import { binsOf } from '../numeric/column-sweeps.ts';
+import { takeCodes } from '../numeric/row-lists.ts';
 import { countInto, sum } from '../numeric/vectors.ts';
 import { isScorecard, type StoredModel } from '../scorecard/scorecard.ts';
 import { significant } from '../wording.ts';

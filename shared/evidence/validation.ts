@@ -1,11 +1,12 @@
 import { LEVELS } from '../config/levels.ts';
-import { type Cells, takeCells, takeValues, valuesOf } from '../model/encoding/cells.ts';
+import { type Cells, takeCells, valuesOf } from '../model/encoding/cells.ts';
 import type { EncodedRows, Encoder } from '../model/encoding/encoder.ts';
 import { type Observations, takeObservations } from '../model/encoding/observations.ts';
 import { pileUpsOf } from '../model/fitting/pile-ups.ts';
 import { QuantileRanker, type ScoreRule } from '../model/scoring/quantile-ranker.ts';
 import type { Standings } from '../model/scoring/standings.ts';
 import type { Grouping, Validation } from '../model/stored-evidence.ts';
+import { takeValues } from '../numeric/row-lists.ts';
 import { dot, sum } from '../numeric/vectors.ts';
 import { fitQuantiles } from '../quantile/fit-quantiles.ts';
 import { calibrationOf, mergeScoreTallies, missOf, samplingError, tallyScores } from './calibration.ts';

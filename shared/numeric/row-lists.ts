@@ -25,3 +25,16 @@ export function rowsWhere(length: number, test: (row: number) => boolean): Int32
 /** The rows by ascending value. Equal ones keep their order. */
 export const orderOf = (values: Float64Array): Int32Array =>
   allRows(values.length).sort((a, b) => values[a] - values[b]);
+
+export function takeValues(values: Float64Array, rows: ArrayLike<number>): Float64Array {
+  const taken = new Float64Array(rows.length);
+  for (let k = 0; k < rows.length; k++) taken[k] = values[rows[k]];
+  return taken;
+}
+
+/** A negative place gives `missing`. */
+export function takeCodes(codes: Int32Array, places: ArrayLike<number>, missing = -1): Int32Array {
+  const taken = new Int32Array(places.length);
+  for (let k = 0; k < places.length; k++) taken[k] = places[k] < 0 ? missing : codes[places[k]];
+  return taken;
+}

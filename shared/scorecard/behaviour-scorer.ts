@@ -1,8 +1,8 @@
 import { type Rule, rulesOf } from '../model/encoding/acceptance.ts';
-import { takeValues } from '../model/encoding/cells.ts';
 import { type ByRole, type Observations, observationsOf, takeObservations } from '../model/encoding/observations.ts';
 import { BatchScorer, type ScoredBatch } from '../model/scoring/batch-scorer.ts';
 import { KEPT } from '../model/scoring/drivers.ts';
+import { takeValues } from '../numeric/row-lists.ts';
 import { plusScaled, sum } from '../numeric/vectors.ts';
 import { normalScoresOf } from './normal-scores.ts';
 import { type Means, sharesOf } from './overall.ts';

@@ -1,4 +1,4 @@
-import { takeCodes } from '../model/encoding/cells.ts';
+import { takeCodes } from '../numeric/row-lists.ts';
 import { BehaviourScorer, type Measured, placesAmong, type ScoredBehaviour } from './behaviour-scorer.ts';
 import { changesOf, type Habits, habitsOf } from './credibility.ts';
 import { OverallRanker, type Ranks } from './overall.ts';

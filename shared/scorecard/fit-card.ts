@@ -1,12 +1,11 @@
 import { LEVELS } from '../config/levels.ts';
 import { mapped } from '../config/transforms.ts';
-import { takeCodes, takeValues } from '../model/encoding/cells.ts';
 import { fillColumn } from '../model/encoding/term-columns.ts';
 import { BINARY } from '../model/fitting/likelihoods.ts';
 import { Regression, settle } from '../model/fitting/regression.ts';
 import { ascending } from '../numeric/column-sweeps.ts';
 import { quantileOfSorted } from '../numeric/order-statistics.ts';
-import { allRows, orderOf, rowsWhere } from '../numeric/row-lists.ts';
+import { allRows, orderOf, rowsWhere, takeCodes, takeValues } from '../numeric/row-lists.ts';
 import { dot, sum } from '../numeric/vectors.ts';
 import { fitQuantiles } from '../quantile/fit-quantiles.ts';
 import { type Measured, placesAmong } from './behaviour-scorer.ts';

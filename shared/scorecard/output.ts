@@ -1,6 +1,7 @@
 import type { Behaviour } from '../config/scorecard-options.ts';
-import { takeCodes, takeValues, valuesOf } from '../model/encoding/cells.ts';
+import { valuesOf } from '../model/encoding/cells.ts';
 import { FLAG_SETS } from '../model/scoring/batch-scorer.ts';
+import { takeCodes, takeValues } from '../numeric/row-lists.ts';
 import { definedIn } from '../table/gaps.ts';
 import type { OutputColumn, OutputValues } from '../table/types.ts';
 import { placesAmong } from './behaviour-scorer.ts';

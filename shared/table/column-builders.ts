@@ -118,10 +118,10 @@ class CellsBuilder implements ColumnBuilder {
     else addEach(this, cells);
   }
 
-  /** Each entry of the dictionary is read once, and later rows copy the first that had it. */
+  /** A short dictionary of numbers is looked up. Any other's entries are read once, and later rows copy the first. */
   private addCoded({ codes, dictionary }: CodedCells): void {
     const { values, shapes } = this;
-    if (dictionary instanceof Float64Array && !hasInfinity(dictionary)) {
+    if (dictionary instanceof Float64Array && dictionary.length <= codes.length && !hasInfinity(dictionary)) {
       lookUp(dictionary, codes, values.subarray(this.rows, this.rows + codes.length));
       this.rows += codes.length;
       return;

@@ -1,4 +1,4 @@
-import { lookUp } from '../numeric/column-sweeps.ts';
+import { takeValues } from '../numeric/row-lists.ts';
 import type { Shape } from './raw-block.ts';
 import type { Utf8Texts } from './types.ts';
 import { textAt } from './utf8-texts.ts';
@@ -40,8 +40,5 @@ export function sliceDecoded(cells: DecodedCells, start: number, end: number): D
 /** The cells as numbers, where they are or their dictionary is. */
 export function numbersIn(cells: DecodedCells): Float64Array | undefined {
   if (!('codes' in cells)) return cells instanceof Float64Array ? cells : undefined;
-  if (!(cells.dictionary instanceof Float64Array)) return undefined;
-  const numbers = new Float64Array(cells.codes.length);
-  lookUp(cells.dictionary, cells.codes, numbers);
-  return numbers;
+  return cells.dictionary instanceof Float64Array ? takeValues(cells.dictionary, cells.codes) : undefined;
 }

@@ -1,3 +1,4 @@
+import { takeCodes, takeValues } from '../../numeric/row-lists.ts';
 import { joinArrays } from '../../numeric/vectors.ts';
 import type { LabelColumn, NumberColumn } from '../../table/types.ts';
 
@@ -18,19 +19,6 @@ export function labelsOf(cells: { readonly kind: string }): LabelCells {
 }
 
 export const lengthOf = (cells: Cells): number => (cells.kind === 'number' ? cells.values : cells.codes).length;
-
-export function takeValues(values: Float64Array, rows: ArrayLike<number>): Float64Array {
-  const taken = new Float64Array(rows.length);
-  for (let k = 0; k < rows.length; k++) taken[k] = values[rows[k]];
-  return taken;
-}
-
-/** A negative place gives `missing`. */
-export function takeCodes(codes: Int32Array, places: ArrayLike<number>, missing = -1): Int32Array {
-  const taken = new Int32Array(places.length);
-  for (let k = 0; k < places.length; k++) taken[k] = places[k] < 0 ? missing : codes[places[k]];
-  return taken;
-}
 
 export function takeCells(cells: Cells, rows: ArrayLike<number>): Cells {
   if (cells.kind === 'number') return { kind: 'number', values: takeValues(cells.values, rows) };

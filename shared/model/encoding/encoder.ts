@@ -1,4 +1,5 @@
 import { mapped, TRANSFORMS, type TransformName } from '../../config/transforms.ts';
+import { takeCodes } from '../../numeric/row-lists.ts';
 import { plusScaled, present } from '../../numeric/vectors.ts';
 import type { Design } from '../../quantile/whitening.ts';
 import { CountLaw } from '../first-stage/count-law.ts';
@@ -6,7 +7,7 @@ import { MassLaw } from '../first-stage/mass-law.ts';
 import type { PeerLaw } from '../first-stage/peer-law.ts';
 import { addShifts, type TermRows, termSums } from '../first-stage/predictors.ts';
 import { BENDS, type Predictor, predictorsOf } from '../first-stage/stage.ts';
-import { type Cells, labelsOf, takeCodes, valuesOf } from './cells.ts';
+import { type Cells, labelsOf, valuesOf } from './cells.ts';
 import {
   type CategoryVariable,
   type EncodedVariable,

@@ -1,4 +1,5 @@
-import { type Cells, sliceCells, takeCells, takeValues, valuesOf } from './cells.ts';
+import { takeValues } from '../../numeric/row-lists.ts';
+import { type Cells, sliceCells, takeCells, valuesOf } from './cells.ts';
 
 /** One thing for each column that a model reads, such as its rule or its place in the input. */
 export interface ByRole<Item> {

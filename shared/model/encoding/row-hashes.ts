@@ -1,6 +1,6 @@
 import { absorbInto } from '../../numeric/column-sweeps.ts';
 import { hashText } from '../../numeric/hash.ts';
-import { takeValues } from './cells.ts';
+import { takeValues } from '../../numeric/row-lists.ts';
 import { cellsOf, inOrder, type Observations } from './observations.ts';
 
 const numberFor = (key: string): number => hashText(key, 1) * 2 ** 21 + (hashText(key, 2) >>> 11);

@@ -1,5 +1,5 @@
-import { takeCodes } from '../../model/encoding/cells.ts';
 import { ascending } from '../../numeric/column-sweeps.ts';
+import { takeCodes } from '../../numeric/row-lists.ts';
 import { joinArrays } from '../../numeric/vectors.ts';
 import { takeKeys } from '../workspace/key-files.ts';
 import { joinDriverRows, type TrainingBlock, takeDriverRows } from '../workspace/training.ts';

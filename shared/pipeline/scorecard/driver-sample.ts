@@ -1,8 +1,8 @@
 import pMap from 'p-map';
 import { countRejections, type RejectionCount } from '../../evidence/rejection-counts.ts';
-import { type Cells, joinCells, takeCells, takeValues, valuesOf } from '../../model/encoding/cells.ts';
+import { type Cells, joinCells, takeCells, valuesOf } from '../../model/encoding/cells.ts';
 import { unitHash } from '../../numeric/hash.ts';
-import { orderOf } from '../../numeric/row-lists.ts';
+import { orderOf, takeValues } from '../../numeric/row-lists.ts';
 import { joinArrays, sum } from '../../numeric/vectors.ts';
 import { byScan } from '../scan-tasks.ts';
 import { packCells, unpackCells } from '../workspace/packed-cells.ts';
