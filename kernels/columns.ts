@@ -1,5 +1,4 @@
 // AssemblyScript: sweeps over one column's doubles, which shared/numeric/lending.ts copies in.
-import { stirred } from './parts/hashing';
 
 /** Doubles go in pairs, so an odd last one is repeated. */
 function evenOut(values: usize, count: i32): void {
@@ -93,6 +92,16 @@ export function widen(codes: usize, count: i32, scale: f64, width: i32, out: usi
 /** Writes the entry of a list at each of some places. */
 export function take(list: usize, places: usize, count: i32, out: usize): void {
   for (let k = 0; k < count; k++) store<u64>(out + (k << 3), load<u64>(list + (load<usize>(places + (k << 2)) << 3)));
+}
+
+const FIRST_FACTOR: u64 = (u64(0x1f83d9ab) << 32) + 0x5be0cd19;
+const SECOND_FACTOR: u64 = (u64(0x510e527f) << 32) + 0x1b05688d;
+
+/** Every bit of the word moves every bit of the result. */
+function stirred(word: u64): u64 {
+  const half = (word ^ (word >> 32)) * FIRST_FACTOR;
+  const whole = (half ^ (half >> 29)) * SECOND_FACTOR;
+  return whole ^ (whole >> 32);
 }
 
 /** Stirs each value into its row's 64-bit hash. */

@@ -1,6 +1,5 @@
 // AssemblyScript: sweeps over UTF-8 texts that lie end to end, which shared/numeric/lending.ts copies in. Text i lies
 // between `offsets[i]` and `offsets[i + 1]`.
-import { stirred } from './parts/hashing';
 
 function offsetAt(offsets: usize, row: i32): usize {
   return load<usize>(offsets + (row << 2));
@@ -11,14 +10,26 @@ function copy(to: usize, from: usize, length: usize): void {
   for (let at: usize = 0; at < length; at += 16) v128.store(to + at, v128.load(from + at));
 }
 
-/** Writes a 64-bit hash of each text. */
+function scrambled(word: u32): u32 {
+  const once = (word ^ (word >>> 16)) * 0x85ebca6b;
+  const twice = (once ^ (once >>> 13)) * 0xc2b2ae35;
+  return twice ^ (twice >>> 16);
+}
+
+/** Writes two words of hash for each text. They choose the audit's sample, so other ones would move a refit's scores. */
 export function hash(bytes: usize, offsets: usize, count: i32, out: usize): void {
   for (let row = 0; row < count; row++) {
     const end = bytes + offsetAt(offsets, row + 1);
     let at = bytes + offsetAt(offsets, row);
-    let state = stirred(u64(end - at + 1));
-    for (; at + 8 <= end; at += 8) state = stirred(state ^ load<u64>(at));
-    store<u64>(out + (row << 3), stirred(state ^ (load<u64>(at) & ((u64(1) << u64((end - at) << 3)) - 1))));
+    let a = scrambled(u32(end - at + 1));
+    let b: u32 = 0x2545f491;
+    for (; at < end; at += 4) {
+      const word = load<u32>(at);
+      a = scrambled(a ^ (at + 4 <= end ? word : bswap(word) >>> u32((at + 4 - end) << 3)));
+      b = (b ^ (b >>> 13)) * 0x85ebca77 + a;
+    }
+    store<u32>(out + (row << 3), scrambled(a ^ scrambled(b)));
+    store<u32>(out + (row << 3), scrambled(b), 4);
   }
 }
 

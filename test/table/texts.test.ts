@@ -32,3 +32,9 @@ it('writes whole numbers as their digits', () => {
   const numbers = [0, 9, 10, 99_999_999, 2 ** 32 - 1, 2 ** 32, 10 ** 15, Number.MAX_SAFE_INTEGER];
   expect(listed(digitTexts(Float64Array.from(numbers), Math.max(...numbers)))).toEqual(numbers.map(String));
 });
+
+it('gives ids the hashes that release 0.1.0 gave them, so that a refit draws the same sample', () => {
+  expect([...textHashes(utf8Texts(['7', 'abc', 'SIM0000001']))]).toEqual([
+    1442472862, 4200866130, 2971451087, 3797655018, 4070964038, 4134277144,
+  ]);
+});
