@@ -1,12 +1,6 @@
-import { type Random, seededRandom } from '../shared/numeric/random.ts';
+import { poisson, type Random, seededRandom } from '../shared/numeric/random.ts';
 import { dot } from '../shared/numeric/vectors.ts';
 import type { Design } from '../shared/quantile/whitening.ts';
-
-const poisson = (random: Random, mean: number): number => {
-  let count = 0;
-  for (let product = random.uniform(); product > Math.exp(-mean); product *= random.uniform()) count++;
-  return count;
-};
 
 /** Each gives a response from a row's linear signal and its first covariate. */
 const RESPONSES = {

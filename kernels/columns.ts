@@ -175,3 +175,14 @@ export function count(
     if (place < size) store<f64>(total, load<f64>(total) + (weights ? load<f64>(weights + (row << 3)) : 1));
   }
 }
+
+/** Writes how many values are over each of the cuts. */
+export function countOver(values: usize, count: i32, cuts: usize, cutCount: i32, out: usize): void {
+  store<f64>(values + (count << 3), NaN);
+  for (let cut = 0; cut < cutCount; cut++) {
+    const edge = v128.load64_splat(cuts + (cut << 3));
+    let over = i64x2.splat(0);
+    for (let k = 0; k < count; k += 2) over = i64x2.sub(over, f64x2.gt(v128.load(values + (k << 3)), edge));
+    store<f64>(out + (cut << 3), f64(i64x2.extract_lane(over, 0) + i64x2.extract_lane(over, 1)));
+  }
+}

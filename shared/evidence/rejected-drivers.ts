@@ -1,7 +1,6 @@
-import type { Cells } from '../model/encoding/cells.ts';
+import { type Cells, takeCells } from '../model/encoding/cells.ts';
 import { THIN_CATEGORY } from '../model/encoding/encoding.ts';
-import { binsOf } from '../numeric/column-sweeps.ts';
-import { takeCodes } from '../numeric/row-lists.ts';
+import { countsOver } from '../numeric/column-sweeps.ts';
 import { countInto, sum } from '../numeric/vectors.ts';
 import { isScorecard, type StoredModel } from '../scorecard/scorecard.ts';
 import { significant } from '../wording.ts';
@@ -56,16 +55,14 @@ function groupersOf(stored: StoredModel): Grouper[] {
     .slice(0, MOST_COLUMNS);
 }
 
-const justOver = (value: number): number => value + Math.max(Math.abs(value) * Number.EPSILON, Number.MIN_VALUE);
-
-/** Each row's group, counted from 1, or 0 for none. */
-function groupsOf({ keys, cuts }: Grouper, cells: Cells): Int32Array {
-  if (cells.kind === 'number') return binsOf(cells.values, [-Infinity, ...cuts.map(justOver)]);
-  return takeCodes(
-    Int32Array.from(cells.keys, (key) => keys.indexOf(key) + 1),
-    cells.codes,
-    0,
-  );
+/** How many rows are in each group. */
+function countGroups({ keys, cuts, labels }: Grouper, cells: Cells): number[] {
+  if (cells.kind === 'number') {
+    const over = countsOver(cells.values, [-Infinity, ...cuts]);
+    return labels.map((_, k) => (over[k] ?? 0) - (over[k + 1] ?? 0));
+  }
+  const byCode = countInto(new Float64Array(cells.keys.length), cells.codes);
+  return keys.map((key) => byCode[cells.keys.indexOf(key)] ?? 0);
 }
 
 /** `columns` are a block's response and then its covariates. */
@@ -74,11 +71,10 @@ export function tallyRejected(
   columns: readonly Cells[],
   rejections: readonly { row: number }[],
 ): RejectedTally {
+  const rejected = Int32Array.from(rejections, ({ row }) => row);
   return groupersOf(model).map((grouper) => {
-    const groups = groupsOf(grouper, columns[grouper.place]);
-    return [groups, Uint8Array.from(rejections, ({ row }) => groups[row])].flatMap((some) => [
-      ...countInto(new Float64Array(grouper.labels.length + 1), some).subarray(1),
-    ]);
+    const cells = columns[grouper.place];
+    return [...countGroups(grouper, cells), ...countGroups(grouper, takeCells(cells, rejected))];
   });
 }
 

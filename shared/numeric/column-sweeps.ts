@@ -78,3 +78,10 @@ export function ascending(values: Float64Array): Float64Array {
   borrowing(WASM).sort(values, values.length, new Int32Array(256), into(sorted));
   return sorted;
 }
+
+/** For each cut, how many values are over it. */
+export function countsOver(values: Float64Array, cuts: readonly number[]): Float64Array {
+  const counts = new Float64Array(cuts.length);
+  borrowing(WASM).countOver(values, values.length, Float64Array.from(cuts), cuts.length, into(counts));
+  return counts;
+}

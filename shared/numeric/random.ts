@@ -27,3 +27,10 @@ export function seededRandom(seed: number): Random {
     below: (count) => Math.floor(uniform() * count),
   };
 }
+
+export function poisson(random: Random, mean: number): number {
+  if (mean > 200) return Math.round(mean + Math.sqrt(mean) * random.normal());
+  let count = 0;
+  for (let product = random.uniform() * Math.exp(mean); product > 1; product *= random.uniform()) count++;
+  return count;
+}

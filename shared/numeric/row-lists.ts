@@ -26,9 +26,10 @@ export function rowsWhere(length: number, test: (row: number) => boolean): Int32
 export const orderOf = (values: Float64Array): Int32Array =>
   allRows(values.length).sort((a, b) => values[a] - values[b]);
 
+/** A negative row gives NaN. */
 export function takeValues(values: Float64Array, rows: ArrayLike<number>): Float64Array {
   const taken = new Float64Array(rows.length);
-  for (let k = 0; k < rows.length; k++) taken[k] = values[rows[k]];
+  for (let k = 0; k < rows.length; k++) taken[k] = rows[k] < 0 ? Number.NaN : values[rows[k]];
   return taken;
 }
 

@@ -60,7 +60,7 @@ export function present(values: Float64Array): Float64Array {
   return kept.subarray(0, count);
 }
 
-/** Adds each row's weight, or 1, to the count at its place. */
+/** Adds each row's weight, or 1, to the count at its place. A place that has no count is passed over. */
 export function countInto(counts: Float64Array, places: Int32Array | Uint8Array, weights?: Float64Array): Float64Array {
   borrowing(WASM).count(counts, counts.length, places, places.BYTES_PER_ELEMENT, places.length, weights, into(counts));
   return counts;

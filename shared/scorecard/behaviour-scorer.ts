@@ -35,16 +35,20 @@ export class BehaviourScorer {
     this.minimumDistance = minimumDistance;
   }
 
-  /** `isReported` asks also for what only the window that is reported on needs: peers' quantiles, and losses. */
+  screen(drivers: CardRows): Screening {
+    return screen(this.rules, drivers, this.minimumDistance);
+  }
+
+  /** `isReported` asks also for what only the window that is reported on needs: peers' quantiles, losses, flags and intervals. */
   measure(drivers: CardRows, isReported = false): Measured {
-    const screening = screen(this.rules, drivers, this.minimumDistance);
+    const screening = this.screen(drivers);
     const { accepted } = screening;
     const behaviours = this.scorers.map((scorer, k): ScoredBehaviour => {
       const rows = takeObservations(observationsOf(drivers.cells[k]), accepted);
-      const batch = scorer.score(rows, isReported ? KEPT : [], isReported, true);
+      const batch = isReported ? scorer.score(rows, KEPT, true, true) : scorer.sharesAlone(rows);
       return { rows, batch, z: normalScoresOf(sharesOf(batch.standings)) };
     });
-    const isSpotless = new Uint8Array(accepted.length).fill(1);
+    const isSpotless = new Float64Array(accepted.length).fill(1);
     let means: Float64Array = new Float64Array(accepted.length);
     for (const [k, { rows, z }] of behaviours.entries()) {
       means = plusScaled(means, this.shares[k], z);
@@ -54,8 +58,8 @@ export class BehaviourScorer {
   }
 }
 
-function clearActive(isSpotless: Uint8Array, responses: Float64Array): void {
-  for (let i = 0; i < responses.length; i++) isSpotless[i] &= +(responses[i] <= 0);
+function clearActive(isSpotless: Float64Array, responses: Float64Array): void {
+  for (let i = 0; i < responses.length; i++) isSpotless[i] *= +(responses[i] <= 0);
 }
 
 /** For each of some rows, its place among the accepted ones, or -1. */

@@ -5,34 +5,56 @@ import { BINARY } from '../model/fitting/likelihoods.ts';
 import { Regression, settle } from '../model/fitting/regression.ts';
 import { ascending } from '../numeric/column-sweeps.ts';
 import { quantileOfSorted } from '../numeric/order-statistics.ts';
-import { allRows, orderOf, rowsWhere, takeCodes, takeValues } from '../numeric/row-lists.ts';
-import { dot, sum } from '../numeric/vectors.ts';
+import { allRows, orderOf, rowsWhere, takeValues } from '../numeric/row-lists.ts';
+import { dot, plusScaled, sum } from '../numeric/vectors.ts';
 import { fitQuantiles } from '../quantile/fit-quantiles.ts';
-import { type Measured, placesAmong } from './behaviour-scorer.ts';
-import { distancesOf, FEWEST_PAIRS, fitCredibility, type Halves, type Measurements } from './credibility.ts';
+import { type BehaviourScorer, placesAmong } from './behaviour-scorer.ts';
+import { distancesOf, FEWEST_PAIRS, fitCredibility, type Halves } from './credibility.ts';
 import { degreesFor } from './formulas.ts';
 import { type Means, type Overall, OverallRanker, overallDesign } from './overall.ts';
 import type { Agreement, Scorecard } from './scorecard.ts';
+import type { CardRows } from './screening.ts';
 
 const BANDS = 5;
 /** A band's correlation is shown only from this many drivers. */
 const FEWEST_IN_BAND = 30;
 
-/** The same drivers over the current window and, where there are trips, over its halves. */
+/** All that a scorecard is fitted to: one value for each driver of its sample. */
 export interface CardSample {
-  readonly rows: number;
-  readonly current: Measured;
-  readonly halves?: readonly Measured[];
+  readonly current: Means;
+  /** Each behaviour's normal scores. */
+  readonly behaviours: readonly Float64Array[];
+  /** The window's two halves, where there are trips. A driver who is not scored in one has NaN for its mean. */
+  readonly halves: readonly Means[];
 }
+
+/** Every driver must be one that the current window scores. */
+export function cardSampleOf(scorer: BehaviourScorer, window: CardRows, halves: readonly CardRows[]): CardSample {
+  const current = scorer.measure(window);
+  return {
+    current,
+    behaviours: current.behaviours.map(({ z }) => z),
+    halves: halves.map((half) => {
+      const measured = scorer.measure(half);
+      return takeMeans(measured, placesAmong(measured, half.rows));
+    }),
+  };
+}
+
+const takeMeans = ({ distances, means, isSpotless }: Means, places: Int32Array): Means => ({
+  distances: takeValues(distances, places),
+  means: takeValues(means, places),
+  isSpotless: takeValues(isSpotless, places),
+});
 
 /** Fits what a scorecard has beyond its behaviours' models. */
 export function fitCard({
-  rows,
   current,
+  behaviours,
   halves,
 }: CardSample): Pick<Scorecard, 'overall' | 'credibility' | 'correlations' | 'bands'> {
   const overall = fitOverall(current);
-  const pairs = halves ? pairsOf(new OverallRanker(overall), halves, rows) : undefined;
+  const pairs = halves.length > 0 ? pairsOf(new OverallRanker(overall), halves) : undefined;
   const distances = ascending(current.distances);
   const edges = Array.from({ length: BANDS - 1 }, (_, k) =>
     Number(quantileOfSorted(distances, (k + 1) / BANDS).toPrecision(2)),
@@ -43,7 +65,7 @@ export function fitCard({
       pairs && pairs[0].z.length >= FEWEST_PAIRS
         ? { ...fitCredibility(pairs), halves: agreementsOf(pairs) }
         : undefined,
-    correlations: current.behaviours.map((a) => current.behaviours.map((b) => correlationOf(a.z, b.z))),
+    correlations: behaviours.map((a) => behaviours.map((b) => correlationOf(a, b))),
     bands: [...new Set([0, ...edges])],
   };
 }
@@ -65,29 +87,22 @@ function fitOverall({ distances, means, isSpotless }: Means): Overall {
 }
 
 /** A logistic regression on the log of the distance. */
-function fitSpotless(distances: Float64Array, isSpotless: Uint8Array): Overall['spotless'] {
+function fitSpotless(distances: Float64Array, isSpotless: Float64Array): Overall['spotless'] {
   const x = new Float64Array(2 * distances.length).fill(1);
   fillColumn(x, 2, 1, mapped(distances, Math.log));
-  const rows = { x, y: new Float64Array(isSpotless), columns: 2, rows: distances.length, categories: {} };
+  const rows = { x, y: isSpotless, columns: 2, rows: distances.length, categories: {} };
   const regression = new Regression(rows, { coefficients: [0, 0], shifts: [] }, [0, 1]);
   settle(() => regression.step(BINARY));
   const [intercept, slope] = regression.predictor.coefficients;
   return [intercept, slope];
 }
 
-const takeMeasurements = ({ z, distances }: Measurements, rows: Int32Array): Measurements => ({
-  z: takeValues(z, rows),
-  distances: takeValues(distances, rows),
-});
-
 /** Of the drivers who are scored in both halves. */
-function pairsOf(ranker: OverallRanker, [first, second]: readonly Measured[], rows: number): Halves {
-  const inSecond = takeCodes(placesAmong(second, rows), first.accepted);
-  const inBoth = rowsWhere(inSecond.length, (k) => inSecond[k] >= 0);
-  return [
-    takeMeasurements({ ...first, ...ranker.rank(first) }, inBoth),
-    takeMeasurements({ ...second, ...ranker.rank(second) }, takeCodes(inSecond, inBoth)),
-  ];
+function pairsOf(ranker: OverallRanker, halves: readonly Means[]): Halves {
+  const both = plusScaled(halves[0].means, 1, halves[1].means);
+  const inBoth = rowsWhere(both.length, (k) => !Number.isNaN(both[k]));
+  const [first, second] = halves.map((half) => takeMeans(half, inBoth)).map((own) => ({ ...own, ...ranker.rank(own) }));
+  return [first, second];
 }
 
 function correlationOf(a: Float64Array, b: Float64Array): number {

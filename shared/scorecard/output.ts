@@ -38,7 +38,7 @@ export function cardColumns(card: Scorecard, drivers: CardRows, scored: ScoredCa
     ...(habits
       ? [
           ...Object.entries(HABIT_COLUMNS).map(([name, key]) => ({ name, values: whole(habits[key]) })),
-          { name: 'credibility', values: numbersAt(habits.credibility, places) },
+          { name: 'credibility', values: takeValues(habits.credibility, places) },
           { name: 'previous_score', values: whole(scored.previousScores) },
           { name: 'change', values: labelled(CHANGES, scored.changes) },
         ]
@@ -48,16 +48,10 @@ export function cardColumns(card: Scorecard, drivers: CardRows, scored: ScoredCa
     ...scored.behaviours.flatMap(({ batch: { standings } }, b) => [
       { name: `${names[b]}_observed`, values: takeValues(valuesOf(drivers.cells[b].response), rows) },
       { name: `${names[b]}_score`, values: whole(standings.score) },
-      { name: `${names[b]}_peer_median`, values: numbersAt(standings.quantiles[0], places) },
+      { name: `${names[b]}_peer_median`, values: takeValues(standings.quantiles[0], places) },
     ]),
     { name: 'flags', values: labelled(FLAG_SETS, scored.flags, 0) },
   ];
-}
-
-function numbersAt(values: Float64Array, places: Int32Array): Float64Array {
-  const numbers = new Float64Array(places.length);
-  for (let k = 0; k < places.length; k++) numbers[k] = places[k] < 0 ? Number.NaN : values[places[k]];
-  return numbers;
 }
 
 /** -1 is a blank. */

@@ -29,7 +29,7 @@ export interface Means {
   /** The weighted mean of the behaviours' normal scores. */
   readonly means: Float64Array;
   /** 1 for a driver with none of any behaviour. All such drivers tie. */
-  readonly isSpotless: Uint8Array;
+  readonly isSpotless: Float64Array;
 }
 
 export interface Ranks {
@@ -86,7 +86,7 @@ export class OverallRanker {
 }
 
 /** From ranks among the drivers who did anything to ranks among all, of whom the share `tied` did nothing. */
-function placeOverTies(standings: Standings, tied: Float64Array, isSpotless: Uint8Array): void {
+function placeOverTies(standings: Standings, tied: Float64Array, isSpotless: Float64Array): void {
   const { under, upTo } = sharesOf(standings);
   for (let i = 0; i < tied.length; i++) {
     const share = tied[i] + ((1 - tied[i]) * (under[i] + upTo[i])) / 2;

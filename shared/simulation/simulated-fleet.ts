@@ -1,4 +1,4 @@
-import { type Random, seededRandom } from '../numeric/random.ts';
+import { poisson, type Random, seededRandom } from '../numeric/random.ts';
 import { DAY_MS, dayOf } from '../table/times/days.ts';
 import type { OutputColumn } from '../table/types.ts';
 
@@ -48,13 +48,6 @@ export interface SimulatedDriver {
   readonly change: number;
   readonly expectedClaims: number;
   readonly claims: number;
-}
-
-function poisson(random: Random, mean: number): number {
-  if (mean > 200) return Math.round(mean + Math.sqrt(mean) * random.normal());
-  let count = 0;
-  for (let product = random.uniform() * Math.exp(mean); product > 1; product *= random.uniform()) count++;
-  return count;
 }
 
 const youthOf = (age: number): number => 1 / (1 + ((age - 17) / 9) ** 2);

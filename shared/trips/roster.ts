@@ -9,12 +9,14 @@ export const [NO_SUCH_DRIVER, NO_DRIVER] = [-1, -2];
 
 /** Two words of hash and a value. An empty slot has the value NO_SUCH_DRIVER. */
 const SLOT = 3;
+const CACHE_LINE_WORDS = 16;
 /** Makes every answer of a look-up positive. */
 const KNOWN = 3;
 const MISSING = /^(|na|n\/a|#n\/a|<na>|nan|null|none|\\n)$/i;
 
 /** An id without what saving a file adds to it: spaces around it, the `.0` of a float, or our CSV's apostrophes. */
-export const plainId = (text: string): string => tidy(withoutGuards(text)).replace(/^(-?\d+)\.0+$/, '$1');
+export const plainId = (text: string): string =>
+  /^[\w-]*$/.test(text) ? text : tidy(withoutGuards(text)).replace(/^(-?\d+)\.0+$/, '$1');
 
 /** The same for ids that differ only in letter case, or in the zeros that a spreadsheet drops. */
 const looseId = (plain: string): string => plain.toLowerCase().replace(/^0+(?=\d+$)/, '');
@@ -42,6 +44,8 @@ export class IdTable {
   /** Of every row. */
   getAll(hashes: Uint32Array): Int32Array {
     const values = new Int32Array(hashes.length / 2);
+    // A search in vain reads the table into the processor's cache in order, far quicker than many look-ups would.
+    if (this.slots.length < CACHE_LINE_WORDS * values.length) this.slots.lastIndexOf(2 ** 31 - 1);
     for (let row = 0; row < values.length; row++) values[row] = this.get(hashes, row);
     return values;
   }

@@ -4,6 +4,7 @@ import {
   absorbInto,
   ascending,
   binsOf,
+  countsOver,
   extremesOf,
   placesOutside,
   surveyOf,
@@ -93,6 +94,7 @@ it('sorts, surveys and bins as plain loops do', () => {
     const values = Float64Array.from(list);
     expect(ascending(values)).toEqual(values.toSorted());
     expect([...binsOf(values, [-1, 1])]).toEqual(list.map((value) => Number(value >= -1) + Number(value >= 1)));
+    expect([...countsOver(values, [-1, 1])]).toEqual([-1, 1].map((cut) => list.filter((value) => value > cut).length));
     expect(surveyOf(Float64Array.of(Number.NaN, ...list))).toMatchObject({
       blanks: 1,
       zeros: list.filter((value) => value === 0).length,

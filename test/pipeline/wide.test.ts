@@ -99,10 +99,9 @@ it('stops at Ctrl-C in the midst of the long audit of a small input', async () =
   const out = scratch();
   const flags = ['--formula', 'y ~ a + b', '--id', 'id', '--method', 'plain', '--out', out];
   const child = spawn(process.execPath, [path.resolve('dist/cli.js'), 'run', writeCsv(book), ...flags]);
-  const isFiltered = () =>
-    fs.existsSync(out) && fs.readdirSync(out, { recursive: true }).some((name) => /filtered/.test(name));
-  while (!isFiltered()) await setTimeout(20);
-  await setTimeout(300);
+  const isReading = () => fs.existsSync(out) && fs.readdirSync(out).length > 0;
+  while (!isReading()) await setTimeout(20);
+  await setTimeout(1000);
   child.kill('SIGINT');
   // The audit takes many times as long.
   const stopped = await Promise.race([once(child, 'exit'), setTimeout(3000, ['still running'])]);

@@ -83,6 +83,14 @@ export class BatchScorer {
     return batch;
   }
 
+  /** Scores with their shares, and no flags or intervals. */
+  sharesAlone(observations: Observations): ScoredBatch {
+    const rows = observations.response.length;
+    const standings = new Standings(rows, [], false).withShares();
+    for (const piece of this.encoder.pieces(observations)) this.ranker.rank(piece, standings, piece.first);
+    return { standings, flags: new Int32Array(rows) };
+  }
+
   /** The steps of `score` follow, for a caller that keeps its arrays from call to call. */
   blank(rows: number, kept: readonly number[], isTallied = false): ScoredBatch {
     const interval = this.leverage && { low: new Int32Array(rows), high: new Int32Array(rows) };

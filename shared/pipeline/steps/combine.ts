@@ -1,18 +1,15 @@
-import { behavioursOf } from '../../config/scorecard-options.ts';
 import { lossesOf } from '../../evidence/scorecard/card-evidence.ts';
 import { FORMAT_VERSION } from '../../model/model.ts';
 import { hashText, toHex } from '../../numeric/hash.ts';
 import { sum } from '../../numeric/vectors.ts';
-import { BehaviourScorer } from '../../scorecard/behaviour-scorer.ts';
 import { fitCard } from '../../scorecard/fit-card.ts';
 import { asScorecard, type Scorecard } from '../../scorecard/scorecard.ts';
 import type { ObjectStore } from '../../storage/object-store.ts';
 import type { RunInput } from '../contract.ts';
-import { cardRowsAt } from '../scorecard/card-blocks.ts';
 import { CardComparer, reviewOf } from '../scorecard/card-review.ts';
-import { readDriverSample } from '../scorecard/driver-sample.ts';
+import { readDriverSample, sampledBlock } from '../scorecard/driver-sample.ts';
 import { tripCountsOf } from '../scorecard/trip-counts.ts';
-import { writeModelFiles } from '../workspace/model-files.ts';
+import { fittedBehaviours, writeModelFiles } from '../workspace/model-files.ts';
 import { Workspace } from '../workspace/workspace.ts';
 
 /** Makes one scorecard of the behaviours' models: fits its overall score and its credibility, and reviews it. */
@@ -20,16 +17,12 @@ export async function combine(store: ObjectStore, { work }: RunInput): Promise<v
   const space = new Workspace(store, work);
   const plan = await space.get('plan');
   const { options, columns } = plan;
-  const behaviours = await Promise.all(
-    behavioursOf(options).map(async (behaviour, k) => ({ ...behaviour, model: await space.ofModel(k).get('model') })),
-  );
-  const [{ cells, lots, read, accepted, rejections }, trips] = await Promise.all([
+  const [behaviours, sample, trips] = await Promise.all([
+    fittedBehaviours(space, options),
     readDriverSample(space, await space.get('schema')),
     tripCountsOf(space, plan),
   ]);
-  const sample = { cells, block: { rows: lots.length, columns: [], malformed: new Map() } };
-  const scorer = new BehaviourScorer(behaviours, options.minimumDistance);
-  const halves = columns.card?.halves?.map((places) => scorer.measure(cardRowsAt(sample, places)));
+  const { read, accepted, rejections } = sample;
   const hashes = behaviours.map(({ model }) => model.dataHash).join();
   const card: Scorecard = {
     formatVersion: FORMAT_VERSION,
@@ -46,14 +39,14 @@ export async function combine(store: ObjectStore, { work }: RunInput): Promise<v
     dataHash: toHex(hashText(hashes, 1), hashText(hashes, 2)),
     training: { read, rows: accepted, rejected: sum(rejections.map(({ rows }) => rows)) },
     trips: trips && lossesOf(trips),
-    ...fitCard({ rows: sample.block.rows, current: scorer.measure(cardRowsAt(sample, columns.models)), halves }),
+    ...fitCard(sample.measured),
     behaviours,
   };
 
   const incumbent = plan.hasIncumbent ? await space.get('incumbent') : undefined;
   const before = asScorecard(incumbent);
-  const comparer = before && columns.card?.incumbent && new CardComparer(before, card, columns, sample.block.rows);
-  comparer?.add(sample);
+  const comparer = before && columns.card?.incumbent && new CardComparer(before, card, columns, sample.lots.length);
+  comparer?.add(sampledBlock(sample));
   const review = reviewOf(card, options, { trips, incumbent, comparer });
   await Promise.all([
     writeModelFiles(space, card),

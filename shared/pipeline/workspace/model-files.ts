@@ -1,7 +1,9 @@
+import type { Options } from '../../config/options.ts';
+import { behavioursOf } from '../../config/scorecard-options.ts';
 import { coefficientTable } from '../../model/coefficient-table.ts';
 import { modelText } from '../../model/model.ts';
 import { cardCoefficients } from '../../scorecard/coefficients.ts';
-import { isScorecard, parseStoredModel, type StoredModel } from '../../scorecard/scorecard.ts';
+import { isScorecard, parseStoredModel, type Scorecard, type StoredModel } from '../../scorecard/scorecard.ts';
 import type { ObjectStore } from '../../storage/object-store.ts';
 import { encodeBatches } from '../../table/write.ts';
 import type { InputLocation } from '../contract.ts';
@@ -24,3 +26,9 @@ export async function writeModelFiles(space: Workspace, model: StoredModel): Pro
   );
   await space.store.write(space.outputKey('model.json'), modelText(model));
 }
+
+/** A scorecard's behaviours, once `reduce` has made each one's model. */
+export const fittedBehaviours = (space: Workspace, options: Options): Promise<Scorecard['behaviours']> =>
+  Promise.all(
+    behavioursOf(options).map(async (behaviour, k) => ({ ...behaviour, model: await space.ofModel(k).get('model') })),
+  );
