@@ -15,9 +15,12 @@ export type KernelCode<Functions> = string & { readonly [BRAND]: Functions };
 
 const modules = new Map<string, WebAssembly.Module>();
 
-/** Node's decoder is far quicker than the one that a browser has too. */
-const bytesOf = (base64: string): Uint8Array<ArrayBuffer> =>
-  globalThis.Buffer?.from(base64, 'base64') ?? Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0));
+function bytesOf(base64: string): Uint8Array<ArrayBuffer> {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let i = 0; i < bytes.length; i++) bytes[i] = text.charCodeAt(i);
+  return bytes;
+}
 
 interface ArrayType<Values> {
   readonly BYTES_PER_ELEMENT: number;

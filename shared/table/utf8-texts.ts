@@ -1,5 +1,4 @@
-import { borrowing, bytesOf, into } from '../numeric/lending.ts';
-import { allRows } from '../numeric/row-lists.ts';
+import { borrowing, into } from '../numeric/lending.ts';
 import { WASM } from '../numeric/texts.generated.ts';
 import type { Utf8Texts } from './types.ts';
 
@@ -38,8 +37,10 @@ function copyBytes(source: DataView, from: number, target: DataView, to: number,
   }
 }
 
-const isEveryRow = (rows: Int32Array, count: number): boolean =>
-  rows.length === count && Buffer.compare(bytesOf(rows), bytesOf(allRows(count))) === 0;
+function isEveryRow(rows: Int32Array, count: number): boolean {
+  for (let i = 0; i < rows.length; i++) if (rows[i] !== i) return false;
+  return rows.length === count;
+}
 
 export function takeTexts({ bytes, offsets }: Utf8Texts, rows: Int32Array): Utf8Texts {
   if (isEveryRow(rows, offsets.length - 1)) return { bytes, offsets };
