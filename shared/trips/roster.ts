@@ -133,7 +133,7 @@ export function rowsWithNewIds(ids: Utf8Texts, seen: KeyCounts): Int32Array {
   return Int32Array.from(rows);
 }
 
-const [SPACE, APOSTROPHE, ZERO, NINE, DELETE] = [32, 39, 48, 57, 127];
+const [SPACE, APOSTROPHE, POINT, ZERO, NINE, DELETE] = [32, 39, 46, 48, 57, 127];
 const LONGEST_MISSING = 4;
 
 /** The rows whose ids may differ from their `plainId`, or be missing. */
@@ -148,8 +148,9 @@ function doubtfulRows({ bytes, offsets }: Utf8Texts): number[] {
     const isClean = first > SPACE && last > SPACE && first < DELETE && last < DELETE;
     const isShortWord = end - start <= LONGEST_MISSING && !(first >= ZERO && first <= NINE);
     const isGuarded = hasApostrophes && bytes.subarray(start, end).includes(APOSTROPHE);
-    const endsInZeros = end - start > 1 && bytes[end - 2] < ZERO && last === ZERO;
-    if (!isClean || isGuarded || isShortWord || endsInZeros) rows.push(row);
+    let zeros = end;
+    while (zeros > start + 1 && bytes[zeros - 1] === ZERO) zeros--;
+    if (!isClean || isGuarded || isShortWord || (zeros < end && bytes[zeros - 1] === POINT)) rows.push(row);
   }
   return rows;
 }

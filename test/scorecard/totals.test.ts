@@ -4,7 +4,7 @@ import { idColumn } from '../../shared/table/schema/id-column.ts';
 import { dayOfIso, isoDay } from '../../shared/table/times/days.ts';
 import { utf8Texts } from '../../shared/table/utf8-texts.ts';
 import { markRepeats } from '../../shared/trips/repeats.ts';
-import { NO_DRIVER, NO_SUCH_DRIVER, plainHashes, Roster } from '../../shared/trips/roster.ts';
+import { NO_DRIVER, NO_SUCH_DRIVER, plainHashes, plainId, Roster } from '../../shared/trips/roster.ts';
 import { sortByDriver, tripsIn } from '../../shared/trips/sorted-trips.ts';
 import { Totals } from '../../shared/trips/totals.ts';
 import { lastDayIn, PART, partsByDay, windowsEnding } from '../../shared/trips/windows.ts';
@@ -65,6 +65,16 @@ it('matches ids as people expect, and guesses only where one driver fits', () =>
   const found = [0, 0, 0, 1, 2, 4, NO_SUCH_DRIVER, 8, NO_SUCH_DRIVER, NO_SUCH_DRIVER, NO_DRIVER, NO_DRIVER];
   // The second time, the answers are remembered ones.
   for (const _ of [1, 2]) expect([...roster.driversOf(idColumn(utf8Texts(asked), 'text'))]).toEqual(found);
+});
+
+it('hashes an id as its plain form, however it was saved', () => {
+  const saved = fc.array(fc.constantFrom(...'-17.00 a'), { maxLength: 7 }).map((letters) => letters.join(''));
+  fc.assert(
+    fc.property(fc.array(saved), (ids) => {
+      expect(plainHashes(utf8Texts(ids))).toEqual(plainHashes(utf8Texts(ids.map(plainId))));
+    }),
+    { seed: 1, examples: [[['17.00', '17.0', '1700', '17']]] },
+  );
 });
 
 describe('windows', () => {
