@@ -25,7 +25,7 @@ import {
   shapeByte,
 } from './raw-block.ts';
 import type { ColumnRequest, Utf8Texts } from './types.ts';
-import { digitTexts, longestText, moveOffsets, takeTexts } from './utf8-texts.ts';
+import { digitTexts, firstAlike, longestText, moveOffsets, takeTexts } from './utf8-texts.ts';
 
 export interface ColumnBuilder {
   add(cell: Cell): void;
@@ -115,6 +115,7 @@ class CellsBuilder implements ColumnBuilder {
       this.values.set(cells, this.rows);
       this.rows += cells.length;
     } else if ('codes' in cells) this.addCoded(cells);
+    else if ('offsets' in cells) this.addCoded({ codes: firstAlike(cells), dictionary: cells });
     else addEach(this, cells);
   }
 

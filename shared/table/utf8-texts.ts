@@ -1,3 +1,4 @@
+import { KeyCounts } from '../numeric/key-counts.ts';
 import { borrowing, into } from '../numeric/lending.ts';
 import { WASM } from '../numeric/texts.generated.ts';
 import type { Utf8Texts } from './types.ts';
@@ -58,6 +59,23 @@ export function textHashes({ bytes, offsets }: Utf8Texts): Uint32Array {
   const words = new Uint32Array(2 * (offsets.length - 1));
   borrowing(WASM).hash(bytes, offsets, offsets.length - 1, into(words));
   return words;
+}
+
+/** For each text, the first row that has the same hash. */
+export function firstAlike(texts: Utf8Texts): Int32Array {
+  // The texts may be a short run of a long page, which the kernel need not be lent.
+  const bytes = texts.bytes.subarray(texts.offsets[0], texts.offsets.at(-1));
+  const offsets = new Uint32Array(texts.offsets.length);
+  moveOffsets(texts, 0, offsets);
+  const hashes = new Int32Array(textHashes({ bytes, offsets }).buffer);
+  const seen = new KeyCounts(1024);
+  const firsts = new Int32Array(hashes.length / 2);
+  for (let row = 0; row < firsts.length; row++) {
+    const known = seen.get(hashes[2 * row], hashes[2 * row + 1]);
+    if (known === 0) seen.add(hashes[2 * row], hashes[2 * row + 1], row + 1);
+    firsts[row] = known === 0 ? row : known - 1;
+  }
+  return firsts;
 }
 
 /** In bytes. */

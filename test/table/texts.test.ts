@@ -1,6 +1,14 @@
 import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { digitTexts, fromPrefixed, textAt, textHashes, toPrefixed, utf8Texts } from '../../shared/table/utf8-texts.ts';
+import {
+  digitTexts,
+  firstAlike,
+  fromPrefixed,
+  textAt,
+  textHashes,
+  toPrefixed,
+  utf8Texts,
+} from '../../shared/table/utf8-texts.ts';
 
 const listed = (texts) => Array.from({ length: texts.offsets.length - 1 }, (_, row) => textAt(texts, row));
 const texts = fc.array(fc.string({ unit: 'grapheme', maxLength: 20 }), { maxLength: 12 });
@@ -37,4 +45,16 @@ it('gives ids the hashes that release 0.1.0 gave them, so that a refit draws the
   expect([...textHashes(utf8Texts(['7', 'abc', 'SIM0000001']))]).toEqual([
     1442472862, 4200866130, 2971451087, 3797655018, 4070964038, 4134277144,
   ]);
+});
+
+it('codes each text of a run as the first row of the run that has it', () => {
+  const labels = fc.array(fc.string({ unit: fc.constantFrom('a', 'b', '\0', 'é'), maxLength: 5 }), { size: 'large' });
+  fc.assert(
+    fc.property(labels, labels, (before, run) => {
+      const { bytes, offsets } = utf8Texts([...before, ...run]);
+      const codes = firstAlike({ bytes, offsets: offsets.subarray(before.length) });
+      expect([...codes]).toEqual(run.map((text) => run.indexOf(text)));
+    }),
+    { seed: 1 },
+  );
 });

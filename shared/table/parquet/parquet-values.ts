@@ -20,9 +20,9 @@ export interface WantedField extends Field {
   readonly subject: string;
 }
 
-/** Ids pass from file to file as bytes, with no need for strings. */
+/** Ids pass from file to file as bytes, and other text needs a string only the first time that it comes. */
 export const isRawText = ({ element, use }: WantedField): boolean =>
-  use === 'id' && isAnnotated(element, 'UTF8', 'STRING');
+  use !== 'time' && isAnnotated(element, 'UTF8', 'STRING');
 
 const DAY_SECONDS = 86_400;
 
