@@ -93,7 +93,7 @@ it('points codes that were read as numbers to factor()', async () => {
   expect(metrics.warnings.join()).toContain('write factor(use)');
 });
 
-it.each([0.01, 5, 390, 420, 1e5])('has the same quantiles by sum and by search at a mean of %d', (mean) => {
+it.each([0.01, 5, 390, 420, 3900, 4200, 1e5])('has the same quantiles by sum and by search at a mean of %d', (mean) => {
   const distribution = new CountDistribution({ size: { intercept: 0, slope: 0 } }).at(Math.log(mean));
   // With a size of 1 the law is geometric.
   for (const share of [0.013, 0.5, 0.9, 0.9999])

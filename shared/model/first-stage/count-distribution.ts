@@ -5,7 +5,7 @@ import type { Shares } from './peer-law.ts';
 import type { CountStage } from './stage.ts';
 
 /** Up to this count, adding up the chances is quicker than the incomplete beta function. */
-const LONGEST_SUM = 400;
+const LONGEST_SUM = 4000;
 /** Bounds on the logs of the mean and the size, within which nothing overflows. The largest size is as good as Poisson. */
 const [LOG_MEAN_LIMIT, LEAST_LOG_SIZE, MOST_LOG_SIZE] = [25, -5, 9];
 

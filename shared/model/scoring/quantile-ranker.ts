@@ -130,7 +130,8 @@ export class QuantileRanker {
       predictor.project(design.x, span);
       this.load(design, span);
       standings.crossed += this.place(span.count);
-      this.unload(design, span, standings, first);
+      if (design.law) this.locate(design.law, design.y, span, standings, first);
+      else this.unload(design, span, standings, first);
       if (isTallied)
         this.kernel.tally(
           predictor.out.rowAt(0),
@@ -172,18 +173,20 @@ export class QuantileRanker {
 
   private unload(design: RankedRows, span: Span, standings: Standings, first: number): void {
     const { kept, quantiles, shares } = standings;
-    if (design.law) this.locate(design.law, design.y, span, standings, first);
-    else copyPlaces(this.places.values, span.count, standings, first + span.first);
-    if (shares && !design.law) this.findShares(design.y, span, shares, first);
+    copyPlaces(this.places.values, span.count, standings, first + span.first);
+    if (shares) this.findShares(design.y, span, shares, first);
     for (let n = 0; n < kept.length; n++) this.findQuantiles(design, span, kept[n], quantiles[n], first);
   }
 
   private locate(law: PeerLaw, y: Float64Array, span: Span, standings: Standings, first: number): void {
-    const { score, below, upTo, shares: wanted } = standings;
+    const { score, below, upTo, kept, quantiles, shares: wanted } = standings;
     const { shares } = this;
     const sorted = this.predictor.out.cells.values;
     for (let k = 0, row = span.first, to = first + row; k < span.count; k++, row++, to++) {
-      law.locate(row, y[row], this.curveAt(sorted, k * LEVEL_COUNT), shares);
+      const curve = this.curveAt(sorted, k * LEVEL_COUNT);
+      law.locate(row, y[row], curve, shares);
+      // In the same pass, while the law still has this row's distribution.
+      for (let n = 0; n < kept.length; n++) quantiles[n][to] = law.quantile(row, kept[n] / 100, curve);
       score[to] = midrankOf(shares);
       below[to] = levelsUpTo(shares.under);
       upTo[to] = levelsUpTo(shares.upTo);
@@ -205,12 +208,9 @@ export class QuantileRanker {
 
   private findQuantiles(design: RankedRows, span: Span, percentile: number, out: Float64Array, first: number): void {
     const sorted = this.predictor.out.cells.values;
-    const { law, offsets } = design;
-    for (let k = 0, row = span.first; k < span.count; k++, row++) {
-      out[first + row] = law
-        ? law.quantile(row, percentile / 100, this.curveAt(sorted, k * LEVEL_COUNT))
-        : responseOf(this.rule, sorted[k * LEVEL_COUNT + percentile - 1], offsets ? offsets[row] : 0);
-    }
+    const { offsets } = design;
+    for (let k = 0, row = span.first; k < span.count; k++, row++)
+      out[first + row] = responseOf(this.rule, sorted[k * LEVEL_COUNT + percentile - 1], offsets ? offsets[row] : 0);
   }
 
   private curveAt(values: Float64Array, start: number): QuantileCurve {
