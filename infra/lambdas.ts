@@ -63,7 +63,7 @@ function createLambda(
   const logGroup = new LogGroup(scope, 'Logs', { retention, encryptionKey, removalPolicy: RemovalPolicy.DESTROY });
   const fn = new lambda.Function(scope, 'Function', {
     description: `tauscore: ${role.description}`,
-    runtime: lambda.Runtime.NODEJS_24_X,
+    runtime: lambda.Runtime.NODEJS_26_X,
     architecture: lambda.Architecture.ARM_64,
     code,
     handler: `${name}.handler`,

@@ -50,7 +50,7 @@ export function findScale(values: usize, count: i32, out: usize): bool {
   evenOut(values, count);
   let scale: f64 = 1;
   let greatest = f64x2.splat(0);
-  for (let k = 0; k < count; ) {
+  for (let k = 0; k < count;) {
     const pair = v128.load(values + (k << 3));
     const back = f64x2.div(f64x2.abs(f64x2.nearest(f64x2.mul(pair, f64x2.splat(scale)))), f64x2.splat(scale));
     if (i64x2.all_true(v128.or(f64x2.eq(back, pair), f64x2.ne(pair, pair)))) {

@@ -63,7 +63,7 @@ function storePair(to: usize, left: v128, right: v128): void {
 /** Adds the biases to each row and raises what is under `least`: 0 for ReLU. */
 export function activate(values: usize, biases: usize, rows: i32, columns: i32, least: f32): void {
   const floor = f32x4.splat(least);
-  for (let at = values; at < values + rows * columns * 4; ) {
+  for (let at = values; at < values + rows * columns * 4;) {
     for (let bias = biases; bias < biases + columns * 4; bias += 16, at += 16) {
       v128.store(at, f32x4.pmax(f32x4.add(v128.load(at), v128.load(bias)), floor));
     }

@@ -97,7 +97,7 @@ export function multiply(
       scratch,
     );
     // From the last run back, so that what the first row spills into the second is written over.
-    for (let tile = line, stop = end; tile > 0; ) {
+    for (let tile = line, stop = end; tile > 0;) {
       tile -= 64;
       const limit = load<usize>(used + (tile >> 4)) * line;
       while (stop > scratch && load<usize>(stop - 8) >= limit) stop -= 24;

@@ -129,7 +129,7 @@ function scan(leaf: i32, q: i32): void {
   let s7 = s0;
   let at = points + leaf * width * LEAF * 4;
   const end = query + width * 4;
-  for (let from = query; from < end; ) {
+  for (let from = query; from < end;) {
     for (const stop = from + 32; from < stop; from += 4, at += LEAF * 4) {
       const target = v128.load32_splat(from);
       s0 = addSquare(s0, v128.load(at), target);

@@ -6,7 +6,7 @@ export function readRuns(bytes: usize, size: u32, width: i32, count: i32, out: u
   const mask = (1 << width) - 1;
   let greatest = 0;
   let at = bytes;
-  for (let done = 0; done < count; ) {
+  for (let done = 0; done < count;) {
     let header: u64 = 0;
     for (let shift: u64 = 0, byte = 128; byte & 128; shift += 7) {
       if (u64(at) >= end || shift > 28) return -1;

@@ -256,7 +256,7 @@ export function descend(walk: Walk, flatness: f64, perturbation: f64, mostPivots
   const pivotsPerRefresh = 100 + 4 * walk.basis.size;
   // A walk that goes on does so with a new perturbation.
   if (walk.pivots > 0 && !refresh(walk, perturbation)) return SINGULAR;
-  for (let isFresh = walk.pivots > 0; walk.pivots++ < mostPivots; ) {
+  for (let isFresh = walk.pivots > 0; walk.pivots++ < mostPivots;) {
     const outcome = pivot(walk, flatness);
     if (outcome === UNBOUNDED || (outcome === OPTIMAL && isFresh)) return outcome;
     isFresh = outcome === OPTIMAL || walk.pivots % pivotsPerRefresh === 0;

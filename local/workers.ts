@@ -66,6 +66,7 @@ async function runOn(pool: Tinypool, task: WorkerTask, onShare?: OnShare): Promi
   const { port1: here, port2: progress } = new MessageChannel();
   here.on('message', onShare);
   try {
+    // @ts-expect-error Tinypool takes this type from the wrong overload of `postMessage`.
     return await pool.run({ ...task, progress }, { transferList: [progress] });
   } finally {
     here.close();

@@ -10,7 +10,6 @@ await bundle({
   outExtension: { '.js': '.mjs' },
   chunkNames: 'chunks/[name]-[hash]',
   splitting: true,
-  target: 'node24',
 });
 
 const INFRA = { outdir: 'dist', packages: 'external', banner: {} };

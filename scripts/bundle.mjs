@@ -14,7 +14,7 @@ export async function bundle(options) {
     bundle: true,
     format: 'esm',
     platform: 'node',
-    target: 'node20',
+    target: 'node26',
     mainFields: ['module', 'main'],
     banner: { js: REQUIRE },
     // Less to parse at start-up. Names stay, for stack traces.

@@ -13,5 +13,5 @@ const isInstalled = modified('node_modules/.package-lock.json') >= modified('pac
 // Installing builds too.
 check(spawnSync(isInstalled ? 'npm run build' : 'npm ci --include=dev', { shell: true, stdio: 'inherit' }));
 await ensureBrowser();
-const vitest = ['scripts/modern-node.mjs', 'node_modules/vitest/vitest.mjs', 'run', ...process.argv.slice(2)];
+const vitest = ['node_modules/vitest/vitest.mjs', 'run', ...process.argv.slice(2)];
 check(spawnSync(process.execPath, vitest, { stdio: 'inherit' }));

@@ -18,7 +18,7 @@ export async function runFlow(flow: Flow, input: PlanInput, last?: StepName): Pr
   const lists: Record<string, unknown> = {};
   const listAt = (path: TaskList): object[] =>
     path.split('.').reduce<unknown>((within, key) => (within as typeof lists)[key], lists) as object[];
-  for (let k = 0; k < stages.length; ) {
+  for (let k = 0; k < stages.length;) {
     const stage = stages[k];
     const items = stage.each ? listAt(stage.each) : [{ ...input, ...lists, workers: flow.workers }];
     const { onProgress } = flow;

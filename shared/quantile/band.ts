@@ -143,7 +143,7 @@ export class Band {
     const { quota, perturbation } = this.request;
     const seed = mix(quota + this.offered);
     bins.values[KEPT_COUNT] = kept.count;
-    for (let next = 0; next < rows.count; ) {
+    for (let next = 0; next < rows.count;) {
       kept.reserve(kept.count + RUN);
       next = this.kernel.draw(rows.pointer, next, rows.count, bins.pointer, perturbation, seed, kept.y.length);
       kept.count = bins.values[KEPT_COUNT];

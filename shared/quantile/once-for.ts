@@ -1,8 +1,5 @@
 /** A function that makes something once for each owner, such as working memory, and then hands out the same. */
 export function onceFor<Owner extends object, Made>(make: (owner: Owner) => Made): (owner: Owner) => Made {
   const made = new WeakMap<Owner, Made>();
-  return (owner) => {
-    if (!made.has(owner)) made.set(owner, make(owner));
-    return made.get(owner) as Made;
-  };
+  return (owner) => made.getOrInsertComputed(owner, make);
 }

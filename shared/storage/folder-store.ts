@@ -112,7 +112,7 @@ export function folderStore(root = '.'): ObjectStore {
       }
       const [start, end] = range ?? [0, stats.size];
       const bytes = new Uint8Array(Buffer.allocUnsafeSlow(Math.max(Math.min(end, stats.size) - start, 0)).buffer);
-      for (let done = 0; done < bytes.length; ) {
+      for (let done = 0; done < bytes.length;) {
         const bytesRead = readSync(file, bytes, done, bytes.length - done, start + done);
         if (bytesRead === 0)
           throw new InputError(`${key} shrank while it was being read. Run again once it is complete.`);

@@ -118,7 +118,7 @@ export async function* readGrid(grid: Grid, reading: Reading): AsyncGenerator<vo
   for await (const [rows, totals] of dataRows(grid)) {
     const reasonFor = (row: Row) =>
       totals.includes(row) || isSubtotal(row) ? TOTALS_ROW : (asHeader(row) ?? grid.misfit(row));
-    for (let done = 0; done < rows.length; ) {
+    for (let done = 0; done < rows.length;) {
       const run = rows.slice(done, done + builder.room);
       addRows(run, reasonFor, reading);
       builder.commit(run.length, { file, convention: grid.convention, types });

@@ -118,7 +118,7 @@ describe('the life of a model', () => {
     const times = all.map((item) => item.requestedAt ?? item.startedAt);
     expect(times).toEqual(times.toSorted().reverse());
     const paged = [];
-    for (let query = 'limit=2'; query; ) {
+    for (let query = 'limit=2'; query;) {
       const { body } = await stack.request(`GET /portfolios/motor/${path}?${query}`);
       paged.push(...body[list].map((item) => item[name]));
       query = body.next && `limit=2&after=${body.next}`;

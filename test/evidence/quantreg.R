@@ -1,5 +1,5 @@
 # Writes quantreg.json: what R's quantreg finds on the simulated drivers of book.ts.
-# Run it in this folder, with Node 24 as `node`: Rscript quantreg.R
+# Run it in this folder: Rscript quantreg.R
 library(quantreg)
 library(splines)
 

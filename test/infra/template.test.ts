@@ -89,7 +89,7 @@ describe('functions', () => {
 
   test("each fits a new account's quotas, and keeps its logs for a limited time", () => {
     for (const { properties } of functions) {
-      expect(properties).toMatchObject({ Runtime: 'nodejs24.x', Architectures: ['arm64'] });
+      expect(properties).toMatchObject({ Runtime: 'nodejs26.x', Architectures: ['arm64'] });
       expect(properties).not.toHaveProperty('ReservedConcurrentExecutions');
       expect(properties.MemorySize).toBeLessThanOrEqual(3008);
       const logs = template.one('AWS::Logs::LogGroup', ({ name }) => name === properties.LoggingConfig.LogGroup);

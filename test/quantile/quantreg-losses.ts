@@ -1,4 +1,4 @@
-// Rewrites quantreg-losses.json: node scripts/modern-node.mjs test/quantile/quantreg-losses.ts RSCRIPT
+// Rewrites quantreg-losses.json: node test/quantile/quantreg-losses.ts RSCRIPT
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { designOf, KINDS } from '../../bench/designs.ts';

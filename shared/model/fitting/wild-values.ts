@@ -23,7 +23,7 @@ function limitsOf(sorted: Float64Array, rows: number): [number, number] | undefi
   const squaresOf = (first: number, last: number): number => norm(offsets.subarray(first, last + 1)) ** 2;
   let [low, high] = [spare, sorted.length - 1 - spare];
   // The bulk grows from the middle for as long as the next value on either side is near enough.
-  for (let before = -1; before !== high - low; ) {
+  for (let before = -1; before !== high - low;) {
     before = high - low;
     const reach = GAP * (sorted[high] - sorted[low]);
     while (high + 1 < sorted.length && sorted[high + 1] - sorted[high] <= reach) high++;

@@ -135,8 +135,7 @@ class Totaller {
         yield* loaded;
         continue;
       }
-      const all: Batch[] = [];
-      for await (const batch of loaded) all.push(batch);
+      const all = await Array.fromAsync(loaded);
       markRepeats(all);
       yield* all;
     }

@@ -27,7 +27,7 @@ const tallies = new WeakMap<Workspace, Map<string, KeyTally>>();
 
 async function tallyKeys(part: BookPart, { set, draw }: SampleQuestion, files: readonly KeyFile[]): Promise<KeyTally> {
   const { run, job } = part;
-  const known = tallies.get(run) ?? new Map<string, KeyTally>();
+  const known = tallies.getOrInsert(run, new Map());
   const checksum = checksumOf(files);
   const shared = known.get(checksum);
   if (shared) return shared;
@@ -37,7 +37,7 @@ async function tallyKeys(part: BookPart, { set, draw }: SampleQuestion, files: r
     if (draw) listLow(counts, draw.limit, low);
   });
   const tally = { repeats, low: new Float64Array(low) };
-  tallies.set(run, known.set(checksum, tally));
+  known.set(checksum, tally);
   return tally;
 }
 

@@ -138,7 +138,7 @@ function trainMember(examples: Examples, settings: NetworkSettings, fold: Fold, 
 
   let best = { loss: validate(), epoch: 0, parameters: network.parameters.slice() };
   let epochs = 0;
-  for (const most = isLearnable(examples) ? MOST_EPOCHS : 0; epochs < Math.min(most, best.epoch + PATIENCE); ) {
+  for (const most = isLearnable(examples) ? MOST_EPOCHS : 0; epochs < Math.min(most, best.epoch + PATIENCE);) {
     runEpoch(network, examples, takeRows(training, 1, permutation(training.length, random)), shift, step);
     epochs++;
     const loss = validate();

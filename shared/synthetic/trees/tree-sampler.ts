@@ -119,7 +119,7 @@ export class TreeSampler {
   draw(rows: number): Table {
     const width = this.#fields.length;
     const parts: Float64Array[] = [];
-    for (let [made, tried] = [0, 0]; made < rows; ) {
+    for (let [made, tried] = [0, 0]; made < rows;) {
       const size = Math.max(rows - made, this.#leastBatch);
       const part = this.#validRows(size).subarray(0, (rows - made) * width);
       parts.push(part);

@@ -9,7 +9,7 @@ const SEARCH_BYTES = 2 ** 16;
  * cell and holds only even runs, so the last odd run before `position` tells.
  */
 function mayBeQuoted(bytes: Buffer, position: number, delimiter: number): boolean {
-  for (let before = position; before > 0; ) {
+  for (let before = position; before > 0;) {
     const last = bytes.lastIndexOf(QUOTE, before - 1);
     if (last < 0) break;
     before = last;

@@ -26,7 +26,7 @@ function lineTooLong(source: ByteSource): InputError {
 }
 
 async function* storedBytes(source: ByteSource, [start, end]: ByteRange): AsyncGenerator<Uint8Array> {
-  for (let offset = start; offset < end; ) {
+  for (let offset = start; offset < end;) {
     const stop = Math.min(end, offset < source.head.length ? source.head.length : offset + READ_BYTES);
     const bytes = await source.read(offset, stop);
     for (let i = 0; i < bytes.length; i += CHUNK_BYTES) yield bytes.subarray(i, i + CHUNK_BYTES);
@@ -63,14 +63,14 @@ async function* narrowed(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint
   }
 }
 
-async function decode(bytes: Buffer): Promise<string> {
+function decode(bytes: Buffer): string {
   if (isAscii(bytes)) return bytes.toString('latin1');
   if (isUtf8(bytes)) return bytes.toString();
   // Line by line, so that a row reads the same whichever rows share its chunk.
-  const { windows1252toString } = await import('@exodus/bytes/single-byte.js');
+  const windows = new TextDecoder('windows-1252');
   return bytes.toString('latin1').replace(/[\x80-\xff][^\r\n]*/g, (rest) => {
     const line = Buffer.from(rest, 'latin1');
-    return isUtf8(line) ? line.toString() : windows1252toString(line);
+    return isUtf8(line) ? line.toString() : windows.decode(line);
   });
 }
 
@@ -78,7 +78,10 @@ async function decode(bytes: Buffer): Promise<string> {
 export async function* textChunks(source: ByteSource, span: ByteRange = [0, source.size]): AsyncGenerator<string> {
   const stored = storedBytes(source, span);
   const chunks = isSeekable(source) ? stored : narrowed(isGzip(source.head) ? gunzipped(source, stored) : stored);
-  const lines = async (bytes: Buffer) => (await decode(bytes)).replace(/^\ufeff/, '').replace(/\r\n?/g, '\n');
+  const lines = (bytes: Buffer) =>
+    decode(bytes)
+      .replace(/^\ufeff/, '')
+      .replace(/\r\n?/g, '\n');
   let rest: Buffer = Buffer.alloc(0);
   for await (const chunk of chunks) {
     const bytes = Buffer.concat([rest, chunk]);
@@ -86,7 +89,7 @@ export async function* textChunks(source: ByteSource, span: ByteRange = [0, sour
     const end = Math.max(bytes.lastIndexOf(LF), bytes.subarray(0, -1).lastIndexOf(CR)) + 1;
     rest = bytes.subarray(end);
     if (rest.length > LIMITS.lineLength) throw lineTooLong(source);
-    if (end > 0) yield await lines(bytes.subarray(0, end));
+    if (end > 0) yield lines(bytes.subarray(0, end));
   }
-  if (rest.length > 0) yield await lines(Buffer.concat([rest, Buffer.of(LF)]));
+  if (rest.length > 0) yield lines(Buffer.concat([rest, Buffer.of(LF)]));
 }

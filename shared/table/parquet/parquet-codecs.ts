@@ -12,19 +12,12 @@ const inNode =
 
 let snappy: Decompress | undefined;
 
-async function zstd(): Promise<Decompress> {
-  const decoder = new (await import('zstddec')).ZSTDDecoder();
-  await decoder.init();
-  // Given no length, it would believe the page's own.
-  return (bytes, length) => decoder.decode(bytes, Math.max(length, 1));
-}
-
 /** Each is loaded when a file first needs it. */
 export async function compressorsFor(codec: CompressionCodec): Promise<Compressors> {
   if (codec === 'UNCOMPRESSED') return {};
   if (codec === 'GZIP') return { GZIP: inNode(zlib.gunzipSync) };
   if (codec === 'BROTLI') return { BROTLI: inNode(zlib.brotliDecompressSync) };
-  if (codec === 'ZSTD') return { ZSTD: await zstd() };
+  if (codec === 'ZSTD') return { ZSTD: inNode(zlib.zstdDecompressSync) };
   if (codec !== 'SNAPPY') return (await import('hyparquet-compressors')).compressors;
   snappy ??= snappyUncompressor();
   return { SNAPPY: snappy };

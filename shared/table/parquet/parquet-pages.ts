@@ -98,7 +98,7 @@ export async function* chunkCells(
   const bytesAt = windowOn(source, chunkEnd);
   let loadDictionary = async (): Promise<Dictionary> => [null];
   let dictionary: Dictionary | undefined;
-  for (let row = 0; row < endRow; ) {
+  for (let row = 0; row < endRow;) {
     if (offset >= chunkEnd) throw damaged(source, 'Parquet', 'a column has too few values');
     const ahead = row < firstRow ? SKIP_AHEAD_BYTES : READ_AHEAD_BYTES;
     const [header, headerBytes] = await headerAt(source, (length) => bytesAt(offset, length, ahead));

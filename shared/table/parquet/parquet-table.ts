@@ -90,7 +90,7 @@ function feedOf(pages: AsyncGenerator<DecodedCells>, element: SchemaElement): Fe
   let page: DecodedCells = [];
   let used = 0;
   return async (column, count) => {
-    for (let left = count; left > 0; ) {
+    for (let left = count; left > 0;) {
       if (used === cellCount(page)) [page, used] = [(await pages.next()).value, 0];
       const run = sliceDecoded(page, used, used + left);
       if (column instanceof TimesBuilder) column.addAll(run, isWallClock(element));
@@ -131,7 +131,7 @@ export async function openParquet(source: ByteSource): Promise<TableReader> {
       first += Number(group.num_rows);
       if (rows[0] >= rows[1]) continue;
       const feeds = bindings.map((binding) => feed(binding, group, rows));
-      for (let left = rows[1] - rows[0]; left > 0; ) {
+      for (let left = rows[1] - rows[0]; left > 0;) {
         const count = Math.min(left, builder.room);
         await Promise.all(feeds.map((next, j) => next(builder.columns[j], count)));
         builder.commit(count, { file, convention: 'point', types });

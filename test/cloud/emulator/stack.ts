@@ -90,7 +90,7 @@ export class EmulatedStack {
   async idle(): Promise<void> {
     while (await this.queues.poll());
     // The end of one execution may start the next.
-    for (let known = -1; known < this.executions.byName.size; ) {
+    for (let known = -1; known < this.executions.byName.size;) {
       known = this.executions.byName.size;
       await Promise.all([...this.executions.byName.values()].map(({ done }) => done));
     }
