@@ -4,7 +4,6 @@ import path from 'node:path';
 import { Argument, Command } from 'commander';
 import { benchCommands, benchCountsAndThreads, benchEvidence, benchJob, benchJobKinds } from './job.ts';
 import { installedPeer } from './peers.ts';
-import { NODE, timedProcess } from './processes.ts';
 import { benchGrowth, benchSteps } from './scale.ts';
 import type { Setting } from './setting.ts';
 import { benchKinds, benchSolver, benchWide } from './solver.ts';
@@ -47,8 +46,9 @@ const setting: Setting = {
   rscript: () => flags.rscript ?? installedPeer('r'),
   python: () => flags.python ?? installedPeer('python'),
 };
-const node = timedProcess(NODE, ['--version']).output.trim();
-console.log(`Seed ${setting.seed}; ${os.availableParallelism()} cores of ${os.cpus()[0].model}; Node ${node}.`);
+console.log(
+  `Seed ${setting.seed}; ${os.availableParallelism()} cores of ${os.cpus()[0].model}; Node ${process.version}.`,
+);
 try {
   for (const name of program.args.length > 0 ? program.args : Object.keys(PARTS)) await PARTS[name](setting);
 } finally {

@@ -3,8 +3,6 @@ import path from 'node:path';
 import { median } from '../shared/numeric/order-statistics.ts';
 import { PEER_ENV } from './peers.ts';
 
-/** The Node that the user has, which may be older than the one that runs the benchmark. */
-export const NODE = process.env.npm_node_execpath ?? process.execPath;
 export const DIST = path.resolve(import.meta.dirname, '../dist');
 
 export interface Measured {
@@ -20,7 +18,8 @@ export function timedProcess(program: string, args: readonly string[]): Measured
   return { seconds: (performance.now() - start) / 1000, output: stdout };
 }
 
-export const tauscore = (...args: string[]): Measured => timedProcess(NODE, [path.join(DIST, 'cli.js'), ...args]);
+export const tauscore = (...args: string[]): Measured =>
+  timedProcess(process.execPath, [path.join(DIST, 'cli.js'), ...args]);
 
 const REPORT_MEMORY =
   'data:text/javascript,import { isMainThread } from "node:worker_threads";' +
@@ -29,7 +28,7 @@ const REPORT_MEMORY =
 /** With the peak resident memory of the process, all threads together. */
 export function tauscoreWithMemory(...args: string[]): Measured & { readonly megabytes: number } {
   // A child starts with its parent's peak, so a small shell stands between this process and it.
-  const command = [NODE, '--import', REPORT_MEMORY, path.join(DIST, 'cli.js'), ...args];
+  const command = [process.execPath, '--import', REPORT_MEMORY, path.join(DIST, 'cli.js'), ...args];
   const measured = timedProcess('sh', ['-c', '"$@"; exit $?', 'sh', ...command]);
   return { ...measured, megabytes: (1024 * Number(measured.output.trim().split('\n').at(-1))) / 1e6 };
 }

@@ -7,7 +7,7 @@ import type { Design } from '../shared/quantile/whitening.ts';
 import { counted, whole } from '../shared/wording.ts';
 import { designOf } from './designs.ts';
 import { PEER_ENV } from './peers.ts';
-import { NODE, race, timedProcess } from './processes.ts';
+import { race, timedProcess } from './processes.ts';
 import type { Setting } from './setting.ts';
 import { printTable, type Row, seconds, times } from './tables.ts';
 
@@ -70,7 +70,7 @@ function contest(setting: Setting, problem: Case, levels: readonly number[], met
     lossesOf(design, levels, new Float64Array(new Uint8Array(fs.readFileSync(path.join(folder, 'planes'))).buffer));
 
   const script = path.join(import.meta.dirname, 'solver-call.mjs');
-  const [ours] = race(3, [() => ({ seconds: Number(timedProcess(NODE, [script, folder]).output) })]);
+  const [ours] = race(3, [() => ({ seconds: Number(timedProcess(process.execPath, [script, folder]).output) })]);
   const ourLosses = latestLosses();
   let best: Result | undefined;
   for (const method of methods) {
