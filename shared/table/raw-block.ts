@@ -1,3 +1,4 @@
+import { discard } from '../numeric/discarding.ts';
 import { type NarrowArray, type Narrowed, narrowed, widened } from '../numeric/narrowing.ts';
 import { type PackedArray, pack, unpack } from './packed.ts';
 import type { Fault, Origin, Utf8Texts } from './types.ts';
@@ -88,6 +89,11 @@ export function unpackBlock(bytes: Uint8Array): RawBlock {
     return { texts, declared, values: widened({ array: first as NarrowArray, scale }), shapes: second };
   });
   return { ...header, columns };
+}
+
+/** For a block that is done with. */
+export function discardBlock({ columns }: RawBlock): void {
+  for (const column of columns) discard(...('type' in column ? [column.bytes, column.offsets] : [column.values]));
 }
 
 /** Moves the decimal point, since dividing by 100 can land beside the double that 0.4293 names. */

@@ -1,3 +1,4 @@
+import { discard } from '../numeric/discarding.ts';
 import { borrowing, bytesOf, into } from '../numeric/lending.ts';
 import { narrowed, widened } from '../numeric/narrowing.ts';
 import { WASM } from '../numeric/records.generated.ts';
@@ -18,6 +19,8 @@ export interface TripColumns {
   /** Two words a trip: the hash of its id, or zeros where it has none. */
   readonly keys?: Uint32Array;
 }
+
+export const discardTrips = ({ drivers, values, keys }: TripColumns): void => discard(drivers, keys, ...values);
 
 export interface SortedTrips extends TripColumns {
   /** Each trip's place in its block as that was read. */
@@ -59,6 +62,7 @@ export function sortByDriver(
   const bytes = new Uint8Array(count * sum(widths));
   const columns = joinArrays(Uint8Array, fields.map(bytesOf));
   toRecords(columns, rows, Uint8Array.from(widths), widths.length, order, count, into(bytes));
+  discard(columns);
   return { bytes, layout: { widths, scales: narrow.map(({ scale }) => scale), offsets: [...offsets] } };
 }
 

@@ -74,7 +74,7 @@ function addExactly(cells: Float64Array, places: Int32Array, values: Float64Arra
   for (let i = 0; i < places.length; i++) {
     const units = Math.floor(values[i]);
     cells[places[i]] += units;
-    cells[places[i] + 1] += Math.floor((values[i] - units) * BILLION + 0.5);
+    if (values[i] > units) cells[places[i] + 1] += Math.floor((values[i] - units) * BILLION + 0.5);
   }
 }
 

@@ -15,12 +15,15 @@ export function termSums({ x, columns, rows }: TermRows, given: ArrayLike<number
   // The loop is several times as fast when it only ever meets one kind of array.
   const coefficients = given instanceof Float64Array ? given : new Float64Array(given);
   const sums = new Float64Array(rows);
-  for (let i = 0; i < rows; i++) {
-    let sum = 0;
-    for (let j = 0, at = i * columns; j < coefficients.length; j++) sum += coefficients[j] * x[at + j];
-    sums[i] = sum;
-  }
+  for (let i = 0; i < rows; i++) sums[i] = termSum(coefficients, x, i * columns);
   return sums;
+}
+
+/** On its own, as V8 keeps discarding the code that it compiles for this as an inner loop. */
+function termSum(coefficients: Float64Array, x: Float64Array, start: number): number {
+  let sum = 0;
+  for (let j = 0; j < coefficients.length; j++) sum += coefficients[j] * x[start + j];
+  return sum;
 }
 
 export function addShifts(sums: Float64Array, { categories }: TermRows, shifts: readonly Shifts[]): Float64Array {

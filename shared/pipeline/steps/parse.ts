@@ -1,6 +1,6 @@
 import { KeyCounts } from '../../numeric/key-counts.ts';
 import type { ObjectStore } from '../../storage/object-store.ts';
-import { packBlock, type RawIds } from '../../table/raw-block.ts';
+import { discardBlock, packBlock, type RawIds } from '../../table/raw-block.ts';
 import { joinProfiles, profileBlock } from '../../table/schema/formats.ts';
 import { readShard } from '../../table/shards.ts';
 import type { ShardInput } from '../contract.ts';
@@ -25,6 +25,7 @@ export async function parse(store: ObjectStore, { work, shard }: ShardInput): Pr
     if (join && !inputs.drivers) await writeNewIds(space, name, raw.columns[join.driver] as RawIds, seenIds);
     blocks.push({ rows: raw.rows, origins: raw.origins });
     profile = joinProfiles([profile, profileBlock(raw, requests)]);
+    discardBlock(raw);
   }
   await space.put('parsed', { blocks, profile }, shard);
 }

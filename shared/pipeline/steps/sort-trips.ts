@@ -1,9 +1,10 @@
 import { countRejections, type RejectionCount } from '../../evidence/rejection-counts.ts';
 import { type Counts, mergeCounts } from '../../numeric/counts.ts';
+import { discard } from '../../numeric/discarding.ts';
 import type { ObjectStore } from '../../storage/object-store.ts';
-import { unpackBlock } from '../../table/raw-block.ts';
+import { discardBlock, unpackBlock } from '../../table/raw-block.ts';
 import { countDistances } from '../../trips/distance-limit.ts';
-import { type RecordLayout, rangeShift, sortByDriver } from '../../trips/sorted-trips.ts';
+import { discardTrips, type RecordLayout, rangeShift, sortByDriver } from '../../trips/sorted-trips.ts';
 import { checkTrips } from '../../trips/trip-checks.ts';
 import type { ShardInput } from '../contract.ts';
 import { rejectedLines } from '../rejections.ts';
@@ -32,6 +33,9 @@ export async function sortTrips(store: ObjectStore, { work, shard }: ShardInput)
     distances = mergeCounts([...distances, ...countDistances(checked.values[0], checked.drivers)]);
     rejections = countRejections([...rejections, ...checked.rejections]);
     outside += checked.outside;
+    discardBlock(raw);
+    discardTrips(checked);
+    discard(sorted.bytes);
   }
   await space.put('sorted', { layouts, distances, rejections, outside }, shard);
 }

@@ -12,6 +12,7 @@ import { type MarkedTrips, markRepeats, REPEAT_REASONS } from '../../trips/repea
 import { isMissingId, plainId } from '../../trips/roster.ts';
 import {
   bytesOfRanges,
+  discardTrips,
   MARK,
   markTrips,
   type RecordLayout,
@@ -110,6 +111,7 @@ class Totaller {
     for await (const batch of this.batches(drivers)) {
       totals.add(batch.trips, batch.marks, partOfDay);
       const rejected = this.rejectedIn(batch);
+      discardTrips(batch.trips);
       if (rejected.length === 0) continue;
       this.rejections = countRejections([...this.rejections, ...rejected]);
       const idOf = new Map(rejected.map(({ row, driver }) => [row, textAt(ids, driver - drivers.rowsBefore)]));
