@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
 import { pack, unpack } from '../../shared/table/packed.ts';
+import { discardBlock, packBlock, unpackBlock } from '../../shared/table/raw-block.ts';
+import { utf8Texts } from '../../shared/table/utf8-texts.ts';
 
 const header = { name: 'Zürich' };
 const arrays = [
@@ -25,4 +27,25 @@ test('misaligned bytes are copied', () => {
 
 test('cut bytes are noticed', () => {
   expect(() => unpack(packed().subarray(0, -8))).toThrow(/cut short/);
+});
+
+test('a discarded block frees its own arrays, but not the bytes that it was unpacked from', () => {
+  const cells = (...values) => ({
+    values: Float64Array.from(values),
+    shapes: new Uint8Array(),
+    texts: [],
+    declared: [],
+  });
+  const made = () => ({
+    rows: 2,
+    origins: [],
+    malformed: [],
+    conventions: [],
+    columns: [cells(1, 2), cells(Math.PI, -1), { type: 'text' as const, ...utf8Texts(['a', 'b']) }],
+  });
+  const packed = new Uint8Array(Buffer.concat(packBlock(made())));
+  const block = unpackBlock(packed);
+  discardBlock(block);
+  expect(block.columns[0]).toMatchObject({ values: { length: 0 } });
+  expect(unpackBlock(packed)).toEqual(made());
 });
