@@ -20,6 +20,8 @@ for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const)
 
 // V8 counts typed arrays against a thread's heap, which is small, and would collect all of it every few blocks.
 setFlagsFromString('--initial-old-space-size=128');
+// A long loop that V8's middle tier has copied into its caller can stay there, and never be fully optimised.
+setFlagsFromString('--no-maglev-inlining');
 
 const program = new Command('tauscore')
   .description("Scores each driver's risky behaviour as a percentile, 1-99, among drivers in the same circumstances.")
