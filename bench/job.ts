@@ -109,7 +109,7 @@ export function benchCountsAndThreads(setting: Setting): void {
       times(counts / smooth),
     ];
     const book = simulated(setting, 10 * LARGE);
-    const [one, two] = race(1, [run(book, '--threads', '1'), run(book, '--threads', '2')]);
+    const [one, two] = race(3, [run(book, '--threads', '1'), run(book, '--threads', '2')]);
     yield [`${whole(10 * LARGE)} drivers on one thread, against two`, seconds(one), seconds(two), times(one / two)];
   }
   printTable('Counts and threads', ['Run', 'Time', 'Against', 'Ratio'], rows());
