@@ -123,7 +123,8 @@ export class Encoder {
   /** What the anchors are fitted to, which a first stage puts on its own scale, and which may have fewer rows. */
   anchorDesign(observations: Observations, x?: Float64Array<ArrayBuffer>): Design {
     const design = this.design(observations, x);
-    return design.law ? stagedDesign(design, design.law, observations.draws) : design;
+    if (!design.law) return design;
+    return stagedDesign(design, observations.staged ?? stagedResponses(design.y, design.law, observations.draws));
   }
 
   /** The same design, a run of rows at a time. Each piece takes the place of the one before. */
@@ -172,11 +173,15 @@ export class Encoder {
   }
 }
 
-/** Moves the rows that are fitted to the front of `x`. */
-function stagedDesign({ x, y: responses, columns, weights }: Design, law: PeerLaw, draws?: Uint16Array): Design {
+function stagedResponses(responses: Float64Array, law: PeerLaw, draws?: Uint16Array): Float64Array {
   const y = new Float64Array(responses.length);
   for (let row = 0; row < y.length; row++)
     y[row] = law.fitted(row, responses[row], draws ? (draws[row] + 0.5) / 2 ** 16 : 0.5);
+  return y;
+}
+
+/** Moves the rows that are fitted to the front of `x`. */
+function stagedDesign({ x, columns, weights }: Design, y: Float64Array): Design {
   return { x: keptRows(x, columns, y), y: present(y), columns, weights: weights && keptRows(weights.slice(), 1, y) };
 }
 

@@ -17,6 +17,8 @@ export interface Observations {
   readonly weights?: Float64Array;
   /** For fitting counts: where in its interval each row is placed, in 65,536ths. */
   readonly draws?: Uint16Array;
+  /** For fitting: the responses on a first stage's scale, where an earlier pass has worked them out. */
+  readonly staged?: Float64Array;
 }
 
 /** The only order in which a model's columns are ever listed. */
@@ -62,7 +64,7 @@ export function takeObservations(
 }
 
 export function sliceObservations(
-  { response, covariates, weights, draws }: Observations,
+  { response, covariates, weights, draws, staged }: Observations,
   start: number,
   end: number,
 ): Observations {
@@ -71,5 +73,6 @@ export function sliceObservations(
     covariates: covariates.map((cells) => sliceCells(cells, start, end)),
     weights: weights?.subarray(start, end),
     draws: draws?.subarray(start, end),
+    staged: staged?.subarray(start, end),
   };
 }

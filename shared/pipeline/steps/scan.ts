@@ -35,7 +35,7 @@ async function scanModel(job: FitJob, unordered: readonly LevelProgress[], { rou
   const scanners = levels.map((level) => levelScanner(level, population, shard, like));
   const total = new VectorSum(like.columns);
   const gram = round === 0 ? new RowGram(like) : undefined;
-  for await (const rows of anchorRowsOf(job, byScan(job.schema.shards)[shard].flat(), like.arena)) {
+  for await (const rows of anchorRowsOf(job, byScan(job.schema.shards)[shard].flat(), like.arena, round)) {
     total.add(rows.total());
     gram?.add(rows, rows.all(), rows.weight);
     for (const scanner of scanners) scanner.add(rows);

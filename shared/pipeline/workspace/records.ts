@@ -259,4 +259,5 @@ export interface ModelRecords {
   progress: readonly LevelProgress[];
   fit: AnchorFit;
 }
-export type ModelArrays = 'training' | 'question' | 'answer' | 'kept' | 'scan' | 'extras' | 'keys' | 'rejected' | Draws;
+export type ModelArrays =
+  'training' | 'question' | 'answer' | 'kept' | 'staged' | 'scan' | 'extras' | 'keys' | 'rejected' | Draws;

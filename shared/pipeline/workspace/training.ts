@@ -104,6 +104,12 @@ export async function readTraining(space: ModelSpace, part: Part): Promise<Train
 export const writeDraws = (space: ModelSpace, name: Draws, part: Part, draws: Uint16Array): Promise<void> =>
   space.write(name, part, pack(null, [draws]));
 
+export const writeStaged = (space: ModelSpace, part: Part, staged: Float64Array): Promise<void> =>
+  space.write('staged', part, pack(null, [staged]));
+
+export const readStaged = async (space: ModelSpace, part: Part): Promise<Float64Array> =>
+  unpack(await space.read('staged', part)).arrays[0] as Float64Array;
+
 export const fittedBlocks = (space: ModelSpace, blocks: readonly BlockEntry[]): AsyncIterable<Observations> =>
   readAhead(blocks, ({ index }) => readObservations(space, index));
 
