@@ -1,9 +1,10 @@
+import { cellsOf, inOrder } from '../../model/encoding/observations.ts';
 import { trainingEncoder } from '../../model/fitting/training-encoder.ts';
 import type { Arena } from '../../numeric/arena.ts';
 import { joinArrays } from '../../numeric/vectors.ts';
 import { rowLoader } from '../../quantile/frame.ts';
 import type { Rows } from '../../quantile/rows.ts';
-import { readAhead } from '../workspace/blocks.ts';
+import { discardCells, readAhead } from '../workspace/blocks.ts';
 import type { BlockEntry, FitPlan, InputSchema } from '../workspace/records.ts';
 import { readObservations, readStaged, writeStaged } from '../workspace/training.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -49,5 +50,6 @@ export async function* anchorRowsOf(
       before += piece.y.length;
     }
     if (keeps && round === 0) await writeStaged(space, index, joinArrays(Float64Array, responses));
+    discardCells(inOrder(cellsOf(observations)));
   }
 }

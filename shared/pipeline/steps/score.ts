@@ -10,7 +10,7 @@ import type { ShardInput } from '../contract.ts';
 import { rejectedLines } from '../rejections.ts';
 import { cardBlockScorer } from '../scorecard/card-scores.ts';
 import { areIdsCounted } from '../scored-ids.ts';
-import { type TypedBlock, typedBlocks } from '../workspace/blocks.ts';
+import { discardCells, type TypedBlock, typedBlocks } from '../workspace/blocks.ts';
 import { takeKeys, writeKeys } from '../workspace/key-files.ts';
 import type { Plan } from '../workspace/records.ts';
 import { Workspace } from '../workspace/workspace.ts';
@@ -42,6 +42,7 @@ export async function score(store: ObjectStore, { work, shard }: ShardInput): Pr
     const rejected = tallyRejected(model, cells, rejections);
     tallies.push({ ...tally, rejections: countRejections(rejections), rejected });
     if (typed.ids && !areIdsCounted(plan)) ids.push(takeKeys(typed.ids.hashes(), accepted));
+    discardCells(typed.cells);
   }
   const idFile = ids.length === 0 ? undefined : await writeKeys(space, 'ids', shard, ids);
   await space.put('tally', { ...tallies.reduce(mergeTallies), idFile }, shard);

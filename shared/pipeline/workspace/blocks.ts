@@ -1,5 +1,6 @@
 import { pMapIterable } from 'p-map';
 import type { Cells } from '../../model/encoding/cells.ts';
+import { discard } from '../../numeric/discarding.ts';
 import { unpackBlock } from '../../table/raw-block.ts';
 import { typeBlock } from '../../table/schema/formats.ts';
 import type { Block, IdColumn } from '../../table/types.ts';
@@ -12,6 +13,11 @@ export function readAhead<Item, Loaded>(
   load: (item: Item) => Promise<Loaded>,
 ): AsyncIterable<Loaded> {
   return pMapIterable(items, load, { concurrency: 2, backpressure: 2 });
+}
+
+/** For the columns of a block that is done with. */
+export function discardCells(columns: readonly Cells[]): void {
+  for (const cells of columns) if (cells.kind === 'number') discard(cells.values);
 }
 
 export interface TypedBlock {
