@@ -18,6 +18,12 @@ import { examples } from './flags.ts';
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const)
   process.on(signal, () => process.exit(128 + constants.signals[signal]));
 
+// A reader such as `head` may close its pipe early, which is no reason to lose a run.
+for (const stream of [process.stdout, process.stderr])
+  stream.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EPIPE') throw error;
+  });
+
 // V8 counts typed arrays against a thread's heap, which is small, and would collect all of it every few blocks.
 setFlagsFromString('--initial-old-space-size=128');
 // A long loop that V8's middle tier has copied into its caller can stay there, and never be fully optimised.
