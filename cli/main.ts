@@ -18,7 +18,7 @@ import { examples } from './flags.ts';
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const)
   process.on(signal, () => process.exit(128 + constants.signals[signal]));
 
-// A reader such as `head` may close its pipe early, which is no reason to lose a run.
+// A reader such as `head` may close its pipe early. `console` ignores that, but help and usage errors bypass it.
 for (const stream of [process.stdout, process.stderr])
   stream.on('error', (error: NodeJS.ErrnoException) => {
     if (error.code !== 'EPIPE') throw error;

@@ -39,15 +39,6 @@ async function interrupt(out, signal) {
 
 afterEach(() => vi.restoreAllMocks());
 
-it('finishes a run whose output nobody reads', async () => {
-  const out = scratch();
-  const child = spawn(process.execPath, [CLI, 'run', writeCsv(drivers(500)), '--formula', FORMULA, '--out', out]);
-  child.stdout.destroy();
-  child.stderr.destroy();
-  expect((await once(child, 'exit'))[0]).toBe(0);
-  expect(fs.readdirSync(out)).toContain('model.json');
-});
-
 it('replaces an earlier result whole, and touches no other file', async () => {
   const { out } = await earlierResult({ evidence: 'on' });
   const foreign = { 'notes.txt': 'mine', 'scores/extract.csv': 'mine too' };

@@ -1,8 +1,10 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { parseOptions } from '../../shared/config/options.ts';
-import { drivers, FORMULA, readJson, readScores, scratch, tauscore, writeCsv } from '../helpers.ts';
+import { CLI, drivers, FORMULA, readJson, readScores, scratch, tauscore, writeCsv } from '../helpers.ts';
 
 const BOOK = writeCsv(drivers(300));
 const MODEL = scratch('model');
@@ -139,4 +141,14 @@ describe('the closing summary', () => {
     expect(summary).toContain('[2Jx');
     expect(summary).not.toContain('\u001b');
   });
+});
+
+it.each([
+  [['run', '--help'], 0],
+  [['run', '--no-such-flag'], 2],
+])('keeps its exit status when nobody reads what %j prints', async (args, status) => {
+  const child = spawn(process.execPath, [CLI, ...args]);
+  child.stdout.destroy();
+  child.stderr.destroy();
+  expect((await once(child, 'exit'))[0]).toBe(status);
 });
