@@ -39,6 +39,8 @@ export interface RawCells {
   readonly texts: readonly string[];
   /** Of the files that have types. */
   readonly declared: readonly DeclaredType[];
+  /** `values` as they were packed, in a block that has been unpacked. */
+  readonly packed?: Narrowed;
 }
 
 /** From narrowest to widest. */
@@ -86,7 +88,8 @@ export function unpackBlock(bytes: Uint8Array): RawBlock {
     const [first, second] = [arrays[2 * j], arrays[2 * j + 1] as Uint8Array];
     if ('type' in column) return { ...column, offsets: first as Uint32Array, bytes: second };
     const { texts, declared, scale } = column;
-    return { texts, declared, values: widened({ array: first as NarrowArray, scale }), shapes: second };
+    const packed = { array: first as NarrowArray, scale };
+    return { texts, declared, values: widened(packed), shapes: second, packed };
   });
   return { ...header, columns };
 }

@@ -9,7 +9,6 @@ export const [NO_SUCH_DRIVER, NO_DRIVER] = [-1, -2];
 
 /** Two words of hash and a value. An empty slot has the value NO_SUCH_DRIVER. */
 const SLOT = 3;
-const CACHE_LINE_WORDS = 16;
 /** Makes every answer of a look-up positive. */
 const KNOWN = 3;
 const MISSING = /^(|na|n\/a|#n\/a|<na>|nan|null|none|\\n)$/i;
@@ -24,6 +23,24 @@ const looseId = (plain: string): string => plain.toLowerCase().replace(/^0+(?=\d
 export const isMissingId = (plain: string): boolean => MISSING.test(plain);
 
 const hashesOf = (texts: readonly string[]): Uint32Array => textHashes(utf8Texts(texts));
+
+/**
+ * Writes the value in each row's first slot, and returns the rows whose ids are not there. With no branch to mispredict,
+ * the processor waits for many slots at once.
+ */
+function inFirstSlots(slots: Int32Array, hashes: Uint32Array, values: Int32Array): Int32Array {
+  const mask = slots.length / SLOT - 1;
+  const elsewhere = new Int32Array(values.length);
+  let count = 0;
+  for (let row = 0; row < values.length; row++) {
+    const at = SLOT * (hashes[2 * row + 1] & mask);
+    const difference = (slots[at] ^ hashes[2 * row]) | (slots[at + 1] ^ hashes[2 * row + 1]);
+    values[row] = slots[at + 2];
+    elsewhere[count] = row;
+    count += 1 - (Math.clz32(difference) >> 5);
+  }
+  return elsewhere.subarray(0, count);
+}
 
 /** From ids, by their 64-bit hashes, to numbers. It is one array, so that it is stored and loaded as it is. */
 export class IdTable {
@@ -44,9 +61,8 @@ export class IdTable {
   /** Of every row. */
   getAll(hashes: Uint32Array): Int32Array {
     const values = new Int32Array(hashes.length / 2);
-    // A search in vain reads the table into the processor's cache in order, far quicker than many look-ups would.
-    if (this.slots.length < CACHE_LINE_WORDS * values.length) this.slots.lastIndexOf(2 ** 31 - 1);
-    for (let row = 0; row < values.length; row++) values[row] = this.get(hashes, row);
+    const elsewhere = inFirstSlots(this.slots, hashes, values);
+    for (let k = 0; k < elsewhere.length; k++) values[elsewhere[k]] = this.get(hashes, elsewhere[k]);
     return values;
   }
 

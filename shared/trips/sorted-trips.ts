@@ -1,6 +1,6 @@
 import { discard } from '../numeric/discarding.ts';
 import { borrowing, bytesOf, into } from '../numeric/lending.ts';
-import { narrowed, widened } from '../numeric/narrowing.ts';
+import { type Narrowed, narrowed, widened } from '../numeric/narrowing.ts';
 import { WASM } from '../numeric/records.generated.ts';
 import { allRows } from '../numeric/row-lists.ts';
 import { joinArrays, sum } from '../numeric/vectors.ts';
@@ -16,6 +16,8 @@ export interface TripColumns {
   readonly days: Uint16Array;
   /** The distance is the first. */
   readonly values: readonly Float64Array[];
+  /** Those of `values` that are known in narrow form already. */
+  readonly packed?: readonly (Narrowed | undefined)[];
   /** Two words a trip: the hash of its id, or zeros where it has none. */
   readonly keys?: Uint32Array;
 }
@@ -47,7 +49,7 @@ const RANGES = 256;
 export const rangeShift = (drivers: number): number => Math.max(Math.ceil(Math.log2(drivers / RANGES)), 0);
 
 export function sortByDriver(
-  { drivers, days, values, keys }: TripColumns,
+  { drivers, days, values, packed, keys }: TripColumns,
   shift: number,
 ): { bytes: Uint8Array; layout: RecordLayout } {
   const { orderByRange, toRecords } = borrowing(WASM);
@@ -55,7 +57,7 @@ export function sortByDriver(
   const [order, offsets] = [rows, RANGES + 1].map((length) => new Int32Array(length));
   orderByRange(drivers, rows, shift, RANGES, into(order), into(offsets));
 
-  const narrow = values.map(narrowed);
+  const narrow = values.map((own, k) => packed?.[k] ?? narrowed(own));
   const fields = [drivers, allRows(rows), days, ...narrow.map(({ array }) => array), ...(keys ? [keys] : [])];
   const widths = fields.map((field) => field.BYTES_PER_ELEMENT * (field === keys ? 2 : 1));
   const count = offsets[RANGES];

@@ -1,3 +1,5 @@
+import { Arena, type Floats, type Slab } from '../numeric/arena.ts';
+import { WASM } from '../numeric/totals.generated.ts';
 import { timesEach } from '../numeric/vectors.ts';
 import type { TripColumns } from './sorted-trips.ts';
 import { PART, PARTS } from './windows.ts';
@@ -18,6 +20,8 @@ export type Period = keyof typeof PERIODS;
 const BILLION = 1e9;
 /** A day and a category's code make one number, of which the greatest is kept. */
 const CODES = 2 ** 20;
+/** The kernel is handed so many trips at a time. */
+const RUN = 2 ** 13;
 
 /** The totals of some consecutive drivers. */
 export class Totals {
@@ -25,7 +29,9 @@ export class Totals {
   private readonly first: number;
   private readonly drivers: number;
   /** For each value: two numbers for each driver and part, and last two that take the trips which do not count. */
-  private readonly cells: readonly Float64Array[];
+  private readonly cells: readonly Floats[];
+  private readonly arena: Arena;
+  private readonly run: { readonly places: Slab<Int32Array>; readonly values: Floats };
   readonly tripsByPart = new Float64Array(PARTS);
 
   /** There is a summary for each of a trip's values, the distance first. */
@@ -33,7 +39,10 @@ export class Totals {
     this.summaries = summaries;
     this.first = first;
     this.drivers = drivers;
-    this.cells = summaries.map(() => new Float64Array(2 * (drivers * PARTS + 1)));
+    const length = 2 * (drivers * PARTS + 1);
+    this.arena = new Arena(8 * length * summaries.length);
+    this.cells = summaries.map(() => this.arena.floats(length));
+    this.run = { places: this.arena.allocate(Int32Array, RUN), values: this.arena.floats(RUN) };
   }
 
   /** Adds the trips that have no mark. Those of other drivers must have one. */
@@ -41,20 +50,30 @@ export class Totals {
     const places = this.placesOf(trips, marks, partOfDay);
     const { values, days } = trips;
     for (const [k, summary] of this.summaries.entries()) {
-      if (summary === 'latest') keepLatest(this.cells[k], places, values[k], days);
-      else addExactly(this.cells[k], places, summary === 'mean' ? timesEach(values[k], values[0]) : values[k]);
+      if (summary === 'latest') keepLatest(this.cells[k].values, places, values[k], days);
+      else this.addExactly(this.cells[k], places, summary === 'mean' ? timesEach(values[k], values[0]) : values[k]);
     }
   }
 
   /** One value for each driver. With no trips a sum is 0, and the others are NaN. */
   column(value: number, period: Period): Float64Array {
     const summary = this.summaries[value];
-    if (summary === 'latest') return latestOf(this.cells[value], this.drivers, PERIODS[period]);
-    const sums = sumsOf(this.cells[value], this.drivers, PERIODS[period]);
+    if (summary === 'latest') return latestOf(this.cells[value].values, this.drivers, PERIODS[period]);
+    const sums = sumsOf(this.cells[value].values, this.drivers, PERIODS[period]);
     if (summary === 'sum') return sums;
     const distances = this.column(0, period);
     // Rounded, so that a value which every trip has comes out as itself.
     return sums.map((total, driver) => Number((total / distances[driver]).toPrecision(8)));
+  }
+
+  private addExactly(cells: Floats, places: Int32Array, values: Float64Array): void {
+    const { arena, run } = this;
+    for (let start = 0; start < places.length; start += RUN) {
+      const end = Math.min(start + RUN, places.length);
+      run.places.values.set(places.subarray(start, end));
+      run.values.values.set(values.subarray(start, end));
+      arena.kernel(WASM).addExactly(cells.pointer, run.places.pointer, run.values.pointer, end - start);
+    }
   }
 
   private placesOf({ drivers, days }: TripColumns, marks: Uint8Array, partOfDay: Uint8Array): Int32Array {
@@ -67,14 +86,6 @@ export class Totals {
       places[i] = 2 * (PARTS * (drivers[i] - first) + part);
     }
     return places;
-  }
-}
-
-function addExactly(cells: Float64Array, places: Int32Array, values: Float64Array): void {
-  for (let i = 0; i < places.length; i++) {
-    const units = Math.floor(values[i]);
-    cells[places[i]] += units;
-    if (values[i] > units) cells[places[i] + 1] += Math.floor((values[i] - units) * BILLION + 0.5);
   }
 }
 

@@ -1,5 +1,5 @@
 import { placesOutside } from '../numeric/column-sweeps.ts';
-import type { RawBlock, RawIds } from '../table/raw-block.ts';
+import type { RawBlock, RawCells, RawIds } from '../table/raw-block.ts';
 import { type ColumnFormat, typeBlock } from '../table/schema/formats.ts';
 import type { LabelFormat } from '../table/schema/label-format.ts';
 import { keyMatcher } from '../table/schema/synonyms.ts';
@@ -74,8 +74,12 @@ export function checkTrips(raw: RawBlock, layout: TripLayout, roster: Roster): C
       reject(row, place, faultOf(column, row, place));
     return column.values;
   });
+  const packed = values.map((own, place) => {
+    const cells = raw.columns[place] as RawCells;
+    return own === cells.values ? cells.packed : undefined;
+  });
   const keys = tripId === undefined ? undefined : plainHashes(raw.columns[tripId] as RawIds);
-  return { drivers, days, values, keys, ids, outside, rejections: rejections.sort((a, b) => a.row - b.row) };
+  return { drivers, days, values, packed, keys, ids, outside, rejections: rejections.sort((a, b) => a.row - b.row) };
 }
 
 /** Fills in `days`, and returns how many trips it left out. */

@@ -47,5 +47,5 @@ test('a discarded block frees its own arrays, but not the bytes that it was unpa
   const block = unpackBlock(packed);
   discardBlock(block);
   expect(block.columns[0]).toMatchObject({ values: { length: 0 } });
-  expect(unpackBlock(packed)).toEqual(made());
+  expect(unpackBlock(packed)).toMatchObject(made());
 });

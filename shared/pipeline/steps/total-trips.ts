@@ -31,6 +31,8 @@ import { Workspace } from '../workspace/workspace.ts';
 
 /** Repeats are looked for among about so many trips at a time, all those of some drivers. */
 const TRIPS_AT_ONCE = 1_000_000;
+/** The totals of so many drivers stay in the processor's cache from one block of trips to the next. */
+const DRIVERS_AT_ONCE = 6144;
 
 /** Totals the trips of one shard's drivers, and joins the totals to their rows of the driver table. */
 export async function totalTrips(store: ObjectStore, { work, shard }: ShardInput): Promise<void> {
@@ -143,12 +145,13 @@ class Totaller {
     }
   }
 
-  /** Cuts some ranges of drivers into groups that are read together. Without trip ids nothing is held, so one will do. */
+  /** Cuts some ranges of drivers into groups that are read together. Only with trip ids are a group's trips held. */
   private *groups(first: number, end: number): Generator<[from: number, to: number]> {
     const most = this.trips.tripId === undefined ? Infinity : TRIPS_AT_ONCE;
+    const ranges = DRIVERS_AT_ONCE >> rangeShift(this.trips.drivers);
     const allIn = (from: number, to: number): number => sum(this.layouts.map((own) => countIn(own, from, to)));
     for (let from = first, to = first + 1; from < end; from = to++) {
-      while (to < end && allIn(from, to + 1) <= most) to++;
+      while (to < end && to - from < ranges && allIn(from, to + 1) <= most) to++;
       yield [from, to];
     }
   }
