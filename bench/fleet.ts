@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { median } from '../shared/numeric/order-statistics.ts';
 import { FLEET_CONFIG } from '../shared/simulation/simulated-fleet.ts';
 import { whole } from '../shared/wording.ts';
 import { race, tauscore, tauscoreWithMemory, timedProcess } from './processes.ts';
@@ -24,13 +25,12 @@ export function benchFleet(setting: Setting): void {
     for (const drivers of [10_000, 100_000]) {
       const folder = fleetOf(setting, drivers);
       const inFolder = (name: string): string => path.join(folder, name);
-      let gamlss: number | undefined;
       for (const hasIds of [false, true]) {
         const trips = { ...FLEET_CONFIG.trips, id: hasIds ? FLEET_CONFIG.trips.id : undefined };
         fs.writeFileSync(inFolder('card.json'), JSON.stringify({ ...FLEET_CONFIG, trips }));
         const inputs = [inFolder('trips.parquet'), '--drivers', inFolder('simulated-policies.parquet')];
         const runs: { megabytes: number; totalling: number; trips: number }[] = [];
-        const [ours, duckdb] = race(3, [
+        const [ours, duckdb, gamlss] = race(5, [
           () => {
             const run = tauscoreWithMemory(
               'run',
@@ -54,13 +54,14 @@ export function benchFleet(setting: Setting): void {
             ]);
             return { seconds: Number(output) };
           },
+          () =>
+            timedProcess(setting.rscript(), [
+              script('fleet-peer.R'),
+              inFolder('totals.parquet'),
+              inFolder('peer.parquet'),
+            ]),
         ]);
-        gamlss ??= timedProcess(setting.rscript(), [
-          script('fleet-peer.R'),
-          inFolder('totals.parquet'),
-          inFolder('peer.parquet'),
-        ]).seconds;
-        const totalling = runs.map((run) => run.totalling).sort((a, b) => a - b)[1];
+        const totalling = median(Float64Array.from(runs, (run) => run.totalling));
         first.set(hasIds, first.get(hasIds) ?? ours);
         yield [
           whole(runs[0].trips),
