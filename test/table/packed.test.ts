@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { narrowed } from '../../shared/numeric/narrowing.ts';
 import { pack, unpack } from '../../shared/table/packed.ts';
 import { discardBlock, packBlock, unpackBlock } from '../../shared/table/raw-block.ts';
 import { utf8Texts } from '../../shared/table/utf8-texts.ts';
@@ -47,5 +48,6 @@ test('a discarded block frees its own arrays, but not the bytes that it was unpa
   const block = unpackBlock(packed);
   discardBlock(block);
   expect(block.columns[0]).toMatchObject({ values: { length: 0 } });
-  expect(unpackBlock(packed)).toMatchObject(made());
+  const columns = made().columns.map((own) => ('values' in own ? { ...own, packed: narrowed(own.values) } : own));
+  expect(unpackBlock(packed)).toEqual({ ...made(), columns });
 });
