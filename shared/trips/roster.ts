@@ -24,16 +24,18 @@ export const isMissingId = (plain: string): boolean => MISSING.test(plain);
 
 const hashesOf = (texts: readonly string[]): Uint32Array => textHashes(utf8Texts(texts));
 
+/** Where the search for a hash starts, given its low word. */
+const firstSlot = (slots: Int32Array, low: number): number => SLOT * (low & (slots.length / SLOT - 1));
+
 /**
  * Writes the value in each row's first slot, and returns the rows whose ids are not there. With no branch to mispredict,
  * the processor waits for many slots at once.
  */
 function inFirstSlots(slots: Int32Array, hashes: Uint32Array, values: Int32Array): Int32Array {
-  const mask = slots.length / SLOT - 1;
   const elsewhere = new Int32Array(values.length);
   let count = 0;
   for (let row = 0; row < values.length; row++) {
-    const at = SLOT * (hashes[2 * row + 1] & mask);
+    const at = firstSlot(slots, hashes[2 * row + 1]);
     const difference = (slots[at] ^ hashes[2 * row]) | (slots[at + 1] ^ hashes[2 * row + 1]);
     values[row] = slots[at + 2];
     elsewhere[count] = row;
@@ -77,7 +79,7 @@ export class IdTable {
     const { slots } = this;
     const high = hashes[2 * row] | 0;
     const low = hashes[2 * row + 1] | 0;
-    let at = SLOT * (low & (slots.length / SLOT - 1));
+    let at = firstSlot(slots, low);
     while (slots[at + 2] !== NO_SUCH_DRIVER && (slots[at] !== high || slots[at + 1] !== low))
       at = at + SLOT === slots.length ? 0 : at + SLOT;
     return at;

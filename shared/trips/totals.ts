@@ -1,4 +1,5 @@
 import { Arena, type Floats, type Slab } from '../numeric/arena.ts';
+import { spansOf } from '../numeric/matrix.ts';
 import { WASM } from '../numeric/totals.generated.ts';
 import { timesEach } from '../numeric/vectors.ts';
 import type { TripColumns } from './sorted-trips.ts';
@@ -68,11 +69,10 @@ export class Totals {
 
   private addExactly(cells: Floats, places: Int32Array, values: Float64Array): void {
     const { arena, run } = this;
-    for (let start = 0; start < places.length; start += RUN) {
-      const end = Math.min(start + RUN, places.length);
-      run.places.values.set(places.subarray(start, end));
-      run.values.values.set(values.subarray(start, end));
-      arena.kernel(WASM).addExactly(cells.pointer, run.places.pointer, run.values.pointer, end - start);
+    for (const { first, count } of spansOf(places.length, RUN)) {
+      run.places.values.set(places.subarray(first, first + count));
+      run.values.values.set(values.subarray(first, first + count));
+      arena.kernel(WASM).addExactly(cells.pointer, run.places.pointer, run.values.pointer, count, BILLION);
     }
   }
 
